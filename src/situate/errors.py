@@ -1,0 +1,9 @@
+"""Errors that a user can mend. Each message is one line, with the cause and the cure."""
+
+
+class SituateError(Exception):
+    """Bad input, or a fault in the surroundings."""
+
+
+class UnreadableError(SituateError):
+    """One file cannot be read. Indexing names it and goes on."""

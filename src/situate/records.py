@@ -1,0 +1,140 @@
+"""The records that pass between stages. Offsets count Unicode code points in a document's stored text."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+Status = Literal["answered", "not_found", "unclear", "unreadable"]
+Kind = Literal["text", "quote", "computed"]
+
+
+@dataclass(frozen=True)
+class Page:
+    """A page or a slide. Numbers start at 1, and a blank page has `start == end`."""
+
+    page: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading. Its text runs from `start` to the next heading."""
+
+    title: str
+    start: int
+    level: int = 1
+    references: bool = False  # a list of cited works, not the document's own claims
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A part of a file that could not be read. The reason names the cure, where there is one."""
+
+    reason: str
+    page: int | None = None
+
+
+@dataclass(frozen=True)
+class Document:
+    """A text and its structure.
+
+    A blank line parts paragraphs. A table is a Markdown pipe table: a row to a line, and a `| --- |` rule under its header.
+    """
+
+    text: str
+    title: str = ""  # as the document gives it, never the file's name
+    authors: tuple[str, ...] = ()
+    year: int | None = None
+    doi: str | None = None
+    pages: tuple[Page, ...] = ()
+    sections: tuple[Section, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    id: str | None = None  # set where one file holds many documents
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Whole sentences or table rows: the unit that is ranked."""
+
+    start: int
+    end: int
+    text: str
+    page: int | None = None
+    section: str | None = None
+    header: str | None = None  # the header of the table that these rows continue
+    references: bool = False
+
+
+@dataclass(frozen=True)
+class Highlight:
+    """Words that matter, with a weight from 0 to 1."""
+
+    start: int
+    end: int
+    weight: float
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A quote: `text` is exactly the stored text from `start` to `end`."""
+
+    doc: str
+    title: str
+    start: int
+    end: int
+    text: str
+    page: int | None = None
+    section: str | None = None
+    score: float = 1.0
+    highlights: tuple[Highlight, ...] = ()
+    line: int | None = None  # in formats that are edited by line
+    header: str | None = None
+    copies: tuple[str, ...] = ()  # other documents with the same text
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    explanation: Mapping[str, float] | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """An answer with its citations. Unless it is `answered`, `answer` is None and `reason` says why."""
+
+    status: Status
+    kind: Kind = "text"
+    answer: str | None = None
+    hits: tuple[Hit, ...] = ()
+    reason: str | None = None
+    value: Mapping[str, Any] | None = None  # of a computed answer, in decimal strings
+    program: str | None = None  # of a computed answer; `ask(program=...)` runs it again
+    details: Mapping[str, Any] | None = None  # of a computed answer: its period, accounts and operands
+    warnings: tuple[str, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        optional = ("reason", "value", "program", "details", "warnings")
+        return {name: value for name, value in asdict(self).items() if value or name not in optional}
+
+
+@dataclass(frozen=True)
+class Skip:
+    """A file, or a part of one, that was left out of the index."""
+
+    doc: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What a run of `index` did, in documents."""
+
+    added: int = 0
+    updated: int = 0
+    removed: int = 0
+    unchanged: int = 0
+    skipped: tuple[Skip, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
