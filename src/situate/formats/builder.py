@@ -1,0 +1,167 @@
+"""Assembles a Document from blocks. Offsets are carried as the text grows, never searched for."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from situate.records import Document, Gap, Page, Section
+
+_REFERENCES = re.compile(
+    r"(?:(?:\d+|[ivx]+)[.)]?\s+|\d+\.)?"
+    r"(?:(?:selected? |cited )?(?:references|bibliography)(?: cited| and notes)?|reference list|list of references"
+    r"|notes and references|(?:works|literature|sources) cited|literatur(?:verzeichnis)?|quellenverzeichnis"
+    r"|références(?: bibliographiques)?|bibliograph?ie|bibliograf[ií]a|refer[eê]ncias(?: bibliográficas)?"
+    r"|riferimenti bibliografici|referenties|список литературы|литература|参\s*考\s*文\s*献|參考文獻|引用文献|참고\s*문헌|المراجع)"
+    r"\s*[:.：]?",
+    re.IGNORECASE,
+)
+_DOI = re.compile(r"(?<![\d.])10\.\d{4,9}/[^\s\"|]{1,200}")
+_YEAR = re.compile(r"(?<!\d)(?:1[4-9]|20)\d\d")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_INVISIBLE = re.compile("[\x01-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")
+_ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|nde")
+
+
+def is_references(heading: str) -> bool:
+    """Whether a heading, numbered or not, opens a list of cited works."""
+    return bool(_REFERENCES.fullmatch(heading.strip()))
+
+
+def find_doi(text: str) -> str | None:
+    """The first DOI in a text, without the punctuation of the sentence around it."""
+    if not (found := _DOI.search(text)):
+        return None
+    doi = found[0].rstrip(".,;:'’”")
+    for opening, closing in ("[]", "<>", "()"):
+        while doi.endswith(closing) and doi.count(closing) > doi.count(opening):
+            doi = doi[:-1].rstrip(".,;:")
+    return doi
+
+
+def find_year(date: str) -> int | None:
+    return int(found[0]) if (found := _YEAR.search(date)) else None
+
+
+def raised(text: str, before: str = "") -> str:
+    """A superscript that follows `before`: 10^6, but 4th and [12].
+
+    A caret, unlike ⁶, survives the Unicode folding that would make 106 of it.
+    """
+    mark = text.strip()
+    if not before[-1:].strip() or text[:1].isspace() or not any(map(str.isalnum, mark)) or mark[0] in "[(^":
+        return text
+    return text if _ORDINAL.fullmatch(mark) else "^" + text
+
+
+def lowered(text: str, before: str = "") -> str:
+    """A subscript that follows `before`: CO2 as people type it, but 101_2."""
+    return "_" + text if before[-1:].isdigit() and text[:1].isdigit() else text
+
+
+def storable(text: str) -> str:
+    """Replaces what SQLite and JSON cannot hold, one character for one."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(_INVISIBLE.sub("", storable(text)).split())
+
+
+class Builder:
+    """Takes blocks in reading order. Empty ones are ignored, and white space inside a line is collapsed."""
+
+    def __init__(self) -> None:
+        self._parts: list[str] = []
+        self._length = 0
+        self._pages: list[Page] = []
+        self._sections: list[Section] = []
+        self._gaps: list[Gap] = []
+        self._references_level: int | None = None
+
+    def __len__(self) -> int:
+        return self._length
+
+    def page(self) -> int:
+        """Starts the next page, and returns its number. Call it for blank pages too."""
+        self._pages.append(Page(len(self._pages) + 1, self._length, self._length))
+        return len(self._pages)
+
+    def paragraph(self, text: str, joiner: str = "\n\n") -> None:
+        """Keeps line breaks. A `joiner` of " " or "" continues the last paragraph, as across a page break."""
+        self._write("\n".join(filter(None, map(one_line, text.split("\n")))), joiner)
+
+    def code(self, text: str) -> None:
+        """A block whose spacing matters."""
+        self._write(storable(text).lstrip("\n").rstrip(), "\n\n")
+
+    def heading(self, text: str, level: int = 1, references: bool = False) -> None:
+        """A reference list is known by its title or by `references`, and includes the headings below it."""
+        if title := one_line(text):
+            self.section(title, level, references)
+            self._write(title, "\n\n")
+
+    def section(self, title: str, level: int = 1, references: bool = False) -> None:
+        """Opens a section at the next block, without writing its title."""
+        if self._references_level is not None and level <= self._references_level:
+            self._references_level = None
+        if self._references_level is None and (references or is_references(title)):
+            self._references_level = level
+        start = self._length + 2 if self._length else 0
+        if self._sections and self._sections[-1].start == start:
+            self._sections.pop()
+        self._sections.append(Section(one_line(title), start, level, self._references_level is not None))
+
+    def table(self, rows: Iterable[Sequence[str]], header_rows: int = 1) -> None:
+        """Stacked header rows become one, column by column: give a merged header in each column that it spans.
+
+        With no header rows the header is left blank, so that no row of data is taken for one.
+        """
+        cells = [[one_line(cell) for cell in row] for row in rows]
+        header = [row for row in cells[:header_rows] if any(row)]
+        body = [row for row in cells[header_rows:] if any(row)]
+        if not header and not body:
+            return
+        names = [
+            " / ".join(dict.fromkeys(row[column] for row in header if column < len(row) and row[column]))
+            for column in range(max(map(len, header + body)))
+        ]
+        self._write("\n".join(map(_pipe_row, [names, ["---"] * len(names), *body])), "\n\n")
+
+    def rows(self, rows: Iterable[Sequence[str]]) -> None:
+        """Continues the last table, as across a page break."""
+        cells = ([one_line(cell) for cell in row] for row in rows)
+        self._write("\n".join(_pipe_row(row) for row in cells if any(row)), "\n")
+
+    def gap(self, reason: str, page: int | None = None) -> None:
+        self._gaps.append(Gap(one_line(reason), page))
+
+    def document(
+        self, title: str = "", authors: Iterable[str] = (), year: int | None = None, doi: str | None = None
+    ) -> Document:
+        return Document(
+            text="".join(self._parts),
+            title=one_line(title),
+            authors=tuple(dict.fromkeys(filter(None, map(one_line, authors)))),
+            year=year,
+            doi=doi,
+            pages=tuple(self._pages),
+            sections=tuple(section for section in self._sections if section.start < self._length),
+            gaps=tuple(self._gaps),
+        )
+
+    def _write(self, text: str, joiner: str) -> None:
+        if not text:
+            return
+        if not self._length:
+            joiner = ""
+        elif self._sections and self._sections[-1].start > self._length:
+            joiner = "\n\n"
+        start = self._length + len(joiner)
+        self._parts += (joiner, text)
+        self._length = start + len(text)
+        if self._pages:
+            page = self._pages[-1]
+            self._pages[-1] = Page(page.page, start if page.start == page.end else page.start, self._length)
+
+
+def _pipe_row(cells: Sequence[str]) -> str:
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"

@@ -1,0 +1,80 @@
+"""Which parser reads which file. A parser is imported only when it is used."""
+
+import stat
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from pathlib import Path
+
+from situate.errors import SituateError, UnreadableError
+from situate.limits import Limits
+from situate.records import Document
+
+_SUFFIXES = {
+    "pdf": ".pdf",
+    "epub": ".epub",
+    "docx": ".docx .docm .dotx",
+    "pptx": ".pptx .pptm .ppsx",
+    "xlsx": ".xlsx .xlsm",
+    "csv": ".csv .tsv",
+    "html": ".html .htm .xhtml",
+    "xml": ".xml .nxml .jats",
+    "markdown": ".md .markdown .qmd .rmd",
+    "text": ".txt .text .rst",
+    "jsonl": ".jsonl .ndjson",
+    "beancount": ".beancount .bean",
+}
+_KINDS = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_CONVERSIONS = {
+    suffix: target
+    for target, suffixes in {
+        "DOCX": ".doc .rtf .odt .pages .wpd",
+        "XLSX": ".xls .xlsb .ods .numbers",
+        "PPTX": ".ppt .pps .odp",
+        "EPUB": ".mobi .azw .azw3 .fb2",
+        "PDF": ".djvu .xps",
+    }.items()
+    for suffix in suffixes.split()
+}
+# Raise a kind's number whenever its text or structure changes: documents of an older one are read again.
+_VERSIONS = dict.fromkeys(_SUFFIXES, 1)
+
+
+def kind(path: Path) -> str | None:
+    """The format that a file's suffix names, or None if we do not read it."""
+    return _KINDS.get(path.suffix.lower())
+
+
+def version(kind: str) -> str:
+    return import_module("situate.formats.pdf").version() if kind == "pdf" else str(_VERSIONS[kind])
+
+
+def conversion(path: Path) -> str | None:
+    """The reason and the cure for a document in a format that must be converted first; None for any other file."""
+    suffix = path.suffix.lower()
+    return f"{suffix} files are not read: save it as {_CONVERSIONS[suffix]}" if suffix in _CONVERSIONS else None
+
+
+def read(path: Path, limits: Limits, tick: Callable[[], None] = lambda: None) -> Iterator[Document]:
+    """The file's one document, or a corpus's many. `tick` is called at each sign of progress."""
+    name = kind(path)
+    if name is None:
+        raise UnreadableError(conversion(path) or "this type of file is not read: save it as PDF, DOCX, HTML or text")
+    try:
+        _check_size(path, limits)
+        found = import_module(f"situate.formats.{name}").read(path, limits, tick)
+        yield from [found] if isinstance(found, Document) else found
+    except (SituateError, MemoryError):
+        raise
+    except Exception as error:  # the libraries under the parsers raise every kind of error on damaged bytes
+        if isinstance(error, OSError) and error.strerror:
+            raise UnreadableError(f"it cannot be opened ({error.strerror}): check the path and its access") from error
+        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        raise UnreadableError(f"it is damaged, or not {name.upper()} ({cause}): save or fetch it again") from error
+
+
+def _check_size(path: Path, limits: Limits) -> None:
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise UnreadableError("it is not a regular file: name a document")
+    if status.st_size > limits.file_mb * 2**20:
+        raise UnreadableError(limits.refusal("file_mb", f"it is {status.st_size / 2**20:,.1f} MB"))

@@ -1,0 +1,28 @@
+"""Plain text, kept as it is but for its line ends."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import chardet
+
+from situate.errors import UnreadableError
+from situate.formats.builder import storable
+from situate.formats.headings import plain_sections
+from situate.limits import Limits
+from situate.records import Document
+
+
+def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
+    text = decode(path.read_bytes())
+    return Document(text, sections=plain_sections(text))
+
+
+def decode(data: bytes) -> str:
+    """The text, with every line ending in a line feed."""
+    if not data:
+        return ""
+    encoding = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data))["encoding"]
+    if encoding is None:
+        raise UnreadableError("it holds binary data, not text: give it its true suffix, or save it as UTF-8")
+    return storable(re.sub("\r\n?", "\n", data.decode(encoding, "replace").removeprefix("\ufeff")))
