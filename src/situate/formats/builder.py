@@ -10,7 +10,8 @@ _REFERENCES = re.compile(
     r"(?:(?:selected? |cited )?(?:references|bibliography)(?: cited| and notes)?|reference list|list of references"
     r"|notes and references|(?:works|literature|sources) cited|literatur(?:verzeichnis)?|quellenverzeichnis"
     r"|références(?: bibliographiques)?|bibliograph?ie|bibliograf[ií]a|refer[eê]ncias(?: bibliográficas)?"
-    r"|riferimenti bibliografici|referenties|список литературы|литература|参\s*考\s*文\s*献|參考文獻|引用文献|참고\s*문헌|المراجع)"
+    r"|riferimenti bibliografici|referenties|список литературы|литература"
+    r"|参\s*考\s*文\s*献|參考文獻|引用文献|참고\s*문헌|المراجع)"
     r"\s*[:.：]?",
     re.IGNORECASE,
 )
