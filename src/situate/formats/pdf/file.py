@@ -1,0 +1,31 @@
+"""Opens a PDF. Pdfium is not thread-safe, even across documents, so one lock covers all use of it."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from situate.errors import UnreadableError
+
+_LOCK = threading.RLock()
+_DAMAGED = "it is damaged, cut short or not a PDF: download or export it again"
+_REFUSALS = {
+    raw.FPDF_ERR_PASSWORD: "it is password-protected: save a copy without the password",
+    raw.FPDF_ERR_SECURITY: "it is locked by DRM or a certificate: save a copy without the protection",
+}
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[pdfium.PdfDocument]:
+    with _LOCK, path.open("rb") as stream:
+        try:
+            pdf = pdfium.PdfDocument(stream)
+        except pdfium.PdfiumError as error:
+            raise UnreadableError(_REFUSALS.get(error.err_code, _DAMAGED)) from None
+        try:
+            yield pdf
+        finally:
+            pdf.close()
