@@ -1,0 +1,42 @@
+"""Adapter files: safetensors with low-rank updates to a checkpoint's weights, and a note of how they were made."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from situate.errors import SituateError
+
+SHIPPED = Path(__file__).with_name("adapters")
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """A weight `w` gains `weights["w.up"] @ weights["w.down"]`, or is replaced by `weights["w"]`."""
+
+    weights: dict[str, np.ndarray]
+    about: dict[str, Any]  # `model`, the recipe's settings, and what the model needs at run time
+
+
+def read(file: Path, model: str) -> Adapter:
+    """The adapter in a file, which must have been trained on the named model."""
+    try:
+        with safe_open(file, "np") as stored:
+            about = json.loads((stored.metadata() or {})["situate"])
+            weights = {name: stored.get_tensor(name).astype(np.float32) for name in stored.keys()}  # noqa: SIM118
+    except (OSError, SafetensorError, KeyError, ValueError) as error:
+        raise SituateError(f"{file} is missing, or is no adapter: give a file that `situate train` wrote") from error
+    if about["model"] != model:
+        raise SituateError(f"{file} was trained on {about['model']}, not on {model}: train one for this model")
+    return Adapter(weights, about)
+
+
+def write(file: Path, adapter: Adapter) -> None:
+    halved = {name: weight.astype(np.float16) for name, weight in adapter.weights.items()}
+    draft = file.with_name(f"{file.name}.part")
+    draft.write_bytes(save(halved, {"situate": json.dumps(adapter.about)}))
+    draft.replace(file)

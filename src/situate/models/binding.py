@@ -1,0 +1,114 @@
+"""Give a shipped graph its weights: read the checkpoint, add an adapter, and quantise."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+from situate.errors import SituateError
+from situate.models import adapter as adapters
+from situate.models import catalog
+
+TABLE_ROWS = 10_000  # an embedding table with more rows is kept in float16, and read from disk as needed
+
+
+class Checkpoint:
+    """A safetensors file, mapped and not loaded. The safetensors library cannot give numpy a bfloat16."""
+
+    def __init__(self, file: Path) -> None:
+        try:
+            data = np.memmap(file, np.uint8, "r")
+            size = int(data[:8].view("<u8")[0])
+            self._entries, self._data = json.loads(bytes(data[8 : 8 + size])), data[8 + size :]
+            self._entries.pop("__metadata__", None)
+            if max(entry["data_offsets"][1] for entry in self._entries.values()) != len(self._data):
+                raise ValueError("cut short")
+        except ValueError as error:
+            raise SituateError(f"{file.resolve()} is damaged: delete it, and run `situate models fetch`") from error
+
+    def get(self, name: str) -> np.ndarray | None:
+        if not (entry := self._entries.get(name)):
+            return None
+        raw = np.asarray(self._data[slice(*entry["data_offsets"])])
+        if entry["dtype"] == "BF16":
+            raw = np.left_shift(raw.view("<u2"), 16, dtype="<u4")
+        return raw.view("<f4").reshape(entry["shape"])
+
+
+def bind(graph_file: Path, model: catalog.Model, adapter: Path | None, precision: str, target: Path) -> None:
+    """Write the graph with its weights. The precision is `float32`, `int8` or `int8-by-token`."""
+    proto = onnx.load(graph_file)
+    graph = proto.graph
+    checkpoint = Checkpoint(catalog.fetch(model, "model.safetensors"))
+    trained = adapters.read(adapter, model.name).weights if adapter else {}
+    fed = {entry.key: entry.value for entry in proto.metadata_props}["inputs"].split()
+    shapes = {v.name: tuple(d.dim_value for d in v.type.tensor_type.shape.dim) for v in graph.input[len(fed) :]}
+    del graph.input[len(fed) :]
+
+    def weight(name: str) -> np.ndarray:
+        array = trained.get(name, checkpoint.get(name))
+        if array is None or array.shape != shapes[name]:
+            raise SituateError(f"{model.name} has no {name} of shape {shapes[name]}: run `situate models fetch` again")
+        return array + trained[f"{name}.up"] @ trained[f"{name}.down"] if f"{name}.up" in trained else array
+
+    with target.with_suffix(".data").open("wb") as data:
+
+        def keep(name: str, array: np.ndarray) -> str:
+            """Weights go straight to disk, page-aligned, so that ONNX Runtime maps them."""
+            kind = helper.np_dtype_to_tensor_dtype(array.dtype)
+            tensor = graph.initializer.add(name=name, data_type=kind, dims=array.shape)
+            if array.size < 1024:
+                tensor.raw_data = array.tobytes()
+                return name
+            offset = data.seek(-data.tell() % 4096, 1)
+            place = {"location": Path(data.name).name, "offset": offset, "length": data.write(array.tobytes())}
+            tensor.data_location = onnx.TensorProto.EXTERNAL
+            for key, value in place.items():
+                tensor.external_data.add(key=key, value=str(value))
+            return name
+
+        flipped = {n.output[0]: n.input[0] for n in graph.node if n.op_type == "Transpose" and n.input[0] in shapes}
+        nodes = []
+        for node in graph.node:
+            if node.op_type == "MatMul" and node.input[1] in flipped and precision != "float32":
+                nodes += _quantised(node, weight(flipped[node.input[1]]), keep, precision == "int8-by-token")
+            elif node.op_type == "Gather" and shapes.get(node.input[0], (0,))[0] > TABLE_ROWS:
+                half = keep(f"{node.input[0]}/half", weight(node.input[0]).astype(np.float16))
+                nodes.append(helper.make_node("Gather", [half, node.input[1]], [f"{half}/rows"]))
+                nodes.append(helper.make_node("Cast", [f"{half}/rows"], node.output, to=onnx.TensorProto.FLOAT))
+            else:
+                nodes.append(node)
+        used = {name for node in nodes for name in node.input}
+        nodes = [node for node in nodes if node.output[0] not in flipped or node.output[0] in used]
+        for name in sorted({name for node in nodes for name in node.input} & shapes.keys()):
+            keep(name, weight(name))
+    del graph.node[:]
+    graph.node.extend(nodes)
+    proto.opset_import.add(domain="com.microsoft", version=1)
+    onnx.save(proto, target)
+
+
+def _quantised(
+    node: onnx.NodeProto, weight: np.ndarray, keep: Callable[[str, np.ndarray], str], every_layer: bool
+) -> list[onnx.NodeProto]:
+    """A linear layer in int8, with a scale for each output.
+
+    A few tokens carry huge activations, above all into the narrowing half of a feed-forward block, and one scale for
+    the whole text would round the rest to nothing. There each token is first divided by its own peak.
+    """
+    x, y = node.input[0], node.output[0]
+    scale = np.abs(weight).max(1).clip(1e-12) / 64  # 7 bits: the sums of x86's int8 instructions overflow at 8
+    rounded = np.rint(weight / scale[:, None]).astype(np.int8).T
+    weights = [keep(f"{y}/weight", rounded), keep(f"{y}/scale", scale)]
+    if not every_layer and weight.shape[1] <= weight.shape[0]:
+        return [helper.make_node("DynamicQuantizeMatMul", [x, *weights], [y], domain="com.microsoft")]
+    return [
+        helper.make_node("Abs", [x], [f"{y}/size"]),
+        helper.make_node("ReduceMax", [f"{y}/size", keep(f"{y}/axis", np.array([-1]))], [f"{y}/peak"]),
+        helper.make_node("Div", [x, f"{y}/peak"], [f"{y}/in"]),
+        helper.make_node("DynamicQuantizeMatMul", [f"{y}/in", *weights], [f"{y}/out"], domain="com.microsoft"),
+        helper.make_node("Mul", [f"{y}/out", f"{y}/peak"], [y]),
+    ]

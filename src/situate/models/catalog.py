@@ -1,0 +1,79 @@
+"""The default models: their pinned revisions, and where their files are kept."""
+
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from situate.errors import SituateError
+
+FILES = ("config.json", "tokenizer.json", "model.safetensors")
+
+
+@dataclass(frozen=True)
+class Model:
+    role: str
+    name: str
+    revision: str
+    megabytes: int
+
+    @property
+    def folder_name(self) -> str:
+        return f"{self.name.replace('/', '--')}--{self.revision[:8]}"
+
+
+ENCODER = Model(
+    "encoder", "ibm-granite/granite-embedding-97m-multilingual-r2", "d0638e6c9b1f30388df3fd3187951b547c422883", 220
+)
+RERANKER = Model("reranker", "cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", 92)
+READER = Model("reader", "google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2", 993)
+MODELS = (ENCODER, RERANKER, READER)
+
+
+def cache_folder(model: Model) -> Path:
+    """Where what is built from a model is kept. All of it can be rebuilt."""
+    return Path(os.environ.get("SITUATE_CACHE") or platformdirs.user_cache_dir("situate")) / model.folder_name
+
+
+def locate(model: Model, file: str) -> Path | None:
+    """A model's file if it is on this machine. Never connects."""
+    if folder := os.environ.get("SITUATE_MODELS"):
+        path = Path(folder) / model.folder_name / file
+        return path if path.is_file() else None
+    from huggingface_hub import try_to_load_from_cache
+
+    found = try_to_load_from_cache(model.name, file, revision=model.revision)
+    return Path(found) if isinstance(found, str) else None
+
+
+def fetch(model: Model, file: str) -> Path:
+    """A model's file, downloaded if need be."""
+    if path := locate(model, file):
+        return path
+    if folder := os.environ.get("SITUATE_MODELS"):
+        raise SituateError(
+            f"SITUATE_MODELS={folder} lacks {model.folder_name}/{file}: "
+            f"fill it with `situate models fetch --to {folder}`, run without that variable"
+        )
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.utils import logging
+
+    logging.set_verbosity_error()
+    try:
+        return Path(hf_hub_download(model.name, file, revision=model.revision))
+    except Exception as error:  # the hub's client lets its HTTP library's errors through
+        raise SituateError(
+            f"could not download {model.name} ({type(error).__name__}): check the connection and the free disk space, "
+            "or run `situate models fetch --to DIR` on another machine and set SITUATE_MODELS=DIR"
+        ) from error
+
+
+def copy_to(folder: Path, model: Model) -> None:
+    """Put a model's files where `SITUATE_MODELS=folder` finds them."""
+    target = folder / model.folder_name
+    target.mkdir(parents=True, exist_ok=True)
+    for file in FILES:
+        shutil.copyfile(fetch(model, file), target / f"{file}.part").replace(target / file)

@@ -1,0 +1,69 @@
+"""Split a document into passages of whole sentences or table rows."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from situate.records import Document, Passage
+from situate.text.sentences import sentences
+
+VERSION = 1  # of splitting and of the term analyser: documents stored by an older one are redone
+SIZE = 500  # characters, at most
+_TABLE = re.compile(r"((?:^[ \t]*\|.*\n){1,4}?)[ \t]*\|[ :|]*-[-:| ]*\r?\n((?:[ \t]*\|.*\n?)*)", re.MULTILINE)
+
+
+def split(document: Document, language: str, size: int = SIZE) -> list[Passage]:
+    """Passages that cover the text and never overlap. None starts in one section or page and goes on with another."""
+    text = document.text
+    pages = [page for page in document.pages if page.end > page.start]
+    page_starts, headings = [page.start for page in pages], [section.start for section in document.sections]
+    tables = list(_TABLE.finditer(text))
+    bodies = [table.start(2) for table in tables]
+    labels = list(_labels(document))
+
+    def place(at: int) -> tuple[int, int]:
+        return bisect_right(page_starts, at) - 1, bisect_right(headings, at) - 1
+
+    def passage(start: int, end: int) -> Passage:
+        page, section = place(start)
+        table = bisect_right(bodies, start) - 1
+        return Passage(
+            start,
+            end,
+            text[start:end],
+            page=pages[max(page, 0)].page if pages else None,
+            section=labels[section][0] if section >= 0 else None,
+            header=tables[table][1].strip()[:size] if table >= 0 and start < tables[table].end() else None,
+            references=section >= 0 and labels[section][1],
+        )
+
+    spans: list[tuple[int, int]] = []
+    for start, end in sentences(text, language, size):
+        if spans:
+            first, last = spans[-1]
+            new_paragraph = text.count("\n", last, start) > 1
+            if end - first <= size and place(first) == place(start) and not (new_paragraph and last - first > size / 2):
+                spans[-1] = first, end
+                continue
+        spans.append((start, end))
+    return [passage(*span) for span in spans]
+
+
+def content(passage: Passage) -> str:
+    """What models and terms read of a passage: its rows under their header, with white space evened."""
+    return " ".join(f"{passage.header or ''} {passage.text}".split())
+
+
+def heading(title: str, passage: Passage) -> str:
+    """Whose passage it is, and where it stands."""
+    parts = dict.fromkeys(part[:150] for part in (title, passage.section) if part)
+    return " ".join(": ".join(parts).split())
+
+
+def _labels(document: Document) -> Iterator[tuple[str, bool]]:
+    """Each section's title, and whether it or a section above it is a reference list."""
+    references_level = None
+    for section in document.sections:
+        if references_level is None or section.level <= references_level:
+            references_level = section.level if section.references else None
+        yield section.title, references_level is not None

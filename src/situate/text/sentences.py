@@ -1,0 +1,37 @@
+"""Sentences and table rows, as offsets."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from sentencex import get_sentence_boundaries
+
+_BLOCK = re.compile(r"^[ \t]*\|.*|(?:^(?![ \t]*\|)[^\S\n]*\S.*\n?)+", re.MULTILINE)  # a table row, or a paragraph
+_BREAKS = [re.compile(rf"(?s).*{at}") for at in (r"\n", r"[;:]\s|.*[；：]", r",\s|.*[，、]", r"\s")]
+_STRETCH = 20_000  # the segmenter is handed no more at once
+
+
+def sentences(text: str, language: str, longest: int) -> Iterator[tuple[int, int]]:
+    """Spans that hold every character but white space. One past `longest` is split, at a line or clause if it can be."""
+    for block in _BLOCK.finditer(text):
+        if block[0].lstrip(" \t").startswith("|"):
+            yield from _pieces(text, *block.span(), longest)
+            continue
+        for start, end in _pieces(text, *block.span(), _STRETCH):
+            found = get_sentence_boundaries(language, re.sub(r"\s", " ", text[start:end]))
+            cuts = sorted({start, end, *(min(start + sentence["end_index"], end) for sentence in found)})
+            for first, last in pairwise(cuts):
+                yield from _pieces(text, first, last, longest)
+
+
+def _pieces(text: str, start: int, end: int, longest: int) -> Iterator[tuple[int, int]]:
+    while start < end:
+        if text[start].isspace():
+            start += 1
+            continue
+        cut = end
+        if end - start > longest:
+            breaks = (pattern.match(text, start + longest // 3, start + longest) for pattern in _BREAKS)
+            cut = next((found.end() for found in breaks if found), start + longest)
+        yield start, start + len(text[start:cut].rstrip())
+        start = cut

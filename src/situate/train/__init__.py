@@ -1,0 +1,1 @@
+"""Training recipes for the adapters. They need the `torch` extra."""
