@@ -112,7 +112,7 @@ class Builder:
         self._sections.append(Section(one_line(title), start, level, self._references_level is not None))
 
     def table(self, rows: Iterable[Sequence[str]], header_rows: int = 1) -> None:
-        """Stacked header rows become one, column by column: give a merged header in each column that it spans.
+        """Stacked header rows become one, column by column: give a merged header once, in its first column.
 
         With no header rows the header is left blank, so that no row of data is taken for one.
         """

@@ -1,0 +1,158 @@
+"""Gathers running text into blocks. Blocks nest, as in a table's cell, until they are written to a Builder."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import groupby
+
+from situate.formats.builder import Builder, is_references, one_line
+from situate.formats.headings import listed, plain_heading
+from situate.formats.tables import Grid, Table, tabulate, texts
+
+_LONGEST_CELL = 3000  # characters; past this, a table is a page's layout
+_LOWEST_LEVEL = 6
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int
+    references: bool = False
+    written: bool = True  # False for a name that the text itself does not show
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+Block = str | Heading | Code | Table
+
+
+@dataclass
+class Cell:
+    blocks: list[Block]
+    columns: int = 1
+    rows: int = 1
+
+
+class Flow:
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self.marker = ""  # a list item's, which waits for the item's first paragraph
+        self._pieces: list[str] = []
+        self._after: list[Block] = []
+
+    def add(self, text: str) -> None:
+        if text:
+            self._pieces.append(text)
+
+    def last(self) -> str:
+        """The character before the next text of this paragraph."""
+        return self._pieces[-1][-1:] if self._pieces else ""
+
+    def end(self) -> None:
+        """Ends the paragraph."""
+        if text := "".join(self._pieces).strip():
+            self.blocks.append(self.marker + text)
+            self.marker = ""
+        self.blocks += self._after
+        self._pieces, self._after = [], []
+
+    def put(self, *blocks: Block) -> None:
+        self.end()
+        self.blocks += blocks
+
+    def after(self, blocks: Iterable[Block]) -> None:
+        """Holds a note or a text box until the paragraph ends, so that it does not break a sentence."""
+        self._after += blocks
+
+    @contextmanager
+    def nested(self) -> Iterator[list[Block]]:
+        """Collects what is added inside into a list of its own."""
+        outer = self.blocks, self.marker, self._pieces, self._after
+        self.blocks, self.marker, self._pieces, self._after = [], "", [], []
+        try:
+            yield self.blocks
+            self.end()
+        finally:
+            self.blocks, self.marker, self._pieces, self._after = outer
+
+    @contextmanager
+    def styled(self, style: Callable[[str, str], str]) -> Iterator[None]:
+        """Rewrites the text that is added inside, given the character before it."""
+        pieces, start, before = self._pieces, len(self._pieces), self.last()
+        yield
+        if pieces is self._pieces and len(pieces) > start:
+            pieces[start:] = [style("".join(pieces[start:]), before)]
+
+    def table(self, rows: Sequence[Sequence[Cell]], header_rows: int | None = None) -> None:
+        """A table that only lays out a page is read as the blocks in its cells."""
+        self.end()
+        grid = Grid()
+        for row in rows:
+            grid.row()
+            for cell in row:
+                grid.cell(flatten(cell.blocks), cell.columns, cell.rows)
+        if header_rows is not None:
+            header_rows = sum(map(bool, grid.rows[:header_rows]))
+        filled = [row for row in grid.rows if row]
+        blocks = [block for row in rows for cell in row for block in cell.blocks]
+        chapters = not header_rows and any(isinstance(block, Heading) and block.level <= 2 for block in blocks)
+        longest = max((len(text) for row in filled for text in row.values()), default=0)
+        one_column = all(len(texts(row)) == 1 for row in filled)
+        one_row = len(filled) == 1 and len(blocks) > len(filled[0])
+        if one_column or one_row or chapters or (longest > _LONGEST_CELL and not header_rows):
+            self.put(*blocks)
+            return
+        while len(texts(filled[0])) == 1 and len(filled[0]) >= max(2, len(filled[1])):  # a title across the table
+            self.put(*texts(filled.pop(0)))
+            header_rows = (header_rows - 1 or None) if header_rows else header_rows
+        self.put(tabulate(filled, header_rows if header_rows != len(filled) else None))
+
+
+def flatten(blocks: Iterable[Block]) -> str:
+    """Blocks on one line. A nested table keeps its order, with commas between cells and semicolons between rows."""
+    parts = []
+    for block in blocks:
+        if isinstance(block, Table):
+            parts.append("(" + "; ".join(", ".join(filter(None, row)) for row in block.rows) + ")")
+        elif isinstance(block, str):
+            parts.append(block)
+        elif isinstance(block, Code) or block.written:
+            parts.append(block.text)
+    return one_line(" ".join(parts))
+
+
+def first_title(blocks: Iterable[Block]) -> str:
+    """The first heading, if it is of the top level and is not a chapter's."""
+    first = next((block for block in blocks if isinstance(block, Heading) and block.written), None)
+    return first.text if first and first.level == 1 and not plain_heading(first.text) else ""
+
+
+def write(blocks: Iterable[Block], builder: Builder) -> None:
+    for block in blocks:
+        if isinstance(block, str):
+            builder.paragraph(block)
+        elif isinstance(block, Table):
+            builder.table(block.rows, block.header_rows)
+        elif isinstance(block, Code):
+            builder.code(block.text)
+        elif block.written:
+            builder.heading(block.text, block.level, block.references)
+        else:
+            builder.section(block.text, block.level, block.references)
+
+
+def with_plain_headings(blocks: Sequence[Block]) -> Iterator[Block]:
+    """Many authors mark a heading with bold type alone. Where they use real ones, only a reference list is sought."""
+    if sum(isinstance(block, Heading) for block in blocks) > 1:
+        for block in blocks:
+            yield Heading(block, _LOWEST_LEVEL) if isinstance(block, str) and is_references(block) else block
+        return
+    found = ((block, plain_heading(block) if isinstance(block, str) else None) for block in blocks)
+    for _, group in groupby(found, key=lambda pair: pair[1] is None):
+        run = list(group)
+        contents = listed([heading for _, heading in run if heading])
+        for index, (block, heading) in enumerate(run):
+            yield Heading(heading.title, heading.level) if heading and index >= contents else block

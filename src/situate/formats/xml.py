@@ -1,0 +1,49 @@
+"""XML: a JATS article with its structure, and any other as plain blocks."""
+
+from collections.abc import Callable
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from situate.formats import markup
+from situate.formats.builder import Builder
+from situate.formats.flow import Flow, first_title, write
+from situate.formats.html import html_blocks
+from situate.formats.jats import is_jats, read_jats
+from situate.formats.tree import Visit, parse_xml, text_of, walk
+from situate.limits import Limits
+from situate.records import Document
+
+_PARAGRAPHS = ("p", "para", "title", "head")
+
+
+def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
+    root = parse_xml(path.read_bytes(), limits)
+    articles = root.findall("article") if root.tag == "pmc-articleset" else [root]
+    if articles and all(map(is_jats, articles)):
+        return read_jats(articles, tick)
+    flow = Flow()
+    if root.tag == "html":
+        flow.put(*html_blocks(root, tick))
+    else:
+        running: set[Element] = set()
+        walk(root, lambda element: _visit(element, flow, running), tick)
+    builder = Builder()
+    write(flow.blocks, builder)
+    return builder.document(title=text_of(root.find("title")) or first_title(flow.blocks))
+
+
+def _visit(element: Element, flow: Flow, running: set[Element]) -> Visit:
+    """With no schema to go by, an element is inline where it stands in running text. Records keep their attributes."""
+    mixed = any(text and text.strip() for text in [element.text, *(child.tail for child in element)])
+    if element.tag in ("table", "informaltable") and (element.findall(".//td") or element.findall(".//entry")):
+        yield from markup.table(element, flow)
+        return
+    if mixed or element in running or element.tag in _PARAGRAPHS:
+        running.update(child for child in element if child.tag not in _PARAGRAPHS)
+    if element in running:
+        flow.add(" " * (element.tag in ("br", "lb") or (flow.last().isdigit() and element.tag not in ("sup", "sub"))))
+        yield from markup.inline(element, flow)
+        return
+    if not mixed:
+        flow.put("; ".join(f"{name}: {value}" for name, value in element.items() if "chemaLocation" not in name))
+    yield from markup.block(element, flow)
