@@ -1,0 +1,112 @@
+"""Reads scanned pages with rapidocr, from the models in its package and never from the network."""
+
+import os
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from situate.errors import UnreadableError
+from situate.formats.pdf.glyphs import Array
+from situate.formats.pdf.parts import Sheet, Span, rows_of
+
+_PIXELS = 2000  # on the longer side; rapidocr shrinks anything larger
+_SURE = 0.9
+_LEGIBLE = 0.5
+
+
+def is_scan(page: pdfium.PdfPage, sheet: Sheet) -> bool:
+    """Whether a page shows something but has no text, apart from a stamp or a number in its margins."""
+    inner = sum(len(span.text) for span in sheet.spans if 0.1 < span.baseline / sheet.height < 0.9)
+    if inner >= 20:
+        return False
+    area = max(page.get_width() * page.get_height(), 1)
+    covered, strokes = 0.0, 0
+    for part in page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]):
+        if part.type == raw.FPDF_PAGEOBJ_PATH:
+            strokes += raw.FPDFPath_CountSegments(part)
+            continue
+        bounds, form = part.get_bounds(), part.container
+        while form is not None:
+            bounds, form = form.get_matrix().on_rect(*bounds), form.container
+        covered += (bounds[2] - bounds[0]) * (bounds[3] - bounds[1]) / area
+    if inner:
+        return covered > 0.6
+    return covered > (0.2 if sheet.spans else 0.02) or strokes > 1000  # or letters that were turned into outlines
+
+
+def recognise(page: pdfium.PdfPage, number: int) -> tuple[Sheet, bool]:
+    """The page's text, and whether most of it was legible."""
+    scale = min(_PIXELS / max(*page.get_size(), 1), 3)
+    image = page.render(scale=scale).to_numpy()[:, :, :3].copy()
+    boxes, texts, scores = _lines(image)
+    if turns := _turns(image, boxes, scores):
+        image = np.ascontiguousarray(np.rot90(image, turns))
+        boxes, texts, scores = _lines(image)
+    kept = [at for at, score in enumerate(scores) if score >= _LEGIBLE and texts[at].strip()]
+    spans = _spans(boxes[kept] / scale, [texts[at].strip() for at in kept]) if kept else []
+    legible = len(scores) < 3 or float(np.median(scores)) > 0.75
+    return Sheet(number, image.shape[0] / scale, spans, []), legible
+
+
+@cache
+def _engine() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    try:
+        import rapidocr
+    except ImportError as error:
+        raise UnreadableError(f"OCR cannot start ({error}): install situate[ocr] again") from error
+    process = psutil.Process()
+    cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count()
+    settings = {"Global.log_level": "critical", "EngineConfig.onnxruntime.intra_op_num_threads": cores}
+    for stage in ("Det", "Cls", "Rec"):
+        models = sorted((Path(rapidocr.__file__).parent / "models").glob(f"*_{stage.lower()}*.onnx"))
+        if not models:
+            raise UnreadableError("the OCR models are missing: install situate[ocr] again")
+        settings[f"{stage}.model_path"] = str(models[-1])
+    return rapidocr.RapidOCR(params=settings)
+
+
+def _lines(image: Array) -> tuple[Array, list[str], list[float]]:
+    """Each line's corners (n, 4, 2), clockwise from the top left, with its text and score."""
+    found = _engine()(image, use_det=True, use_cls=False, use_rec=True, text_score=0.0)
+    if not getattr(found, "txts", None):
+        return np.zeros((0, 4, 2)), [], []
+    return np.asarray(found.boxes, float), list(found.txts), list(found.scores)
+
+
+def _turns(image: Array, boxes: Array, scores: list[float]) -> int:
+    """The quarter turns that set a page upright, judged by reading its longest lines both ways."""
+    if not scores:
+        return 0
+    low, high = boxes.min(axis=1).astype(int).clip(0), boxes.max(axis=1).astype(int) + 1
+    widths, heights = (high - low).T
+    tall = heights.sum() > widths.sum()
+    if not tall and np.mean(scores) > _SURE:
+        return 0
+    longest = np.argsort(heights if tall else widths)[-4:]
+    crops = [image[low[at, 1] : high[at, 1], low[at, 0] : high[at, 0]] for at in longest]
+
+    def score(turns: int) -> float:
+        turned = (np.ascontiguousarray(np.rot90(crop, turns)) for crop in crops if crop.size)
+        return sum(sum(_engine()(crop, use_det=False, use_cls=False).scores or ()) for crop in turned)
+
+    return max((1, 3) if tall else (0, 2), key=score)
+
+
+def _spans(boxes: Array, texts: list[str]) -> list[Span]:
+    along = boxes[:, 1] - boxes[:, 0]
+    slope = along[:, 1].sum() / max(along[:, 0].sum(), 1)  # a page is seldom scanned straight
+    x, y = boxes[..., 0] + slope * boxes[..., 1], boxes[..., 1] - slope * boxes[..., 0]
+    heights = np.linalg.norm(boxes[:, 3] - boxes[:, 0], axis=1)
+    usual = np.median(heights)
+    sizes = np.maximum(0.8 * np.where(heights > 1.35 * usual, heights, usual), 1)  # a box only hints at the size
+    values = x.min(axis=1) + 0.2 * sizes, x.max(axis=1) - 0.2 * sizes, y.mean(axis=1) + 0.3 * sizes, sizes
+    spans = [span for row in rows_of(list(map(Span, texts, *(v.tolist() for v in values)))) for span in row]
+    for order, span in enumerate(spans):
+        span.order = order
+    return spans
