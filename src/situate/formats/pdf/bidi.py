@@ -12,6 +12,7 @@ _RIGHT_TO_LEFT = re.compile(f"[{_LETTERS}]")
 _ISLAND = re.compile(rf"[^\W{_LETTERS}](?:[^{_LETTERS}]*[^\W{_LETTERS}])?%?")
 _NUMBER = re.compile(r"\d+(?:[.,:/٫٬-]\d+)*%?")
 _PHRASE = re.compile(rf"[{_LETTERS}](?:[^A-Za-z]*[{_LETTERS}])?")
+_GLUED = re.compile(f"(?<=[A-Za-z])(?=[{_LETTERS}])")
 _BRACKET = re.compile(r"(?<!\S)[)\]](?=\w)|(?<=\S)[(\[](?![\w(\[])")
 _ALEFS = set(map(ord, "اأإآ"))
 _LAM = ord("ل")
@@ -48,7 +49,7 @@ def logical(seen: str, mostly: bool) -> str:
 
 
 def _reversed(seen: str) -> str:
-    text = _ISLAND.sub(_island, seen)[::-1]
+    text = _GLUED.sub(" ", _ISLAND.sub(_island, seen)[::-1])
     # Some producers store a bracket's shape and some its meaning, so its neighbours decide.
     return _BRACKET.sub(lambda bracket: bracket[0].translate(str.maketrans("()[]", ")(][")), text)
 

@@ -14,6 +14,10 @@ _DRAWING_FONT = re.compile(r"CMEX|MathEx|[tp]xex|LINEW?\d|LCIRCLE|XY[A-Z]|dings|
 _SYMBOL_FONT = dict(zip(b"-+=<>\xb1\xa3\xb3\xb4\xb0\xbb\xb9\xb7abcdgkmpsD", "−+=<>±≤≥×°≈≠•αβχδγκμπσΔ", strict=True))
 # Bitmap fonts from TeX name no characters, but they follow one of its two encodings.
 _TEX_CODES = dict(zip(b"\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f\x15\x16\x10\x11", "ﬀﬁﬃﬄﬀﬁﬂﬃﬄ–—“”", strict=True))
+_TEX_SYMBOLS = dict(zip(b"\x00\x01\x02\x06\x14\x15\x1c\x1d046<=hik", "−·×±≤≥≪≫′△\u0338ℜℑ⟨⟩‖", strict=True))
+# Some fonts put signs in the places of letters, and say that they are those letters: "P ¼ 0.03".
+_MISNAMED = {"¼": "=", "þ": "+", "ð": "(", "Þ": ")", "↵": "ﬀ"}
+_MISNAMING_FONT = re.compile(r"Adv(?:P4C4E74|MacMthSy|MT_?SY)|CM(?:R|BX|TI|SS|SL)\d")
 _ACCENTS = dict(
     zip("`´ˆ˜¯˘˙¨˚˝ˇ¸˛", "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328", strict=True)
 )
@@ -31,13 +35,20 @@ def mended(glyphs: Glyphs, indexes: Array, boxes: Array) -> Array:
             codes[unmapped & (codes == code)] = ord(character)
         unmapped[:] = False
     odd = unmapped | (codes < 32) | ((codes >= 0x7F) & (codes < 0xA0)) | ((codes >= 0xD800) & (codes < 0xF900))
+    odd |= np.isin(codes, list(map(ord, _MISNAMED)))
     odd = np.flatnonzero(odd | ((codes >= LOST) & (codes <= 0xFFFF)) | (codes >= 0xF0000))
     for at, font in zip(odd.tolist(), glyphs.fonts(indexes[odd]), strict=True):
         code = int(codes[at])
         if 0xD800 <= code < 0xDC00 and at + 1 < len(codes) and 0xDC00 <= codes[at + 1] < 0xE000:
             codes[at : at + 2] = 0x10000 + (code - 0xD800 << 10) + int(codes[at + 1]) - 0xDC00, DROPPED
+        elif unmapped[at] and "CMSY" in font:
+            codes[at] = DROPPED if code == ord("7") else ord(_TEX_SYMBOLS.get(code, "\ufffd"))  # 7 is the bar of ↦
+        elif not unmapped[at] and code < LOST and chr(code) in _MISNAMED:
+            codes[at] = ord(_MISNAMED[chr(code)]) if _MISNAMING_FONT.search(font) else code
         elif code != DROPPED:
             codes[at] = _symbol(code, font)
+    for at in np.flatnonzero(unmapped[:-1] & (codes[:-1] == 0x338)):  # TeX draws the stroke of ≠ before the =
+        codes[at], codes[at + 1] = codes[at + 1], codes[at]
     _place_accents(codes, boxes)
     return codes
 

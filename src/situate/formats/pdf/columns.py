@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
+from operator import attrgetter
 
 from situate.formats.pdf.parts import Span
 from situate.formats.pdf.wording import is_figure, is_wordy
@@ -24,17 +25,23 @@ def _prose(spans: list[Span]) -> set[int]:
     return wordy | {
         span.order
         for above, span in pairwise(spans)
-        if above.order in wordy and 0 < span.baseline - above.baseline < 2.5 * span.size and span.left < above.right
+        if above.order in wordy
+        and 0 < span.baseline - above.baseline < 2.5 * span.size
+        and abs(span.left - above.left) < 4 * span.size
     }
 
 
 def _cut(spans: list[Span], prose: set[int], depth: int) -> Iterator[list[Span]]:
-    splits = [split for x in _gutters(spans, prose) for split in _splits(spans, x, prose)] if depth else []
-    if not splits:
+    left: list[Span] = []
+    right: list[Span] = []
+    for x in _gutters(spans, prose) if depth else ():
+        for before, after in _splits(spans, x, prose, len(left) + len(right)):
+            if len(before) + len(after) > len(left) + len(right):
+                left, right = before, after
+    if not left:
         if spans:
             yield spans
         return
-    left, right = max(splits, key=lambda split: (len(split[0]) + len(split[1]), -len(split[0])))
     taken = {span.order for span in left + right}
     top = min(span.baseline for span in left + right)
     rest = [span for span in spans if span.order not in taken]
@@ -55,16 +62,21 @@ def _gutters(spans: list[Span], prose: set[int]) -> list[float]:
             key = int(span.left // 4)
             weights[key] += 8 if span.order in prose else 1
             edges[key] = min(edges.get(key, span.left), span.left)
-    return [edges[key] - 2 for key, weight in weights.most_common(_CANDIDATES) if weight >= 4]
+    common = [edges[key] for key, weight in weights.most_common(_CANDIDATES) if weight >= 4]
+    # A quotation mark or an italic letter may hang into the gutter.
+    return list(dict.fromkeys(min(x for x in edges.values() if edge - 6 <= x <= edge) - 1 for edge in common))
 
 
-def _splits(spans: list[Span], x: float, prose: set[int]) -> Iterator[tuple[list[Span], list[Span]]]:
-    """The two sides of `x`, in each stretch of the page where it parts columns."""
+def _splits(spans: list[Span], x: float, prose: set[int], least: int) -> Iterator[tuple[list[Span], list[Span]]]:
+    """The two sides of `x`, in each stretch of the page where it parts columns of more than `least` spans."""
+    crossing = [(span.top, span.baseline) for span in spans if span.left < x < span.right - 3]
+    if len(spans) - len(crossing) <= least:
+        return
     ties, by_rows = _ties(spans, x, prose)
-    barriers = sorted([(span.top, span.baseline) for span in spans if span.left < x < span.right] + ties)
+    barriers = sorted(crossing + ties)
     stretches: list[list[Span]] = [[]]
     passed, floor = 0, float("-inf")
-    for span in sorted(spans, key=lambda span: span.baseline):
+    for span in sorted(spans, key=attrgetter("baseline")):
         middle = span.baseline - 0.3 * span.size
         while passed < len(barriers) and barriers[passed][0] <= middle:
             floor = max(floor, barriers[passed][1])
@@ -74,8 +86,10 @@ def _splits(spans: list[Span], x: float, prose: set[int]) -> Iterator[tuple[list
         if middle > floor:
             stretches[-1].append(span)
     for stretch in stretches:
-        if len(stretch) >= 3:
-            stretch = sorted(_trimmed(stretch, x, floor > stretch[-1].baseline or passed < len(barriers)), key=_order)
+        if len(stretch) > max(least, 2):
+            stretch = sorted(
+                _trimmed(stretch, x, floor > stretch[-1].baseline or passed < len(barriers)), key=attrgetter("order")
+            )
             left, right = [span for span in stretch if span.left < x], [span for span in stretch if span.left >= x]
             if left and right and _are_columns(left, right, prose, by_rows):
                 yield left, right
@@ -135,7 +149,3 @@ def _are_columns(left: list[Span], right: list[Span], prose: set[int], by_rows: 
 def _flows(lines: list[Span]) -> bool:
     """Whether many lines start in mid-sentence, or in a script that has no capitals."""
     return sum(span.text[0].isalpha() and not span.text[0].isupper() for span in lines) >= 0.3 * len(lines)
-
-
-def _order(span: Span) -> int:
-    return span.order

@@ -8,7 +8,7 @@ from situate.formats.builder import Builder, is_references
 from situate.formats.pdf.headings import Entry
 from situate.formats.pdf.hyphens import Joiner
 from situate.formats.pdf.parts import Block, Paragraph, Table
-from situate.formats.pdf.wording import BULLET, CAPTION, ends_sentence, is_figure
+from situate.formats.pdf.wording import BULLET, CAPTION, ends_sentence, is_figure, is_wordy
 
 _LOOK_BACK = 40  # blocks: a figure's labels are one each
 
@@ -60,7 +60,7 @@ def _runs_on(start: Paragraph, block: Paragraph, adjacent: bool) -> bool:
     if adjacent and not (start.closes_column and block.opens_column):
         return False
     if block.text[0].islower():
-        return start.full or start.text[-1] == "-" or (start.closes_column and " " in start.text)
+        return start.full or start.text[-1] == "-" or (block.opens_column and is_wordy(start.text))
     return start.full and not block.indented and (len(block.text) > 30 or ends_sentence(block.text))
 
 
@@ -96,7 +96,7 @@ def write(pages: list[list[Block]], unprinted: list[Entry], builder: Builder) ->
                 last = None
         for at, block in enumerate(page):
             if isinstance(block, Table):
-                carried = open_table if at == 0 or _says_continued(page[at - 1]) else None
+                carried = open_table if at <= 2 and all(map(_is_note, page[:at])) else None
                 open_table = _write_table(block, carried, isinstance(last, Table), joiner, builder)
             else:
                 references = _write_paragraph(
@@ -122,21 +122,23 @@ def _write_paragraph(block: Paragraph, text: str, glue: str | None, references: 
     return references
 
 
-def _says_continued(block: Block) -> bool:
-    return isinstance(block, Paragraph) and len(block.text) < 200 and "cont" in block.text.lower()
+def _is_note(block: Block) -> bool:
+    """What may stand over the rest of a table, unlike the caption of a new one."""
+    if isinstance(block, Table) or len(block.text) > 200:
+        return False
+    return "cont" in block.text.lower() or not (block.level or CAPTION.match(block.text))
 
 
 def _write_table(table: Table, above: Table | None, adjacent: bool, joiner: Joiner, builder: Builder) -> Table:
     """Returns the table whose header is now in force."""
-    header, rows = ([[joiner.unwrap(cell) for cell in row] for row in part] for part in (table.header, table.rows))
+    rows = table.rows
     if above and len(above.columns) == len(table.columns):
         if table.header != above.header and _is_data(table, above):
-            header, rows = [[joiner.unwrap(cell) for cell in row] for row in above.header], header + rows
-            table = above
+            rows, table = [table.header, *rows], above
         if table.header == above.header and adjacent:
-            builder.rows(rows)
+            builder.rows(list(map(joiner.unwrap, row)) for row in rows)
             return above
-    builder.table(header + rows, len(header))
+    builder.table(list(map(joiner.unwrap, row)) for row in [table.header, *rows])
     return table
 
 
@@ -145,5 +147,5 @@ def _is_data(table: Table, above: Table) -> bool:
     if not table.header:
         return True
     aligned = all(a < d and c < b for (a, b), (c, d) in zip(table.columns, above.columns, strict=True))
-    alike = bool(above.rows) and list(map(is_figure, table.header[0])) == list(map(is_figure, above.rows[-1]))
+    alike = bool(above.rows) and list(map(is_figure, table.header)) == list(map(is_figure, above.rows[-1]))
     return aligned and alike and not table.bold

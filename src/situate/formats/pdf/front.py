@@ -25,7 +25,7 @@ _DATED = [
         rf"\b\d+ \({_YEAR}\) \d+[-–]\d|\({_YEAR}\) \d+:\s?\d",
     )
 ]
-_AFFILIATION_MARK = re.compile(r"\^[\w,*∗†‡§¶]*|[\d*∗†‡§¶]+|\b(?:M\.?D|Ph\.?D|M\.?Sc|MPH|MBBS|RN)\b\.?")
+_AFFILIATION_MARK = re.compile(r"\^[\w,*∗†‡§¶]*|[\d*∗†‡§¶$#]+|\b(?:M\.?D|Ph\.?D|M\.?Sc|MPH|MBBS|RN)\b\.?")
 _PARTICLES = {"van", "von", "de", "der", "den", "del", "da", "di", "la", "le", "bin", "al"}
 _INSTITUTION = re.compile(r"(?i)univers|institut|department|hospital|school|college|cent(?:er|re)|group|report|\binc\b")
 
@@ -48,7 +48,7 @@ def read_front(fields: Mapping[str, str], first_page: list[Block], margins: str,
     joiner = Joiner(paragraph.text for paragraph in paragraphs)
     texts = [joiner.unwrap(paragraph.text) for paragraph in paragraphs]
     printed = "\n".join([margins, *texts])
-    largest = _largest(paragraphs, size)
+    largest = _largest(paragraphs, size, margins)
     title = fields.get("Title", "").strip()
     if _DEFAULT_TITLE.search(title) or not (" " in title or letters(title) in letters(printed)):
         title = ""
@@ -61,7 +61,7 @@ def read_front(fields: Mapping[str, str], first_page: list[Block], margins: str,
     return Front(title, authors, _year(fields, f"{stated}\n{printed}"), find_doi(stated) or find_doi(printed))
 
 
-def _largest(paragraphs: list[Paragraph], size: float) -> int | None:
+def _largest(paragraphs: list[Paragraph], size: float, margins: str) -> int | None:
     """The index of the paragraph whose type marks it as the title."""
     fit = [
         at
@@ -70,6 +70,7 @@ def _largest(paragraphs: list[Paragraph], size: float) -> int | None:
     ]
     # A journal's name is often larger than the title, and shorter.
     long = [at for at in fit if paragraphs[at].text.count(" ") >= 4 and paragraphs[at].size > 1.4 * size]
+    long = [at for at in long if not re.search(rf"(?m)^{re.escape(paragraphs[at].text)},? \d", margins)]
     return max(long or fit, key=lambda at: paragraphs[at].size, default=None)
 
 
@@ -79,7 +80,9 @@ def _listed_authors(field: str, printed: str) -> list[str]:
     names = [name.strip() for name in re.split(r";| and | & ", field)]
     if ";" not in field and all(" " in part.strip() for name in names for part in name.split(",") if part.strip()):
         names = [part.strip() for name in names for part in name.split(",")]
-    return [name for name in names if name and (" " in name or name in printed or is_unspaced(name[0]))]
+    return [
+        name for name in names if name and (" " in name or (name.istitle() and name in printed) or is_unspaced(name[0]))
+    ]
 
 
 def _by_line(paragraphs: list[Paragraph]) -> list[str]:

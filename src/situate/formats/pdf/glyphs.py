@@ -18,8 +18,8 @@ _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|[.-]B[dI]?(?:Cn|It)?$|[.-
 
 
 def _unchecked(function: Any, result: Any = ctypes.c_int) -> Callable[..., Any]:
-    """The same C function without ctypes' argument conversion, which is two thirds of the cost of a call."""
-    bare = ctypes.CFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+    """The same C function at half the cost a call: ctypes converts no arguments, and keeps the GIL."""
+    bare = ctypes.PYFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
     bare.argtypes = None  # type: ignore[assignment]
     return bare
 

@@ -94,7 +94,13 @@ def _is_heading(paragraph: Paragraph, size: float) -> bool:
     count = sum(map(str.isalpha, text))
     if count < max(2, 0.5 * len(text)) or text[0].islower() or CAPTION.match(text) or BULLET.match(text):
         return False
-    if text[-1] in ",;" or (text[-1] in ".。" and len(text) > 40):
+    if (
+        text[-1] in ",;"
+        or ("^" in text
+        and text.count(",") > 2)
+        or text.count(",") > 4
+        or (text[-1] in ".。" and len(text) > 40)
+    ):
         return False
     return paragraph.size > 1.12 * size or (paragraph.bold and paragraph.size > 0.88 * size and len(text) < 120)
 

@@ -8,7 +8,7 @@ from situate.formats.pdf.wording import is_unspaced
 _LAST_WORD = re.compile(r"(-?)([^\W\d_]*)-$")
 _FIRST_WORD = re.compile(r"([^\W\d_]+)(-?)")
 _PUNCTUATION = ".,;:!?()[]\"'“”‘’"
-_PREFIXES = {"self", "well", "double", "single", "half", "placebo", "open", "non"}
+_PREFIXES = {"self", "well", "double", "single", "half", "placebo", "open", "non", "high", "low", "dose"}
 _SUFFIXES = {"based", "related", "blind", "controlled", "up", "term", "free", "specific", "dependent", "induced"}
 _CONJUNCTIONS = {"and", "or", "und", "oder", "bzw"}
 
@@ -51,7 +51,7 @@ class Joiner:
             return False
         if f"{start}-{end}" in self._words or len(before) == 1 or before[-1].isupper() != after[0].isupper():
             return True
-        if start in _PREFIXES or end in _SUFFIXES:
+        if (start in _PREFIXES and len(end) > 3) or end in _SUFFIXES:
             return True
         if in_compound:
             return start in self._words and end in self._words

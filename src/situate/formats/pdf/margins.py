@@ -1,12 +1,13 @@
-"""Drops running headers, footers and page numbers."""
+"""Drops running headers, footers, page numbers and line numbers."""
 
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from situate.formats.pdf.parts import Row, Sheet, Span, rows_of
-from situate.formats.pdf.wording import CAPTION, ends_sentence, is_figure
+from situate.formats.pdf.wording import CAPTION, ends_sentence, is_figure, is_wordy
 
 _REACH = 4  # pages to each side: headers change with the chapter, and differ on odd and even pages
 _MARGIN = 0.13
@@ -65,15 +66,31 @@ def _stripped(page: _Edges, others: list[_Edges]) -> Sheet:
             continue
         running = [span for span in row if _is_running(span, sheet.number, others)]
         numbered = any(_PAGE_NUMBER.fullmatch(span.text) for span in running)
+        numbered |= str(sheet.number) in (row[0].text, row[-1].text) and sheet.number > 1
         if len(row) == 1 and _is_lone_number(row[0], sheet):
             running = row
         elif numbered and len(row) == 2 and row[0].baseline < sheet.height / 2 and _is_set_apart(row):
             running = row  # a section's title beside the page number
         dropped.update(span.order for span in running)
-    stamps = {span.text for other in others for spans in other.sheet.sideways if len(spans) < 3 for span in spans}
-    sideways = [spans for spans in sheet.sideways if len(spans) > 2 or any(s.text not in stamps for s in spans)]
+    stamps = {span.text for other in others for spans in other.sheet.sideways if len(spans) < 5 for span in spans}
+    sideways = [[span for span in spans if len(spans) >= 5 or span.text not in stamps] for spans in sheet.sideways]
     spans = [span for span in sheet.spans if span.order not in dropped]
-    return replace(sheet, spans=spans or sheet.spans, sideways=sideways)
+    return replace(sheet, spans=_without_line_numbers(spans) or sheet.spans, sideways=sideways)
+
+
+def _without_line_numbers(spans: list[Span]) -> list[Span]:
+    """A manuscript counts its lines in the margin. Unlike a table's numbered rows, those lines run on."""
+    counts = [span for span in spans if len(span.text) < 5 and span.text.isdecimal()]
+    if len(counts) < 10:
+        return spans
+    edge = min((span.left for span in spans if not span.text.isdecimal()), default=0)
+    counts = sorted((span for span in counts if span.right < edge), key=lambda span: span.baseline)
+    rising = sum(int(b.text) - int(a.text) == 1 for a, b in pairwise(counts))
+    running_on = sum(span.left < edge + 1 and span.text[0].islower() and is_wordy(span.text) for span in spans)
+    if len(counts) < 10 or rising < len(counts) - 2 or running_on < 0.3 * len(counts):
+        return spans
+    dropped = {span.order for span in counts}
+    return [span for span in spans if span.order not in dropped]
 
 
 def _is_running(span: Span, number: int, others: list[_Edges]) -> bool:
@@ -98,11 +115,15 @@ def _is_running(span: Span, number: int, others: list[_Edges]) -> bool:
 
 def _is_lone_number(span: Span, sheet: Sheet) -> bool:
     found = _PAGE_NUMBER.fullmatch(span.text)
-    return bool(found) and (span.baseline > sheet.height / 2 or span.text == str(sheet.number)) and span.size < 14
+    return (
+        bool(found)
+        and (span.baseline > sheet.height / 2 or span.text == str(sheet.number) or span.text.islower())
+        and span.size < 14
+    )
 
 
 def _is_set_apart(row: Row) -> bool:
-    return row[1].left - row[0].right > 3 * row[0].size
+    return row[1].left - row[0].right > 2 * row[0].size and not row[0].bold | row[1].bold
 
 
 def _heads_table(row: Row, sheet: Sheet) -> bool:

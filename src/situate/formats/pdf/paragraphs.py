@@ -68,7 +68,8 @@ def _starts_paragraph(lines: list[Span], at: int, leading: float) -> bool:
         return False
     first_word = line.text[0] if is_unspaced(line.text[0]) else line.text.partition(" ")[0]
     short = _room(lines, at - 1) > line.width * (len(first_word) + 1) / len(line.text) + 1.5 * size
-    if above.bold and line.bold and abs(above.left + above.right - line.left - line.right) < size:
+    centred = abs(above.left + above.right - line.left - line.right) < size
+    if centred and above.bold == line.bold and (line.bold or size > 13) and not finished:
         return above.width < 0.6 * line.width  # the lines of a centred title
     if short or (above.bold != line.bold and (finished or line.text[0].isupper())):
         return True
@@ -77,6 +78,8 @@ def _starts_paragraph(lines: list[Span], at: int, leading: float) -> bool:
     if marked and shift < -0.6 * size:
         return True
     hanging = at > 1 and abs(lines[at - 2].left - line.left) < 0.3 * size and shift < 0
+    if shift > 0 and MARKER.fullmatch(above.text.partition(" ")[0]):
+        hanging = True
     return finished and bool(marked or (abs(shift) > 0.6 * size and not hanging))
 
 

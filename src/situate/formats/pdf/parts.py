@@ -1,6 +1,9 @@
 """What a page is made of. Lengths are in points, x runs the way the text is read and y runs down the page."""
 
 from dataclasses import dataclass
+from operator import attrgetter
+
+Column = tuple[float, float]  # its left and right edges
 
 
 @dataclass(slots=True)
@@ -14,6 +17,7 @@ class Span:
     size: float
     bold: bool = False
     order: int = 0  # in which the page draws it
+    words: tuple[float, ...] = ()  # where each word but the first starts
 
     @property
     def width(self) -> float:
@@ -50,9 +54,9 @@ class Paragraph:
 
 @dataclass(slots=True)
 class Table:
-    header: list[list[str]]
+    header: list[str]  # empty if it has none
     rows: list[list[str]]
-    columns: list[tuple[float, float]]
+    columns: list[Column]
     bold: bool  # the header is
 
 
@@ -63,14 +67,14 @@ Row = list[Span]
 def rows_of(spans: list[Span]) -> list[Row]:
     """Groups spans by baseline, top to bottom, and each row from its start."""
     rows: list[Row] = []
-    for span in sorted(spans, key=lambda span: span.baseline):
+    for span in sorted(spans, key=attrgetter("baseline")):
         if rows and span.baseline - rows[-1][0].baseline < 0.45 * max(span.size, rows[-1][0].size):
             rows[-1].append(span)
         else:
             rows.append([span])
     for row in rows:
         if len(row) > 1:
-            row.sort(key=lambda span: span.left)
+            row.sort(key=attrgetter("left"))
     return rows
 
 

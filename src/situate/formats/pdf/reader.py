@@ -60,6 +60,8 @@ def _read_page(page: pdfium.PdfPage, number: int) -> tuple[Sheet, str | None]:
     sheet = read_sheet(page, number)
     text = "".join(span.text for span in chain(sheet.spans, *sheet.sideways))
     lost = text.count("\ufffd")
+    if lost:
+        sheet.spans = [span for span in sheet.spans if span.text.strip("\ufffd ")]
     if lost > max(_GARBLED * len(text), 20):
         cause = "damaged text: its fonts do not say which characters they draw"
     elif ocr.is_scan(page, sheet):

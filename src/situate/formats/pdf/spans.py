@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import repeat, zip_longest
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -126,6 +127,7 @@ def _spans(ink: _Ink, turn: int, frame: Box) -> list[Span]:
     spans = _merged(_pieces(ink, left, right, baselines))
     mostly = backward > 0.4 * len(ink.codes)
     for span in spans:
+        span.words = () if backward else span.words[span.text[0] == " " :]
         text = bidi.logical(span.text, mostly) if backward else span.text
         text = text if text.isascii() else _NEEDLESS_SPACE.sub("", plain(text))
         span.text = (_LEADER.sub(" … ", text) if text.count(".") > 4 else text).strip()
@@ -178,7 +180,10 @@ def _pieces(ink: _Ink, left: Array, right: Array, baselines: Array) -> list[Span
     bold = np.logical_and.reduceat(ink.bold | (codes < 48), starts)
     values = np.minimum.reduceat(left, starts), np.maximum.reduceat(right, starts), baselines[starts], sizes[starts]
     texts = map(text.__getitem__, map(slice, offsets, offsets[1:]))
-    return list(map(Span, texts, *(column.tolist() for column in (*values, bold))))
+    places = tuple(left[spaced].tolist())
+    firsts = [*(np.cumsum(spaced)[starts] - spaced[starts]).tolist(), len(places)]
+    words = map(places.__getitem__, map(slice, firsts, firsts[1:]))
+    return list(map(Span, texts, *(column.tolist() for column in (*values, bold)), repeat(0), words))
 
 
 def _tight(gaps: Array) -> Array:
@@ -189,7 +194,7 @@ def _tight(gaps: Array) -> Array:
 def _merged(pieces: list[Span]) -> list[Span]:
     spans = pieces[:1]
     shifted = False
-    for piece in pieces[1:]:
+    for piece, following in zip_longest(pieces[1:], pieces[2:]):
         span = spans[-1]
         size = max(span.size, piece.size)
         gap, rise = (piece.left - span.right) / size, (span.baseline - piece.baseline) / size
@@ -202,7 +207,8 @@ def _merged(pieces: list[Span]) -> list[Span]:
         above = rise > (0.15 if smaller else 0.25) and piece.size < 1.05 * span.size
         text = piece.text
         if above and not shifted:
-            text = raised(text.lstrip() if gap < 0.15 else text, span.text)
+            prefix = following and following.text[0].isalnum() and abs(following.left - piece.right) < 0.2 * size
+            text = raised(text.lstrip() if gap < 0.15 or (smaller and gap < 0.4 and not prefix) else text, span.text)
         elif smaller and rise < -0.05:
             text = lowered(text, span.text)
         elif (shifted or rise < -0.15) and not above and text[0].isalnum() and span.text[-1].isalnum():
@@ -212,6 +218,7 @@ def _merged(pieces: list[Span]) -> list[Span]:
         if not above and any(map(str.isalpha, text)):
             span.bold &= piece.bold
         span.text += text
+        span.words += piece.words[piece.text[0] == " " != text[0] :]
         span.right = max(span.right, piece.right)
         shifted = above
     return spans

@@ -1,31 +1,57 @@
 """Finds tables in a column's rows, by the gaps that line up. Ruling lines are not needed."""
 
-import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
-from situate.formats.pdf.parts import Row, Span, Table, joined
+from situate.formats.pdf.headers import header_cells, header_size
+from situate.formats.pdf.parts import Column, Row, Span, Table, joined
 from situate.formats.pdf.wording import CAPTION, MARKER, is_figure, is_wordy
-
-_YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?")
-_HEADER_ROWS = 4
-
-Column = tuple[float, float]
 
 
 def find_tables(rows: list[Row]) -> Iterator[Table | Span]:
     """The tables, and every other row as one line, from top to bottom."""
     rows = [[joined(row)] if _is_one_line(row) else row for row in rows]
-    start = 0
+    done = start = 0
     while start < len(rows):
-        end = _table_end(rows, start) if len(rows[start]) > 1 else start + 1
-        if table := _table(rows[start:end]):
-            yield table
-        else:
-            yield from map(joined, rows[start:end])
-        start = end
+        if len(rows[start]) == 1:
+            start += 1
+            continue
+        end = _table_end(rows, start)
+        first = start
+        while first > max(done, start - 3) and _is_upper_header(rows[first - 1][0], rows[first], rows[start]):
+            first -= 1
+        yield from map(joined, rows[done:first])
+        yield from _tables(rows[first:end])
+        done = start = end
+    yield from map(joined, rows[done:])
+
+
+def _tables(rows: list[Row], depth: int = 3) -> Iterator[Table | Span]:
+    """Rows that make no table may be two, one under the other."""
+    if table := _table(rows):
+        yield table
+    elif depth and len(rows) >= 4:
+        cut = max(range(1, len(rows)), key=lambda at: rows[at][0].baseline - rows[at - 1][0].baseline)
+        yield from _tables(rows[:cut], depth - 1)
+        yield from _tables(rows[cut:], depth - 1)
+    else:
+        yield from map(joined, rows)
+
+
+def _is_upper_header(span: Span, below: Row, first: Row) -> bool:
+    """A lone span just over a table: a header over several columns, or the first line of a wrapped one."""
+    if below[0].baseline - span.baseline > 2.2 * span.size or abs(span.size - first[0].size) > 0.1 * span.size:
+        return False
+    if CAPTION.match(span.text) or (span.text.endswith(".") and is_wordy(span.text) and span.left < first[1].left):
+        return False
+    if abs(span.order - first[0].order) > 4 * len(first) or span.right > first[-1].right + 3 * span.size:
+        return False
+    centred = abs(span.left + span.right - first[0].left - first[-1].right) < 3 * span.size
+    within = span.right < first[1].left and below[0].baseline - span.baseline < span.size
+    return within or (span.left > first[0].right and not (centred and (span.text.isupper() or is_wordy(span.text))))
 
 
 def _is_one_line(row: Row) -> bool:
@@ -51,6 +77,8 @@ def _table_end(rows: list[Row], start: int) -> int:
         if step > 3.6 or CAPTION.match(first.text) or at - end > 8:
             break
         if len(row) > 1:
+            if at - start > 3 and _opens_another(row, rows[at - 1], rows[at - 2], widest):
+                break
             widest = max(row, widest, key=len)
             end, drawn = at + 1, max(drawn, *(span.order for span in row))
         elif first.left < widest[0].right and first.right > widest[1].left and _is_outside(first, widest):
@@ -60,6 +88,11 @@ def _table_end(rows: list[Row], start: int) -> int:
         elif step > 2.6:
             break
     return end
+
+
+def _opens_another(row: Row, above: Row, before: Row, widest: Row) -> bool:
+    apart = row[0].baseline - above[0].baseline > 1.5 * (above[0].baseline - before[0].baseline)
+    return apart and len(widest) != len(row) > 2 and not any(is_figure(span.text) for span in row)
 
 
 def _is_outside(span: Span, widest: Row) -> bool:
@@ -72,17 +105,14 @@ def _table(rows: list[Row]) -> Table | None:
         return None
     columns = _columns(full)
     starts = [left for left, _ in columns]
+    rows = [_parted(row, columns, starts) if 1 < len(row) < len(columns) else row for row in rows]
     places = [[_place(span, columns, starts) for span in row] for row in rows]
     if not _is_regular(rows, places, len(columns)):
         return None
     cells = [_cells(row, place, len(columns)) for row, place in zip(rows, places, strict=True)]
-    count = _header_size(rows, cells)
-    if count:
-        header = [_header_cells(row, columns, starts, at < count - 1) for at, row in enumerate(rows[:count])]
-        body = _unwrapped(rows[count:], cells[count:])
-    else:
-        header, body = [], _unwrapped(rows, cells)
-    return Table(_stacked(header), body, columns, bool(count) and rows[0][-1].bold)
+    count = header_size(rows, cells)
+    header = header_cells(rows[:count], places[:count], cells[:count], columns) if count else []
+    return Table(header, _unwrapped(rows[count:], cells[count:]), columns, bool(count) and rows[0][-1].bold)
 
 
 def _columns(rows: list[Row]) -> list[Column]:
@@ -110,9 +140,11 @@ def _without_strays(columns: list[Column], rows: list[Row]) -> list[Column]:
     for number, row in enumerate(rows):
         for span in row:
             users[_place(span, columns, starts)].add(number)
+    body = next((at for at, row in enumerate(rows) if any(is_figure(span.text) for span in row)), 0)
     kept, kept_users = columns[:1], users[0]
     for column, using in zip(columns[1:], users[1:], strict=True):
-        if using.isdisjoint(kept_users) and len(kept) > 1 and min(len(using), len(kept_users)) <= 1:
+        stray = any(len(numbers) <= 1 or max(numbers) < body for numbers in (using, kept_users))
+        if stray and using.isdisjoint(kept_users) and len(columns) > 2:
             kept[-1], kept_users = (kept[-1][0], column[1]), kept_users | using
         else:
             kept, kept_users = [*kept, column], using
@@ -125,6 +157,23 @@ def _place(span: Span, columns: list[Column], starts: list[float]) -> int:
     if at + 1 < len(columns) and span.left - columns[at][1] > max(columns[at + 1][0] - span.right, 0):
         return at + 1
     return at
+
+
+def _parted(row: Row, columns: list[Column], starts: list[float]) -> Row:
+    """Parts cells that nearly touch, at a word that starts where the next column does."""
+    parted = []
+    for span in row:
+        while (at := _place(span, columns, starts) + 1) < len(columns) and span.right > columns[at][0]:
+            words = span.text.split(" ")
+            reach = 1.5 * span.size if is_figure(span.text) else 1
+            near = [count for count, x in enumerate(span.words, 1) if -1 < x - columns[at][0] < reach]
+            if not near or len(words) != len(span.words) + 1:
+                break
+            count, x = near[0], span.words[near[0] - 1]
+            parted.append(replace(span, text=" ".join(words[:count]), right=x - 1, words=()))
+            span = replace(span, text=" ".join(words[count:]), left=x, words=span.words[count:])
+        parted.append(span)
+    return parted
 
 
 def _is_regular(rows: list[Row], places: list[list[int]], width: int) -> bool:
@@ -144,87 +193,6 @@ def _cells(row: Row, place: list[int], width: int) -> list[str]:
     for span, at in zip(row, place, strict=True):
         cells[at] = f"{cells[at]} {span.text}" if cells[at] else span.text
     return cells
-
-
-def _header_size(rows: list[Row], cells: list[list[str]]) -> int:
-    """The lines above the first figures. With no figures near the top, it is the first row of cells."""
-    for at, line in enumerate(cells[: _HEADER_ROWS + 3]):
-        values = [cell for cell in line[1:] if cell]
-        figures = [cell for cell in values if is_figure(cell) and not (at < 2 and _YEAR.fullmatch(cell))]
-        if figures and 2 * len(figures) >= len(values) - (at > 0) and not (at == 0 and _stands_out(rows)):
-            break
-    else:
-        at = 1
-    if at == 0:
-        return 0
-    size = 1
-    while size < at and _continues_header(rows, cells, size):
-        size += 1
-    while size < min(len(rows) - 1, _HEADER_ROWS) and _is_drawn_within(rows[size], rows[:size]) and at == 1:
-        if any(map(is_figure, cells[size])):
-            break
-        size += 1
-    return size
-
-
-def _continues_header(rows: list[Row], cells: list[list[str]], at: int) -> bool:
-    if _is_drawn_within(rows[at], rows[:at]) or not cells[at][0]:
-        return True
-    label_only = not any(cells[at][1:])
-    named = any(line[0] for line in cells[:at])
-    return not named or (not label_only and (len(rows[at]) > len(rows[at - 1]) or all(s.bold for s in rows[at])))
-
-
-def _stands_out(rows: list[Row]) -> bool:
-    return all(span.bold for span in rows[0]) and not any(span.bold for span in rows[1][1:])
-
-
-def _is_drawn_within(row: Row, above: list[Row]) -> bool:
-    """A cell's lines are drawn together, so a wrapped line comes before the cells to its right."""
-    orders = [span.order for line in above for span in line]
-    return min(span.order for span in row) < max(orders) < min(orders) + 8 * len(orders)
-
-
-def _header_cells(row: Row, columns: list[Column], starts: list[float], upper: bool) -> list[str]:
-    """A header that lies over several columns is given in each of them."""
-    places = [_place(span, columns, starts) for span in row]
-    cells = _cells(row, places, len(columns))
-    if upper and len(set(places)) == len(places):
-        for at, span in enumerate(row):
-            end = places[at + 1] if at + 1 < len(row) else len(columns)
-            first = places[at]
-            while first > 1 and not cells[first - 1]:
-                first -= 1
-            for column in _spanned(span, columns, places[at], range(first, end)) if places[at] else ():
-                cells[column] = span.text
-    return cells
-
-
-def _spanned(span: Span, columns: list[Column], place: int, free: range) -> range:
-    """The most free columns that a span is centred over, or else those from its start to the next header."""
-    centre = (span.left + span.right) / 2
-    centred = [
-        range(first, last + 1)
-        for first in free[: place - free.start + 1][-8:]
-        for last in free[place - free.start :][:8]
-        if abs((columns[first][0] + columns[last][1]) / 2 - centre) < 1.2 * span.size
-    ]
-    best = max(centred, key=len, default=range(place, place + 1))
-    if len(best) == 1 and abs(span.left - columns[place][0]) < 1 and free.start == place:
-        return range(place, free.stop) if span.right > columns[place][1] else best
-    return best
-
-
-def _stacked(header: list[list[str]]) -> list[list[str]]:
-    """Joins the lines of a wrapped header. One that spans columns stays a row of its own."""
-    stacked = header[:1]
-    for line in header[1:]:
-        above = stacked[-1]
-        if any(a and a == b for a, b in pairwise(above)) and above != line:
-            stacked.append(line)
-        else:
-            stacked[-1] = _appended(above, line)
-    return stacked
 
 
 def _unwrapped(rows: list[Row], cells: list[list[str]]) -> list[list[str]]:

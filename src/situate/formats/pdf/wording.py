@@ -6,10 +6,10 @@ import unicodedata
 UNSPACED = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"  # Chinese and Japanese
 CAPTION = re.compile(
     r"(?:supplementa\w+ |e)?(?:table(?:au)?|tabelle|tab(?:el)?la|tab\.|fig(?:ur[ea])?\.?|abb(?:ildung|\.)|[表图図圖])"
-    r"\s*(?:[A-Z]?\d+(?:\.\d+)*|[IVX]+\b)",
+    r"\s*(?:[A-Z]?\d++(?:\.\d+)*+|[IVX]+\b)(?-i:(?![a-zA-Z]?[,)]? [a-z]{2}))",  # but not "Table 2 shows"
     re.IGNORECASE,
 )
-BULLET = re.compile(r"[•◦▪■●○‣⁃∙·►▶➢✓□]")
+BULLET = re.compile(r"[•◦▪■●○‣⁃∙►▶➢✓□]")
 MARKER = re.compile(rf"{BULLET.pattern}|[-–—*]|\[\d{{1,3}}\]|\(?(?:\d{{1,3}}|[a-z]|[ivx]{{1,4}})[.)]")
 _FIGURE = re.compile(r"[-−–+±<>≤≥~$€£¥\s]*[.·]?\d[\d\s.,·%‰()\[\]/:;±+−–*†‡^-]*(?:to [-−–\d.,·%)\]]+)?[a-z]?")
 _NOT_LETTER = re.compile(r"[\W\d_]+")
