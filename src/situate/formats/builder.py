@@ -18,7 +18,7 @@ _REFERENCES = re.compile(
 _DOI = re.compile(r"(?<![\d.])10\.\d{4,9}/[^\s\"|]{1,200}")
 _YEAR = re.compile(r"(?<!\d)(?:1[4-9]|20)\d\d")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_INVISIBLE = re.compile("[\x01-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x01-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")
 _ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|nde")
 
 

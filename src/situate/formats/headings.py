@@ -1,7 +1,8 @@
 """Headings in text that has no markup: lines such as "CHAPTER IX" or "References" that stand alone."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from situate.formats.builder import is_references, one_line
@@ -27,9 +28,10 @@ _NAMED = re.compile(
     r"|supplementary (?:materials?|information))[.:]?",
     re.IGNORECASE,
 )
+_PAGE_NUMBER = re.compile(r"(?:\.\.|\. \. |  |\t) ?\d+$")
 _HASHES = re.compile(r"(#{1,6}) (\w.*?)[ #]*")
 _UNDERLINE = re.compile(r"={3,}|-{3,}|~{3,}")
-_SHORT_LINE = re.compile(r"^[^\S\n]*(\S[^\n]{0,119})$", re.MULTILINE)
+_SHORT_LINE = re.compile(r"^[^\S\n]*+(\S[^\n]{0,119})$", re.MULTILINE)
 _SENTENCE_ENDS = tuple(".!?…\"'”’)]*_。！？」』")
 
 
@@ -52,14 +54,14 @@ def plain_heading(line: str) -> Heading | None:
     rest = title[found.end(found.lastgroup) :]
     name = rest.lstrip(" .:—–-")
     sentence = name[:1].islower() or name.endswith((",", ";", "。")) or (rest and rest[0] not in " .:：—–-")
-    if sentence or re.search(r"(?:\.{3}|\. \.) ?\d+$", title) or re.match(r"[.-]\d|.*(?:\d$|\|)", rest):
+    if sentence or re.match(r"[.-]\d", rest) or (name and _PAGE_NUMBER.search(line.strip())):
         return None
     return Heading(title, 2 if found["chapter"] else 1, title[: found.end(found.lastgroup)].casefold())
 
 
 def listed(headings: Sequence[Heading]) -> int:
     """How many of some headings with no text between them are a table of contents, which a real start may follow."""
-    if sum(heading.level > 1 for heading in headings) < 3:
+    if max(Counter(heading.level for heading in headings).values(), default=0) < 3:
         return 0
     labels = [heading.label for heading in headings]
     count = len(headings)
@@ -70,10 +72,10 @@ def listed(headings: Sequence[Heading]) -> int:
     return count
 
 
-def plain_sections(text: str) -> tuple[Section, ...]:
+def plain_sections(text: str, tick: Callable[[], None] = lambda: None) -> tuple[Section, ...]:
     runs: list[list[tuple[int, Heading]]] = []
     last_end = 0
-    for start, end, heading in _candidates(text):
+    for start, end, heading in _candidates(text, tick):
         if not runs or text[last_end:start].strip():
             runs.append([])
         runs[-1].append((start, heading))
@@ -83,15 +85,16 @@ def plain_sections(text: str) -> tuple[Section, ...]:
     return tuple(Section(title, start, level - top + 1, is_references(title)) for start, (title, level, _) in kept)
 
 
-def _candidates(text: str) -> Iterator[tuple[int, int, Heading]]:
+def _candidates(text: str, tick: Callable[[], None]) -> Iterator[tuple[int, int, Heading]]:
     last_end = -1
     for line in _SHORT_LINE.finditer(text):
+        tick()
         start, end = line.span(1)
         title = one_line(line[1])
         above = text[max(0, line.start() - 200) : max(0, line.start() - 1)].rpartition("\n")[2].strip()
         below = text[end + 1 : end + 200].partition("\n")[0].strip()
         heading = None
-        if not above and not below and (marked := _HASHES.fullmatch(title)):
+        if not above and (not below or title.startswith("##")) and (marked := _HASHES.fullmatch(title)):
             heading = Heading(marked[2], len(marked[1]), marked[2])
         elif _UNDERLINE.fullmatch(below) and abs(len(below) - len(title)) <= 3 and any(map(str.isalpha, title)):
             if not above or above == below:

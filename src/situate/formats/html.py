@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from situate.formats import markup
 from situate.formats.builder import Builder, find_doi, find_year, raised
@@ -55,7 +55,7 @@ def parse_html(text: str, limits: Limits) -> Element:
         check_depth(depth // 10, limits)
     builder = TreeBuilder()
     node = LexborHTMLParser(_SELF_CLOSED.sub(r"<\1\2></\1>", text)).root
-    parents = []
+    parents: list[LexborNode] = []
     while node is not None or parents:
         if node is None:
             node = parents.pop()

@@ -27,7 +27,7 @@ def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Iterator[Docum
             if not line.strip():
                 continue
             try:
-                document = _document(line)
+                document = _document(line, tick)
                 if (first := lines.setdefault(document.id, number)) != number:
                     raise ValueError(f"repeats the _id {document.id!r:.80} of line {first}: give each its own")
             except ValueError as error:
@@ -46,9 +46,11 @@ def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Iterator[Docum
     yield replace(last, gaps=tuple(map(Gap, faults)))
 
 
-def _document(line: str) -> Document:
+def _document(line: str, tick: Callable[[], None]) -> Document:
     if storable(line) != line:
         raise ValueError("is not UTF-8 text: save the file as UTF-8")
+    if line.lstrip().startswith("["):
+        raise ValueError("starts a JSON array: write one object to a line, with no brackets around them")
     try:
         record = json.loads(line, strict=False, parse_constant=lambda _: None)
         metadata = record.get("metadata") if isinstance(record, dict) else None
@@ -73,7 +75,7 @@ def _document(line: str) -> Document:
         authors=_names(metadata.get("authors") or metadata.get("author")),
         year=find_year(str(metadata.get("year") or "")),
         doi=find_doi(str(metadata.get("doi") or "")),
-        sections=plain_sections(text),
+        sections=plain_sections(text, tick),
         metadata=metadata,
         id=storable(str(id)),
     )

@@ -20,7 +20,7 @@ def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
     text = decode(path.read_bytes())
     front = _FRONT_MATTER.match(text)
     fields = {name.lower(): value.strip() for name, value in _FIELD.findall(front[2])} if front else {}
-    sections = tuple(_sections(text, front.end() if front and fields else 0))
+    sections = tuple(_sections(text, front.end() if front and fields else 0, tick))
     heading = sections[0].title if sections and sections[0].level == 1 else ""
     return Document(
         text,
@@ -32,14 +32,19 @@ def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
     )
 
 
-def _sections(text: str, body: int) -> Iterator[Section]:
+def _sections(text: str, body: int, tick: Callable[[], None]) -> Iterator[Section]:
+    def progress(*_: object) -> bool:
+        tick()
+        return False  # a rule that matches nothing
+
     starts = list(accumulate((len(line) + 1 for line in text[body:].split("\n")), initial=body))
     blocks, inline = MarkdownIt().enable("table").disable("inline"), MarkdownIt()
+    blocks.block.ruler.before("table", "tick", progress)
     references_level = None
     for opening, content in pairwise(blocks.parse(text[body:])):
         if opening.type != "heading_open" or opening.level or not opening.map:
             continue
-        words = inline.parseInline(re.sub(r"\{[#.][^{}]*\}$", "", content.content))[0].children or []
+        words = inline.parseInline(re.sub(r"\{[#.][^{}]*\}$", "", content.content[:500]))[0].children or []
         title = one_line("".join(word.content or " " * (word.tag == "br") for word in words if "html" not in word.type))
         level = int(opening.tag[1])
         if references_level is None or level <= references_level:

@@ -32,6 +32,8 @@ def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
                     raise DamagedPart("its link is missing")
                 blocks = _blocks(archive, slide.part, tick)
                 title = first_title(blocks) if page == 1 else title
+                if not blocks and linked(archive.links(slide.part), "image"):
+                    builder.gap(f"slide {page} holds only pictures: save the file as PDF to have them read", page)
                 if blocks and not isinstance(blocks[0], Heading):
                     builder.section(f"Slide {page}")
                 write(blocks, builder)

@@ -24,6 +24,8 @@ _SUFFIXES = {
     "beancount": ".beancount .bean",
 }
 _KINDS = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_RICH = ("epub", "docx", "pptx", "xlsx", "html")  # with no text, these may still show something that we cannot read
+_NO_TEXT = "it holds no text: if it shows pictures of text, save it as PDF, whose scans can be read"
 _CONVERSIONS = {
     suffix: target
     for target, suffixes in {
@@ -60,9 +62,14 @@ def read(path: Path, limits: Limits, tick: Callable[[], None] = lambda: None) ->
     if name is None:
         raise UnreadableError(conversion(path) or "this type of file is not read: save it as PDF, DOCX, HTML or text")
     try:
-        _check_size(path, limits)
+        _check_size(path, name, limits)
         found = import_module(f"situate.formats.{name}").read(path, limits, tick)
-        yield from [found] if isinstance(found, Document) else found
+        if not isinstance(found, Document):
+            yield from found
+        elif found.text or name not in _RICH:
+            yield found
+        else:
+            raise UnreadableError(found.gaps[0].reason if found.gaps else _NO_TEXT)
     except (SituateError, MemoryError):
         raise
     except Exception as error:  # the libraries under the parsers raise every kind of error on damaged bytes
@@ -72,9 +79,11 @@ def read(path: Path, limits: Limits, tick: Callable[[], None] = lambda: None) ->
         raise UnreadableError(f"it is damaged, or not {name.upper()} ({cause}): save or fetch it again") from error
 
 
-def _check_size(path: Path, limits: Limits) -> None:
+def _check_size(path: Path, kind: str, limits: Limits) -> None:
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise UnreadableError("it is not a regular file: name a document")
+    if not status.st_size and kind in (*_RICH, "xml"):
+        raise UnreadableError("it is empty: save or fetch it again")
     if status.st_size > limits.file_mb * 2**20:
         raise UnreadableError(limits.refusal("file_mb", f"it is {status.st_size / 2**20:,.1f} MB"))

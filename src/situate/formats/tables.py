@@ -1,6 +1,7 @@
 """From cells as they were laid out to a header and its rows."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -41,7 +42,7 @@ class Grid:
         for offset in range(max(1, min(columns, _WIDEST_SPAN))):
             if text:
                 row[self._column] = "" if offset else text
-            if rows > 1:
+            if rows > 1 and self._column < _WIDEST_SPAN:
                 self._above[self._column] = (len(self.rows) + rows - 2, "" if offset else repeated)
             self._column += 1
 
@@ -69,8 +70,9 @@ def tabulate(rows: Sequence[Row], header_rows: int | None = None) -> Table:
     count = _header_rows(rows, columns) if header_rows is None else header_rows
     cells = []
     for row in rows:
-        last = max(row, default=-1) if len(columns) > _WIDEST_SPAN else columns[-1]  # a sparse sheet is not padded
-        cells.append([row.get(column, "") for column in columns if column <= last])
+        # A very wide table is not padded, or a few long rows would multiply its size.
+        width = bisect_right(columns, max(row, default=-1)) if len(columns) > _WIDEST_SPAN else len(columns)
+        cells.append([row.get(column, "") for column in columns[:width]])
     return Table(cells, count)
 
 
@@ -79,7 +81,7 @@ def sheet_blocks(rows: Sequence[Row]) -> Iterator[str | Table]:
     for part in _parts(rows):
         width = max(map(len, part))
         start, end = 0, len(part)
-        while start < end and _is_caption(part[start], width):
+        while start < end and (end == 1 or _is_caption(part[start], width)):
             start += 1
         while end > start + 2 and len(texts(part[end - 1])) == 1 and min(part[end - 1]) <= min(part[start]):
             end -= 1
@@ -94,7 +96,7 @@ def _is_caption(row: Row, width: int) -> bool:
     count = len(texts(row))
     if count == 1:
         return width > 1 and (min(row) == 0 or len(row) == width or (len(row) == 1 and width > 2))
-    return count == 2 and 0 in row and 2 * len(row) < width
+    return count == 2 and 0 in row and (2 if 1 in row else 3) * len(row) < width
 
 
 def _parts(rows: Sequence[Row]) -> Iterator[list[Row]]:
@@ -138,7 +140,7 @@ def _header_rows(rows: Sequence[Row], columns: list[int]) -> int:
         merged = any(column in rows[count - 1] for column in unnamed)
         if not any(rows[count].get(column) for column in unnamed):
             break
-        below = {text for row in rows[count + 1 : count + 6] for column, text in row.items() if column in unnamed}
+        below = {text for row in rows[count + 1 : count + 6] for column, text in row.items() if column}
         if below & {rows[count].get(column) for column in unnamed} - {""}:  # values recur, and names do not
             break
         if not merged and not any(

@@ -15,14 +15,15 @@ from situate.records import Document
 
 def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
     text = decode(path.read_bytes())
-    return Document(text, sections=plain_sections(text))
+    return Document(text, sections=plain_sections(text, tick))
 
 
 def decode(data: bytes) -> str:
     """The text, with every line ending in a line feed."""
     if not data:
         return ""
-    encoding = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data))["encoding"]
+    sample = data[2:] if data[:2].isalpha() else data  # or chardet takes "BMI" for a bitmap, and "MZ" for a program
+    encoding = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data))["encoding"]
     if encoding is None:
         raise UnreadableError("it holds binary data, not text: give it its true suffix, or save it as UTF-8")
     return storable(re.sub("\r\n?", "\n", data.decode(encoding, "replace").removeprefix("\ufeff")))

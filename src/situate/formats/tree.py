@@ -1,9 +1,10 @@
 """Markup as a tree with no namespaces, and a walk over it that needs no recursion."""
 
+import io
 import re
 from collections.abc import Callable, Iterator
 from html.entities import html5
-from xml.etree.ElementTree import Element, TreeBuilder
+from xml.etree.ElementTree import Element, SubElement
 
 from lxml import etree
 
@@ -12,15 +13,39 @@ from situate.limits import Limits
 
 Visit = Iterator[Element]
 
+_DEEPEST = 2048  # where libxml2 itself stops
 _ENTITY = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&([A-Za-z_][\w.:-]{0,40});", re.DOTALL)
 
 
 def parse_xml(data: bytes, limits: Limits) -> Element:
     """Loads no DTD and expands no declared entity. Raises SyntaxError on malformed XML."""
-    target = _Target(limits)
-    parser = etree.XMLParser(target=target, resolve_entities=False, no_network=True, huge_tree=True)  # type: ignore[arg-type]
-    etree.fromstring(_ENTITY.sub(_character, data.lstrip()), parser)
-    return target.builder.close()
+    try:
+        return _parse(io.BytesIO(_ENTITY.sub(_character, data.lstrip())), limits)
+    except etree.XMLSyntaxError as error:
+        if "Excessive depth" in str(error):
+            check_depth(_DEEPEST + 1, limits)
+        raise
+
+
+def _parse(source: io.BytesIO, limits: Limits) -> Element:
+    options = {"resolve_entities": False, "no_network": True, "remove_comments": True, "remove_pis": True}
+    stack = [Element("")]
+    # A parser target would save this copy, but lxml expands entities for one whatever it is told.
+    for event, node in etree.iterparse(source, ("start", "end"), huge_tree=True, **options):
+        if event == "start":
+            check_depth(len(stack), limits)
+            attributes = {_attribute_name(name): value for name, value in node.items()}
+            stack.append(SubElement(stack[-1], _local(node.tag), attributes))
+            continue
+        element = stack.pop()
+        element.text = node.text
+        for index, child in enumerate(node):
+            if not isinstance(child.tag, str):  # an entity
+                element.insert(index, Element("span"))
+                element[index].text = html5.get(child.name + ";", child.text)
+            element[index].tail = child.tail
+        node.clear(keep_tail=True)
+    return stack[0][0]
 
 
 def walk(root: Element, visit: Callable[[Element], Visit], tick: Callable[[], None]) -> None:
@@ -62,26 +87,10 @@ def _character(entity: re.Match[bytes]) -> bytes:
     return b"".join(b"&#%d;" % ord(character) for character in characters) if characters else b"&#38;" + entity[0][1:]
 
 
-class _Target:
-    def __init__(self, limits: Limits) -> None:
-        self.builder = TreeBuilder()
-        self.data = self.builder.data
-        self._limits = limits
-        self._depth = 0
+def _local(name: str) -> str:
+    return name.rpartition("}")[2]
 
-    def start(self, tag: str, attributes: dict[str, str]) -> None:
-        self._depth += 1
-        check_depth(self._depth, self._limits)
-        # Office gives one element both `id` and `r:id`; XHTML has `type` and `epub:type`.
-        names = {
-            ("r:" if "/relationships}" in name else "epub:" * ("/ops}" in name)) + name.rpartition("}")[2]: value
-            for name, value in attributes.items()
-        }
-        self.builder.start(tag.rpartition("}")[2], {name: value.replace("&#38;", "&") for name, value in names.items()})
 
-    def end(self, tag: str) -> None:
-        self._depth -= 1
-        self.builder.end(tag.rpartition("}")[2])
-
-    def close(self) -> None:
-        """lxml calls this after an error too, when the tree is not whole."""
+def _attribute_name(name: str) -> str:
+    """Office gives one element both `id` and `r:id`, and XHTML has both `type` and `epub:type`."""
+    return ("r:" if "/relationships}" in name else "epub:" if "/ops}" in name else "") + _local(name)

@@ -2,10 +2,11 @@
 
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import Element
 
 import openpyxl
 from openpyxl.utils.cell import coordinate_to_tuple
@@ -16,7 +17,7 @@ from situate.formats.builder import Builder, lowered, one_line, raised
 from situate.formats.flow import write
 from situate.formats.numbers import shown
 from situate.formats.tables import Row, is_label, sheet_blocks
-from situate.formats.tree import text_of
+from situate.formats.tree import attribute, parse_xml, text_of
 from situate.limits import Limits
 from situate.records import Document
 
@@ -40,6 +41,8 @@ def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
                 try:
                     source = archive.read(link.part)
                     rows = _rows(workbook[name], tick)
+                    if b"vertAlign" in source:
+                        _raise_inline(rows, parse_xml(source, limits))
                     _merge(rows, source)
                     blocks = [*sheet_blocks(_with_blanks(rows)), *_annotations(archive, link.part)]
                 except (DamagedPart, SyntaxError, LookupError, ValueError):
@@ -68,11 +71,24 @@ def _text(cell: Any) -> str:
     if not isinstance(cell.value, list):
         text = shown(cell.value, cell.number_format or "")
         return one_line(re.sub("_x00(?:0[9AD])_", " ", text))
+    return _joined((str(run), "" if isinstance(run, str) else run.font.vertAlign) for run in cell.value)
+
+
+def _joined(runs: Iterable[tuple[str, str]]) -> str:
     text = ""
-    for run in cell.value:
-        style = {"superscript": raised, "subscript": lowered}.get("" if isinstance(run, str) else run.font.vertAlign)
-        text += style(str(run), text) if style else str(run)
+    for run, alignment in runs:
+        style = {"superscript": raised, "subscript": lowered}.get(alignment)
+        text += style(run, text) if style else run
     return one_line(text)
+
+
+def _raise_inline(rows: dict[int, Row], sheet: Element) -> None:
+    """When it streams, openpyxl drops the formats of text that is stored in the sheet itself, and 10^6 becomes 106."""
+    for cell in sheet.iterfind("sheetData/row/c[@r]"):
+        number, column = coordinate_to_tuple(cell.attrib["r"])
+        runs = [(run.findtext("t", ""), attribute(run, "rPr/vertAlign")) for run in cell.iterfind("is/r")]
+        if runs and column - 1 in rows.get(number, {}):
+            rows[number][column - 1] = _joined(runs)
 
 
 def _merge(rows: dict[int, Row], source: bytes) -> None:
