@@ -10,6 +10,7 @@ from situate.formats.pdf.wording import is_figure, is_wordy
 
 _CANDIDATES = 8
 _DEPTH = 12
+_OVERHANG = 3  # points by which a line may overrun its column
 
 Stretch = tuple[float, float]  # top and bottom
 
@@ -69,7 +70,7 @@ def _gutters(spans: list[Span], prose: set[int]) -> list[float]:
 
 def _splits(spans: list[Span], x: float, prose: set[int], least: int) -> Iterator[tuple[list[Span], list[Span]]]:
     """The two sides of `x`, in each stretch of the page where it parts columns of more than `least` spans."""
-    crossing = [(span.top, span.baseline) for span in spans if span.left < x < span.right - 3]
+    crossing = [(span.top, span.baseline) for span in spans if span.left < x < span.right - _OVERHANG]
     if len(spans) - len(crossing) <= least:
         return
     ties, by_rows = _ties(spans, x, prose)
@@ -100,7 +101,7 @@ def _ties(spans: list[Span], x: float, prose: set[int]) -> tuple[list[Stretch], 
     steps = [
         (a, b)
         for a, b in pairwise(spans)
-        if a.right <= x <= b.left and -1.5 * a.size < a.baseline - b.baseline < 8 * a.size
+        if a.right - _OVERHANG <= x <= b.left and a.left < x and -1.5 * a.size < a.baseline - b.baseline < 8 * a.size
     ]
     wordy = [(a, b) for a, b in steps if a.order in prose and b.order in prose]
     level = [(a, b) for a, b in wordy if a.baseline - b.baseline < 0.7 * a.size]
@@ -135,7 +136,9 @@ def _are_columns(left: list[Span], right: list[Span], prose: set[int], by_rows: 
     if max(min(span.top for span in side) for side in sides) > min(max(s.baseline for s in side) for side in sides):
         return False
     lines = [[span for span in side if span.order in prose] for side in sides]
-    if all(len(found) >= 0.5 * len(side) for found, side in zip(lines, sides, strict=True)):
+    if max(map(len, lines)) > 1 and all(
+        len(found) >= 0.5 * len(side) for found, side in zip(lines, sides, strict=True)
+    ):
         return True
     if by_rows and all(lines):
         return True

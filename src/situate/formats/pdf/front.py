@@ -10,8 +10,8 @@ from situate.formats.pdf.parts import Block, Paragraph
 from situate.formats.pdf.wording import is_unspaced, letters
 
 _DEFAULT_TITLE = re.compile(
-    r"(?i)^(?:microsoft \w+ - |untitled|\(?(?:unspecified|anonymous)|no job name|doi:|pii:|(?:document|slide|layout) ?\d*$"
-    r"|powerpoint)|\.(?:docx?|pdf|dvi|tex|indd|qx[dp]|rtf|xlsx?|pptx?|fm|e?ps|txt)$|\d\.\.\d|[\\_]"
+    r"(?i)^(?:microsoft \w+ - |untitled|\(?(?:unspecified|anonymous)|no job name|doi:|pii:|powerpoint"
+    r"|(?:document|slide|layout) ?\d*$)|\.(?:docx?|pdf|dvi|tex|indd|qx[dp]|rtf|xlsx?|pptx?|fm|e?ps|txt)$|\d\.\.\d|[\\_]"
 )
 _DEFAULT_AUTHOR = re.compile(r"(?i)\b(?:anonymous|unknown|admin\w*|user|owner|author|unspecified|python|microsoft)\b")
 _YEAR = r"((?:19|20)\d\d)(?!\d)"

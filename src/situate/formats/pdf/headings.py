@@ -13,8 +13,8 @@ from situate.formats.pdf.wording import BULLET, CAPTION, letters
 
 _NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2}){0,4})\.?\s+(?=[^\W\d])")
 _USUAL = re.compile(
-    r"(?i)(?:[\divx]+\.? )?(?:abstract|summary|introduction|background|(?:(?:materials?|patients|subjects) and )?methods?"
-    r"|results|discussion|conclusions?|acknowledge?ments?|funding|appendi(?:x|ces)(?: \w{1,3})?"
+    r"(?i)(?:[\divx]+\.? )?(?:abstract|summary|introduction|background|(?:(?:materials?|patients|subjects) and )?"
+    r"methods?|results|discussion|conclusions?|acknowledge?ments?|funding|appendi(?:x|ces)(?: \w{1,3})?"
     r"|supplementary (?:materials?|information|data)|(?:chapter|part|volume|book) (?:\d+|[ivxlc]+)\.?)"
 )
 
@@ -96,13 +96,15 @@ def _is_heading(paragraph: Paragraph, size: float) -> bool:
         return False
     if (
         text[-1] in ",;"
-        or ("^" in text
-        and text.count(",") > 2)
+        or ("^" in text and text.count(",") > 2)
         or text.count(",") > 4
         or (text[-1] in ".。" and len(text) > 40)
     ):
         return False
-    return paragraph.size > 1.12 * size or (paragraph.bold and paragraph.size > 0.88 * size and len(text) < 120)
+    capitals = text.isupper() and count > 0.8 * len(text) > 6 and "\n" not in text
+    return paragraph.size > 1.12 * size or (
+        (paragraph.bold or capitals) and paragraph.size > 0.88 * size and len(text) < 120
+    )
 
 
 def _is_named(text: str) -> bool:

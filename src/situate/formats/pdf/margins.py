@@ -52,10 +52,17 @@ def _edge_rows(sheet: Sheet) -> list[Row]:
             lone_number = at == 0 and len(row) == 1 and _PAGE_NUMBER.fullmatch(row[0].text)
             if abs(row[0].baseline - edge) > (2 if lone_number else 1) * _MARGIN * sheet.height:
                 break
-            if abs(side[at + 1][0].baseline - row[0].baseline) > 1.7 * min(row[0].size, side[at + 1][0].size):
+            if _stands_apart(side[at : at + 3]):
                 kept = at + 1
         found += side[:kept]
     return found
+
+
+def _stands_apart(rows: list[Row]) -> bool:
+    """Whether the first of these rows is not simply the next line, or the next row of a table."""
+    steps = [abs(a[0].baseline - b[0].baseline) for a, b in pairwise(rows)]
+    tabular = 1 < len(rows[0]) == len(rows[1]) and steps[0] < min(1.3 * steps[-1], 4 * rows[0][0].size)
+    return not tabular and steps[0] > 1.7 * min(rows[0][0].size, rows[1][0].size)
 
 
 def _stripped(page: _Edges, others: list[_Edges]) -> Sheet:
@@ -69,7 +76,7 @@ def _stripped(page: _Edges, others: list[_Edges]) -> Sheet:
         numbered |= str(sheet.number) in (row[0].text, row[-1].text) and sheet.number > 1
         if len(row) == 1 and _is_lone_number(row[0], sheet):
             running = row
-        elif numbered and len(row) == 2 and row[0].baseline < sheet.height / 2 and _is_set_apart(row):
+        elif numbered and len(row) == 2 and row[0].baseline < sheet.height / 2 and _is_spread(row):
             running = row  # a section's title beside the page number
         dropped.update(span.order for span in running)
     stamps = {span.text for other in others for spans in other.sheet.sideways if len(spans) < 5 for span in spans}
@@ -122,7 +129,7 @@ def _is_lone_number(span: Span, sheet: Sheet) -> bool:
     )
 
 
-def _is_set_apart(row: Row) -> bool:
+def _is_spread(row: Row) -> bool:
     return row[1].left - row[0].right > 2 * row[0].size and not row[0].bold | row[1].bold
 
 

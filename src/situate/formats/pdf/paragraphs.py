@@ -75,7 +75,7 @@ def _starts_paragraph(lines: list[Span], at: int, leading: float) -> bool:
         return True
     marked = MARKER.fullmatch(first_word) or CAPTION.match(line.text)
     shift = line.left - above.left
-    if marked and shift < -0.6 * size:
+    if marked and (shift < -0.6 * size or MARKER.fullmatch(above.text.partition(" ")[0])):
         return True
     hanging = at > 1 and abs(lines[at - 2].left - line.left) < 0.3 * size and shift < 0
     if shift > 0 and MARKER.fullmatch(above.text.partition(" ")[0]):

@@ -82,6 +82,6 @@ def joined(row: Row) -> Span:
     if len(row) == 1:
         return row[0]
     main = max(row, key=lambda span: len(span.text))
-    text = " ".join(span.text for span in row)
+    text = " ".join(span.text.strip() for span in row)
     right = max(span.right for span in row)
     return Span(text, row[0].left, right, main.baseline, main.size, all(span.bold for span in row), row[0].order)

@@ -12,7 +12,7 @@ from situate.formats.builder import lowered, raised
 from situate.formats.pdf import bidi
 from situate.formats.pdf.characters import DROPPED, mended, plain
 from situate.formats.pdf.glyphs import Array, Glyphs, as_text, is_bold
-from situate.formats.pdf.parts import Sheet, Span
+from situate.formats.pdf.parts import Sheet, Span, joined
 from situate.formats.pdf.wording import UNSPACED
 
 # Gaps, as shares of the font's size.
@@ -107,7 +107,7 @@ def _turn_vertical_writing(ink: _Ink, turns: Array) -> Array:
     across, down = np.diff(ink.boxes[:, 0]), -np.diff(ink.boxes[:, 1])
     if ((np.abs(across) < 0.3 * ink.sizes[1:]) & (down > 0) & (down < 1.5 * ink.sizes[1:])).mean() < 0.7:
         return turns
-    ink.origins[turns == 0] = ink.boxes[turns == 0, :2]
+    ink.origins[turns == 0] = ink.boxes[turns == 0, 2:]
     return np.where(turns == 0, 3, turns)
 
 
@@ -124,7 +124,7 @@ def _spans(ink: _Ink, turn: int, frame: Box) -> list[Span]:
         order = bidi.seen_order(ink.codes, left, right, np.minimum(*ys.T), np.maximum(*ys.T))
         ink, left, right = _reordered(ink, order), left[order], right[order]
     baselines = _upright(ink.origins[:, 0], ink.origins[:, 1], turn, frame)[1]
-    spans = _merged(_pieces(ink, left, right, baselines))
+    spans = _unjustified(_merged(_pieces(ink, left, right, baselines)))
     mostly = backward > 0.4 * len(ink.codes)
     for span in spans:
         span.words = () if backward else span.words[span.text[0] == " " :]
@@ -221,4 +221,21 @@ def _merged(pieces: list[Span]) -> list[Span]:
         span.words += piece.words[piece.text[0] == " " != text[0] :]
         span.right = max(span.right, piece.right)
         shifted = above
+    return spans
+
+
+def _unjustified(spans: list[Span]) -> list[Span]:
+    """Joins the words of a loosely justified line: unlike cells, they are parted by equal gaps."""
+    runs: list[list[Span]] = []
+    for span in spans:
+        run = runs[-1] if runs else []
+        gap = span.left - run[-1].right if run and run[-1].baseline == span.baseline else 0
+        if 0 < gap < 2.5 * span.size and (len(run) == 1 or abs(gap - run[1].left + run[0].right) < 0.2 * span.size):
+            run.append(span)
+        else:
+            runs.append([span])
+    spans = []
+    for run in runs:
+        words = {span.text for span in run if len(span.text) > 2 and span.text.islower()} if len(run) > 2 else ()
+        spans += [joined(run)] if len(words) >= max(2, 0.4 * len(run)) and not any(s.words[1:] for s in run) else run
     return spans

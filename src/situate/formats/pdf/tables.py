@@ -120,7 +120,7 @@ def _columns(rows: list[Row]) -> list[Column]:
     counts = Counter(map(len, rows))
     usual = max(counts, key=lambda count: count * count * counts[count])
     columns: list[Column] = []
-    for row in sorted(reversed(rows), key=lambda row: abs(len(row) - usual)):
+    for row in sorted(rows[::-1], key=lambda row: abs(len(row) - usual)):
         for span in row:
             first = last = bisect_right(columns, span.left, key=lambda column: column[1])
             while last < len(columns) and columns[last][0] < span.right:
@@ -220,6 +220,8 @@ def _is_consecutive(row: Row) -> bool:
 
 
 def _is_tail(line: list[str], above: list[str]) -> bool:
+    if not any(above[1:]) and line[0][:1].islower() and len(above[0]) > 15 and above[0][-1] != ":":
+        return True  # a wrapped label, with its figures beside a later line
     filled = [at for at, cell in enumerate(line) if cell]
     if not all(above[at] for at in filled) or len(filled) == len(line):
         return False
