@@ -112,10 +112,34 @@ class Answer:
     program: str | None = None  # of a computed answer; `ask(program=...)` runs it again
     details: Mapping[str, Any] | None = None  # of a computed answer: its period, accounts and operands
     warnings: tuple[str, ...] = ()
+    confidence: float | None = None  # from 0 to 1: what `threshold` is compared with
+    doc: str | None = None  # with `each`, the document that was asked
 
     def to_dict(self) -> dict[str, Any]:
-        optional = ("reason", "value", "program", "details", "warnings")
+        optional = ("reason", "value", "program", "details", "warnings", "confidence", "doc")
         return {name: value for name, value in asdict(self).items() if value or name not in optional}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What the index knows of a document, short of its text. A file that could not be read has one too."""
+
+    doc: str
+    path: str | None  # None for a text added from memory
+    type: str
+    title: str  # the file's name, if the document gives none
+    authors: tuple[str, ...]
+    year: int | None
+    doi: str | None
+    language: str
+    characters: int
+    passages: int
+    gaps: tuple[Gap, ...]
+    metadata: Mapping[str, Any]
+    bookmark: str | None
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
 
 
 @dataclass(frozen=True)

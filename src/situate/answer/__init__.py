@@ -1,0 +1,1 @@
+"""From ranked quotes to an answer, or to a refusal."""

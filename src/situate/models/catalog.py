@@ -4,10 +4,14 @@ import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
 from situate.errors import SituateError
+from situate.progress import bar
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read once, when the hub's client is imported
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
@@ -25,7 +29,7 @@ class Model:
 
 
 ENCODER = Model(
-    "encoder", "ibm-granite/granite-embedding-97m-multilingual-r2", "d0638e6c9b1f30388df3fd3187951b547c422883", 220
+    "encoder", "ibm-granite/granite-embedding-97m-multilingual-r2", "d0638e6c9b1f30388df3fd3187951b547c422883", 195
 )
 RERANKER = Model("reranker", "cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", 92)
 READER = Model("reader", "google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2", 993)
@@ -57,13 +61,20 @@ def fetch(model: Model, file: str) -> Path:
             f"SITUATE_MODELS={folder} lacks {model.folder_name}/{file}: "
             f"fill it with `situate models fetch --to {folder}`, run without that variable"
         )
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download
-    from huggingface_hub.utils import logging
+    from huggingface_hub.utils import logging, tqdm
+
+    class Report(tqdm):
+        def __init__(self, *args: Any, **options: Any) -> None:
+            super().__init__(*args, **options | {"disable": True})
+
+        def update(self, n: float | None = 1) -> None:
+            advance(n or 0)
 
     logging.set_verbosity_error()
     try:
-        return Path(hf_hub_download(model.name, file, revision=model.revision))
+        with bar(f"Downloading {model.name}", model.megabytes * 1e6 if file == FILES[-1] else None) as advance:
+            return Path(hf_hub_download(model.name, file, revision=model.revision, tqdm_class=Report))
     except Exception as error:  # the hub's client lets its HTTP library's errors through
         raise SituateError(
             f"could not download {model.name} ({type(error).__name__}): check the connection and the free disk space, "

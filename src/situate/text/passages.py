@@ -67,3 +67,9 @@ def _labels(document: Document) -> Iterator[tuple[str, bool]]:
         if references_level is None or section.level <= references_level:
             references_level = section.level if section.references else None
         yield section.title, references_level is not None
+
+
+def in_context(title: str, passage: Passage) -> str:
+    """The passage exactly as it is, after its heading and its table's header."""
+    lead = " ".join(filter(None, (heading(title, passage), passage.header)))
+    return f"{lead}: {passage.text}" if lead else passage.text

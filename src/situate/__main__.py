@@ -1,0 +1,5 @@
+import sys
+
+from situate.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,23 @@
+from argparse import ArgumentParser, Namespace
+
+from situate.cli import terminal
+from situate.errors import SituateError
+from situate.library import Library
+from situate.search.places import FORMS
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("doc", metavar="DOC", help="a file's path, or a document's id")
+    parser.add_argument("place", nargs="?", metavar="PLACE", help=FORMS.replace("%", "%%"))
+    parser.add_argument("--clear", action="store_true", help="remove the bookmark")
+
+
+def run(args: Namespace) -> int:
+    if bool(args.place) == args.clear:
+        raise SituateError(f"give either --clear or a place: {FORMS}")
+    Library(args.index).bookmark(args.doc, args.place)
+    if args.json:
+        terminal.emit({"doc": args.doc, "place": args.place})
+    else:
+        print(f"Nothing past {args.place} will be shown or read." if args.place else "The bookmark is cleared.")
+    return 0

@@ -1,0 +1,81 @@
+"""Hits and answers, as people read them."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from situate.cli.terminal import inert
+from situate.records import Answer, Hit
+from situate.text.language import detect
+from situate.text.terms import locate_terms, terms
+
+REFUSALS = {"not_found": "Not found", "unclear": "Unclear", "unreadable": "Unreadable"}
+
+
+def short(doc: str) -> str:
+    """A path from the working folder, if it lies there."""
+    here = f"{Path.cwd()}{os.sep}"
+    return inert(doc.removeprefix(here))
+
+
+def print_hits(question: str, hits: Sequence[Hit], scores: bool = True) -> None:
+    console = Console(highlight=False)
+    for number, hit in enumerate(hits, 1):
+        place = [f"page {hit.page}" if hit.page else "", f"line {hit.line}" if hit.line else "", hit.section or ""]
+        head = Text.assemble((f"[{number}] ", "dim"), (short(hit.doc), "bold cyan"))
+        head.append(inert("".join(f", {part[:80]}" for part in place if part)))
+        head.append(f"  score {hit.score:.2f}" if scores else "", "dim")
+        console.print(head, soft_wrap=True)
+        notes = [f"also in {short(copy)}" for copy in hit.copies[:3]]
+        notes += ["  ".join(f"{name} {value:.3f}" for name, value in (hit.explanation or {}).items())]
+        lines = [Text(inert(hit.header or ""), "dim"), _marked(question, hit, not console.is_terminal)]
+        for line in filter(None, [*lines, *(Text(note, "dim") for note in notes)]):
+            for wrapped in line.wrap(console, max(min(console.width, 120) - 4, 20)):
+                wrapped.rstrip()
+                console.print(Padding(wrapped, (0, 0, 0, 4), expand=False))
+        console.print()
+
+
+def print_answer(question: str, answer: Answer) -> None:
+    console = Console(highlight=False)
+    if answer.answer is None:
+        console.print(Text.assemble((f"{REFUSALS[answer.status]}: ", "bold yellow"), inert(answer.reason or "")))
+    else:
+        console.print(Text(inert(answer.answer), "bold"))
+    details = answer.details or {}
+    facts = {
+        "how": details.get("words"),
+        **{name: details.get(name) for name in ("source", "period", "accounts", "bql")},
+    }
+    for name, fact in (facts | {"program": answer.program}).items():
+        if fact:
+            shown = ", ".join(map(str, fact)) if isinstance(fact, list | tuple) else str(fact)
+            console.print(Text.assemble((f"  {name:<9}", "dim"), inert(shown)), soft_wrap=True)
+    for warning in answer.warnings:
+        console.print(Text(f"Warning: {inert(warning)}", "yellow"))
+    console.print()
+    if answer.hits and answer.status in ("not_found", "unreadable"):
+        console.print("The closest passages:\n", style="dim")
+    print_hits(question, answer.hits, scores=False)
+
+
+def _marked(question: str, hit: Hit, plain: bool) -> Text:
+    """The evidence in colour and the question's words in bold; with no colour, the evidence between marks."""
+    by_line = re.search(r"(?m)^\s*\||^ {2,}\S", hit.text)  # rows and indented lines keep their breaks
+    text = Text(inert(hit.text if by_line else re.sub(r"\s", " ", hit.text)))
+    language = detect(hit.text)
+    asked = set(terms(question, language))
+    for term, start, end in locate_terms(hit.text, language):
+        if term in asked:
+            text.stylize("bold underline", start, end)
+    for mark in sorted(hit.highlights, key=lambda mark: -mark.start):
+        start, end = mark.start - hit.start, mark.end - hit.start
+        text.stylize("yellow", start, end)
+        if plain:
+            text = Text.assemble(text[:start], "»", text[start:end], "«", text[end:])
+    return text

@@ -1,0 +1,74 @@
+"""What `search` and `ask` share: their options, and the questions and scopes that those stand for."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from situate.errors import SituateError
+from situate.library import Library
+from situate.progress import bar
+from situate.questions import Question, read_questions
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "words", nargs="*", metavar="QUESTION [PATH...]", help="PATHs are indexed if need be, and limit the search"
+    )
+    parser.add_argument(
+        "--queries", type=Path, metavar="FILE", help="JSON Lines of {_id, text, scope?}, in place of QUESTION"
+    )
+    parser.add_argument("--each", action="store_true", help="give a result for every document in scope")
+    parser.add_argument(
+        "--where",
+        action="append",
+        default=[],
+        metavar="CONDITION",
+        help="year>=2020, author=smith, title=…, type=pdf, path=…",
+    )
+    parser.add_argument(
+        "--until", metavar="PLACE", help='read no further than page:120, section:"Chapter 9", 40%% or char:52000'
+    )
+    parser.add_argument("--reranker", metavar="MODEL", help="another reranker, or an adapter file")
+    parser.add_argument("--device", default="cpu", help="cuda runs the models on a GPU, with the torch extra")
+
+
+def asked(args: Namespace) -> tuple[list[Question], list[str]]:
+    """The questions, and the paths."""
+    if args.queries:
+        return read_questions(args.queries), args.words
+    if not args.words or not args.words[0].strip():
+        raise SituateError("the question is empty: type it in quotes, or give --queries FILE")
+    return [Question("", args.words[0])], args.words[1:]
+
+
+def jobs(args: Namespace, library: Library) -> Iterator[tuple[Question, dict[str, Any], dict[str, str]]]:
+    """Each question with the scope to put it in, and the fields that name its result."""
+    questions, paths = asked(args)
+    if not paths and not library.documents():
+        raise SituateError(
+            f"the index {library.file} is empty: name files after the question, or run `situate index PATH`"
+        )
+    scope = {"paths": paths, "where": args.where, "until": args.until}
+    entries = library.documents(paths=paths, where=args.where) if args.each else []
+    if args.until and len(entries) > 1 and args.each:
+        raise SituateError(
+            "a bookmark is a place in one document: leave out --each, or save it with `situate bookmark`"
+        )
+    total = len(questions) * (len(entries) if args.each else 1)
+    with nullcontext(lambda _: None) if total == 1 or sys.stdout.isatty() else bar("Asking", total) as advance:
+        for question in questions:
+            label = {"_id": question.id} if args.queries else {}
+            if not args.each:
+                yield question, scope | {"doc": question.scope}, label
+                advance(1)
+            for entry in entries if args.each else ():
+                if question.scope in (None, entry.doc):
+                    yield (
+                        question,
+                        {"paths": entry.path or (), "doc": entry.doc, "until": args.until},
+                        label | {"doc": entry.doc},
+                    )
+                advance(1)

@@ -1,0 +1,35 @@
+from argparse import ArgumentParser, Namespace
+
+from situate.cli import terminal
+from situate.library import Library
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--list", action="store_true", help="list the documents")
+
+
+def run(args: Namespace) -> int:
+    library = Library(args.index)
+    if args.list:
+        for entry in library.documents():
+            if args.json:
+                terminal.emit(entry.to_dict())
+            else:
+                print(terminal.inert(f"{entry.doc}\t{entry.type}\t{entry.year or ''}\t{entry.title}"))
+        return 0
+    status = library.status()
+    if args.json:
+        terminal.emit(status)
+        return 0
+    waiting = f", {status['unembedded']:,} not embedded yet" if status["unembedded"] else ""
+    lines = [
+        ("index", status["index"]),
+        ("holds", f"{status['documents']:,} documents, {status['passages']:,} passages{waiting}"),
+        ("encoder", "{model}, adapter {adapter}, passages of {passage_size}".format(**status["settings"])),
+        *(("follows", root) for root in status["roots"]),
+        *(("bookmark", f"{doc}: {place}") for doc, place in status["bookmarks"].items()),
+        *(("skipped", f"{skip['doc']}: {skip['reason']}") for skip in status["skipped"]),
+    ]
+    for name, value in lines:
+        print(terminal.inert(f"{name:<10}{value}"))
+    return 0

@@ -1,0 +1,49 @@
+"""What an index is built with. It is recorded, so that later runs and searches use the same."""
+
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from situate.errors import SituateError
+from situate.models.calibration import STOCK, Calibration
+from situate.models.catalog import ENCODER
+from situate.store.snapshot import Snapshot
+from situate.store.writer import Writer
+from situate.text import passages
+
+LONG_PASSAGE = 1000  # characters; a shorter passage is about one basket, and is not calibrated
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: str = ENCODER.name
+    adapter: str = "default"  # or "none", or a file's absolute path
+    passage_size: int = passages.SIZE
+    calibration: float = Calibration.strength
+
+    def __post_init__(self) -> None:
+        Calibration(self.calibration)
+        if not 100 <= self.passage_size <= 8000:
+            raise SituateError(f"a passage size of {self.passage_size} is out of range: give 100 to 8000 characters")
+
+    @classmethod
+    def of(cls, index: Snapshot) -> "Settings":
+        return cls(**index.setting("encoding", {}))
+
+    def changed(
+        self, model: str | None, adapter: str | Path | None, passage_size: int | None, calibration: float | None
+    ) -> "Settings":
+        """These settings, but for those that are given."""
+        if adapter not in (None, "default", "none"):
+            adapter = str(Path(adapter or "").expanduser().resolve())
+        if model and Path(model).is_dir():
+            model = str(Path(model).resolve())
+        given = {"model": model, "adapter": adapter, "passage_size": passage_size, "calibration": calibration}
+        return replace(self, **{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]
+
+    def save(self, index: Writer) -> None:
+        if index.setting("encoding") != asdict(self):
+            index.set("encoding", asdict(self))
+
+    @property
+    def passage_calibration(self) -> Calibration:
+        return Calibration(self.calibration, even=True) if self.passage_size >= LONG_PASSAGE else STOCK

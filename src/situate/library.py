@@ -1,0 +1,250 @@
+"""The facade: every interface calls this and nothing below it."""
+
+import json
+import logging
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import Any, Literal, TypeVar, overload
+
+import platformdirs
+
+from situate.answer.answering import Asking, answer
+from situate.errors import SituateError
+from situate.formats.builder import storable
+from situate.indexing.indexer import Indexer
+from situate.indexing.settings import Settings
+from situate.indexing.walk import stamp
+from situate.limits import Limits
+from situate.models import roles
+from situate.records import Answer, Changes, Document, Entry, Hit
+from situate.search import filters, places
+from situate.search.filters import Where
+from situate.search.ranking import Ranking
+from situate.search.scope import Scope, find
+from situate.search.shelf import reading_limits
+from situate.search.shelves import Shelves
+from situate.store.database import Store
+from situate.store.schema import VERSION
+
+log = logging.getLogger("situate")
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+T = TypeVar("T")
+
+
+class Library:
+    """An index of documents, in one file. It may be shared by threads, and loads its models on first use.
+
+    `file` defaults to `SITUATE_INDEX`, else to the user's data folder. `reranker` and `reader` each name another
+    model or an adapter file.
+    """
+
+    def __init__(
+        self,
+        file: str | os.PathLike[str] | None = None,
+        *,
+        reranker: str | None = None,
+        reader: str | None = None,
+        device: str = "cpu",
+    ) -> None:
+        default = os.environ.get("SITUATE_INDEX") or platformdirs.user_data_path("situate") / "index.sqlite"
+        self.file = Path(file or default).expanduser().resolve()
+        self._reranker, self._reader, self._device = reranker, reader, device
+        self._limits = Limits.from_environment()
+        self._store = Store(self.file)
+        self._shelves = Shelves(device)
+        self._indexer = Indexer(self._store, self._limits, self._shelves.encoder)
+
+    def index(
+        self,
+        paths: Paths = (),
+        *,
+        exclude: Sequence[str] | None = None,
+        model: str | None = None,
+        adapter: str | Path | None = None,
+        passage_size: int | None = None,
+        calibration: float | None = None,
+    ) -> Changes:
+        """Add files and folders, or bring them up to date; with none, all that were indexed before.
+
+        The options are recorded in the index, and hold until they are given again.
+        """
+        return self._indexer.index(
+            _absolute(paths), exclude, lambda old: old.changed(model, adapter, passage_size, calibration)
+        )
+
+    def add(self, id: str, text: str, metadata: Mapping[str, Any] | None = None) -> Changes:
+        """Add a text from memory, or replace the one with this id. Its metadata can be filtered on, and is on its hits."""
+        if not isinstance(id, str) or not id or not isinstance(text, str):
+            raise SituateError("a document needs an id and a text: give both as strings")
+        try:
+            kept = json.loads(storable(json.dumps(dict(metadata or {}), ensure_ascii=False, allow_nan=False)))
+        except (TypeError, ValueError) as error:
+            raise SituateError(f"the metadata of {id} is not JSON ({error}): use strings, numbers and lists") from None
+        if len(text) > self._limits.file_mb * 2**20:
+            raise SituateError(self._limits.refusal("file_mb", f"{id} is {len(text) / 2**20:,.0f} MB"))
+        return self._indexer.add(Document(storable(text), str(kept.get("title") or ""), metadata=kept, id=storable(id)))
+
+    def remove(self, paths: Paths) -> int:
+        """Forget files, folders, or documents by their ids. Returns how many documents went. No file is touched."""
+        return self._indexer.remove(dict(zip(_listed(paths), _absolute(paths), strict=True)))
+
+    def search(
+        self,
+        question: str,
+        k: int = 10,
+        *,
+        paths: Paths = (),
+        doc: str | None = None,
+        where: Where = (),
+        until: str | None = None,
+        each: bool = False,
+        fast: bool = False,
+        explain: bool = False,
+    ) -> list[Hit]:
+        """The k best quotes, best first; with `each`, of every document in turn.
+
+        `paths` are indexed if need be, and limit the search, as do `doc`, `where` and the bookmark `until`.
+        """
+        question, scope = self._question(question, k), self._scope(paths, doc, where, until)
+        reranker = None if fast else roles.reranker(self._reranker, self._device)
+
+        def hits(ranking: Ranking, _: Sequence[Entry]) -> list[Hit]:
+            return [ranking.hit(candidate, explain) for candidate in ranking.candidates(k, reranker)]
+
+        scopes = self._each(scope) if each else [scope]
+        return [hit for one in scopes for hit in self._fresh(question, one, hits, lambda found: found)]
+
+    @overload
+    def ask(self, question: str, k: int = ..., *, each: Literal[True], **options: Any) -> list[Answer]: ...
+
+    @overload
+    def ask(self, question: str, k: int = ..., *, each: Literal[False] = ..., **options: Any) -> Answer: ...
+
+    def ask(  # type: ignore[misc]
+        self,
+        question: str,
+        k: int = Asking.k,
+        *,
+        paths: Paths = (),
+        doc: str | None = None,
+        where: Where = (),
+        until: str | None = None,
+        each: bool = False,
+        choices: Sequence[str] = (),
+        today: date | None = None,
+        passages: int = Asking.passages,
+        threshold: float | None = None,
+    ) -> Answer | list[Answer]:
+        """An answer with at most k citations, or the reason why there is none; with `each`, one for every document."""
+        question, scope = self._question(question, k), self._scope(paths, doc, where, until)
+        asking = Asking(k, passages, tuple(choices), threshold)
+        reranker, reader = roles.reranker(self._reranker, self._device), roles.reader(self._reader, self._device)
+
+        def one(scope: Scope) -> Answer:
+            return self._fresh(
+                question, scope, lambda *found: answer(*found, asking, reranker, reader), lambda a: a.hits
+            )
+
+        return [replace(one(own), doc=own.doc) for own in self._each(scope)] if each else one(scope)
+
+    def documents(self, *, paths: Paths = (), where: Where = ()) -> list[Entry]:
+        """The documents in scope, unreadable files too. `paths` are indexed if need be."""
+        scope = self._scope(paths, None, where, None)
+        with self._store.reading() as index:
+            return [stored.entry for stored in scope.select(self._shelves.documents(index))]
+
+    def show(self, doc: str, *, until: str | None = None, whole: bool = False) -> Document:
+        """A document as it is stored, with its `doc` as `id`. It ends at `until` or its bookmark, unless `whole`."""
+        with self._store.reading() as index:
+            stored = find(self._shelves.documents(index), doc)
+            document = replace(index.document(stored.id), id=stored.entry.doc, title=stored.entry.title)
+            limit = None if whole else reading_limits(index, [stored], until).get(stored.digest)
+        return document if limit is None else places.cut(document, limit)
+
+    def bookmark(self, doc: str, place: str | None) -> None:
+        """Save how far a document has been read, or clear that with None. Nothing past it is then shown or read."""
+        with self._store.writing() as index:
+            stored = find(index.documents(), doc)
+            if place:
+                places.offset(index.document(stored.id), place)
+            index.put_bookmark(stored.entry.path or "", stored.entry.doc, place)
+
+    def status(self) -> dict[str, Any]:
+        """What the index holds, what it was built with, and what could not be read."""
+        with self._store.reading() as index:
+            entries, settings = [stored.entry for stored in self._shelves.documents(index)], Settings.of(index)
+            encoder = self._shelves.encoder(settings).fingerprint
+            return {
+                "index": str(self.file),
+                "format": VERSION,
+                "documents": sum(bool(entry.characters) for entry in entries),
+                "passages": sum(entry.passages for entry in entries),
+                "unembedded": sum(len(index.missing_vectors(id, encoder)) for id, *_ in index.unembedded(encoder)),
+                "settings": vars(settings).copy(),
+                "roots": list(index.roots()),
+                "bookmarks": {entry.doc: entry.bookmark for entry in entries if entry.bookmark},
+                "skipped": [{"doc": e.doc, "page": gap.page, "reason": gap.reason} for e in entries for gap in e.gaps],
+            }
+
+    def _question(self, question: str, k: int) -> str:
+        if not isinstance(question, str) or not question.strip():
+            raise SituateError("the question is empty: type what you want to know")
+        if len(question) > self._limits.question_chars:
+            raise SituateError(self._limits.refusal("question_chars", f"the question has {len(question):,} characters"))
+        if k < 1:
+            raise SituateError(f"k is {k}: ask for at least 1 result")
+        return storable(question).strip()
+
+    def _scope(self, paths: Paths, doc: str | None, where: Where, until: str | None) -> Scope:
+        scope = Scope(_absolute(paths), doc, filters.parse(where), until)
+        self._indexer.ensure(scope.paths)
+        return scope
+
+    def _each(self, scope: Scope) -> list[Scope]:
+        with self._store.reading() as index:
+            entries = [stored.entry for stored in scope.select(self._shelves.documents(index))]
+        return [Scope((entry.path,) if entry.path else (), entry.doc, until=scope.until) for entry in entries]
+
+    def _fresh(
+        self,
+        question: str,
+        scope: Scope,
+        work: Callable[[Ranking, Sequence[Entry]], T],
+        quoted: Callable[[T], Sequence[Hit]],
+    ) -> T:
+        """Do the work until it quotes no file that has changed. Such a file is read again or, failing that, left out."""
+        reread: set[str] = set()
+        without: frozenset[str] = frozenset()
+        while True:
+            with self._store.reading() as index:
+                documents, shelf = self._shelves.get(index, scope, without)
+                result = work(Ranking(index, shelf, question), [stored.entry for stored in documents])
+                docs = {doc for hit in quoted(result) for doc in (hit.doc, *hit.copies)}
+                few = len(documents) <= 200  # then any of them may have gained the answer, and all are checked
+                files = {s.entry.path for s in documents if s.entry.path and (few or s.entry.doc in docs)}
+                stale = {
+                    path
+                    for path in files
+                    if (state := index.file(path)) and not state.fault and state.stamp != stamp(path)
+                }
+            if not stale:
+                return result
+            lost = {path for path in stale if path in reread or not stamp(path) or not self._store.writable}
+            for path in sorted(lost):
+                log.warning(
+                    "%s is left out, as it is gone or has changed: `situate index` brings the index up to date", path
+                )
+            without, reread = without | lost, reread | stale
+            self._indexer.ensure(sorted(stale - lost))
+
+
+def _listed(paths: Paths) -> list[str]:
+    return [os.fspath(paths)] if isinstance(paths, str | os.PathLike) else [os.fspath(path) for path in paths]
+
+
+def _absolute(paths: Paths) -> tuple[str, ...]:
+    return tuple(str(Path(path.replace("\0", "")).expanduser().resolve()) for path in _listed(paths))

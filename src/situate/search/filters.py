@@ -1,0 +1,77 @@
+"""`--where`: conditions on what is known of a document."""
+
+import operator
+import re
+from collections.abc import Callable, Iterable, Mapping
+from fnmatch import fnmatchcase
+from pathlib import PurePath
+from typing import Any
+
+from situate.errors import SituateError
+from situate.records import Entry
+
+Where = str | Iterable[str] | Mapping[str, Any]
+Condition = tuple[str, str, str]  # field, operator, value
+
+FIELDS = ("title", "author", "year", "doi", "type", "path")
+_ORDERS: dict[str, Callable[[Any, Any], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+def parse(where: Where) -> tuple[Condition, ...]:
+    """Texts such as "year>=2020", or a mapping of fields to the values that they must have."""
+    if isinstance(where, Mapping):
+        return tuple((str(name), "=", str(value)) for name, value in where.items())
+    conditions = []
+    for text in [where] if isinstance(where, str) else where:
+        found = re.fullmatch(r"\s*([\w.-]+)\s*(!=|<=|>=|==|[=<>:~])\s*(\S.*?)\s*", text, re.DOTALL)
+        if not found or (found[1].lower() == "year" and not found[3].isdecimal()):
+            raise SituateError(f"{text!r} is no condition: write one such as year>=2020, author=smith or type=pdf")
+        conditions.append((found[1], "=" if found[2] in ("==", ":", "~") else found[2], found[3].strip("\"'")))
+    return tuple(conditions)
+
+
+def check(conditions: Iterable[Condition], entries: Iterable[Entry]) -> None:
+    if unknown := {name for name, _, _ in conditions if name.lower() not in FIELDS}:
+        known = {name for entry in entries for name in entry.metadata}
+        if unknown := unknown - known:
+            fields = ", ".join([*FIELDS, *sorted(known)[:20]])
+            raise SituateError(f"no document has a field {min(unknown)!r}: filter on one of {fields}")
+
+
+def holds(condition: Condition, entry: Entry) -> bool:
+    name, relation, wanted = condition
+    values = [str(value).casefold() for value in _values(name, entry) if value is not None]
+    if relation in _ORDERS:
+        return any(_ORDERS[relation](*_comparable(value, wanted.casefold())) for value in values)
+    return any(_equal(name.lower(), value, wanted.casefold()) for value in values) == (relation == "=")
+
+
+def _values(name: str, entry: Entry) -> list[Any]:
+    own = {
+        "title": [entry.title],
+        "author": [*entry.authors],
+        "year": [entry.year],
+        "doi": [entry.doi],
+        "type": [entry.type, PurePath(entry.path or "").suffix[1:] or None],
+        "path": [entry.path],
+    }
+    given = entry.metadata.get(name)
+    return own.get(name.lower(), []) + (given if isinstance(given, list) else [given])
+
+
+def _equal(name: str, value: str, wanted: str) -> bool:
+    """A title, an author and a path match in part; a path may be a glob."""
+    if name == "path" and re.search(r"[*?]", wanted):
+        return fnmatchcase(value, wanted) or PurePath(value).match(wanted)
+    return wanted in value if name in ("title", "author", "path") else operator.eq(*_comparable(value, wanted))
+
+
+def _comparable(*texts: str) -> list[Any]:
+    return (
+        [float(text) for text in texts] if all(re.fullmatch(r"-?\d{1,15}(\.\d+)?", t) for t in texts) else list(texts)
+    )

@@ -1,0 +1,96 @@
+"""Places in a document, as a bookmark names them. A place is inclusive: it reaches to the end of what it names."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from situate.errors import SituateError
+from situate.records import Document
+
+FORMS = 'page:120, section:"Chapter 9", 40% or char:52000'
+_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
+
+
+class Heading(NamedTuple):
+    path: tuple[str, ...]  # the titles above it, and its own
+    start: int
+    end: int  # with its subsections
+
+
+def headings(document: Document) -> list[Heading]:
+    found: list[Heading] = []
+    unclosed: list[int] = []
+    for number, section in enumerate(document.sections):
+        while unclosed and document.sections[unclosed[-1]].level >= section.level:
+            closed = unclosed.pop()
+            found[closed] = found[closed]._replace(end=section.start)
+        above = found[unclosed[-1]].path if unclosed else ()
+        found.append(Heading((*above, section.title), section.start, len(document.text)))
+        unclosed.append(number)
+    return found
+
+
+def offset(document: Document, place: str) -> int:
+    """The first character past the place."""
+    form, _, name = (part.strip() for part in place.partition(":"))
+    form, length = form.lower(), len(document.text)
+    if share := re.fullmatch(r"(\d{1,3}(?:[.,]\d+)?) ?%", form):
+        if (percent := float(share[1].replace(",", "."))) > 100:
+            raise SituateError(f"{place} is past the end: give 0% to 100%")
+        return int(length * percent / 100)
+    if form == "char" and re.fullmatch(r"\d{1,15}", name):
+        if int(name) > length:
+            raise SituateError(f"{place} is past the end: the text has {length} characters")
+        return min(int(name) + 1, length)
+    if form == "page" and re.fullmatch(r"\d{1,15}", name):
+        if not document.pages:
+            raise SituateError('this document has no pages: give a place such as section:"Chapter 9" or 40%')
+        if not 1 <= int(name) <= len(document.pages):
+            raise SituateError(f"there is no page {name}: give one from 1 to {len(document.pages)}")
+        return document.pages[int(name) - 1].end
+    if form == "section" and name.strip("\"' "):
+        return _section(document, name.strip("\"'")).end
+    raise SituateError(f"{place!r} is no place: give one such as {FORMS}")
+
+
+def _section(document: Document, name: str) -> Heading:
+    asked = _words(name)
+    matches = [heading for heading in headings(document) if _names(asked, heading.path)]
+    exact = [heading for heading in matches if _words(heading.path[-1]) == asked]
+    if len(matches) == 1 or (len(exact) == 1 and not any(word.isdecimal() for word in asked.split())):
+        return (exact or matches)[0]
+    if not matches:
+        raise SituateError(f"no section is called {name!r}: `situate show --toc` lists the places")
+    listed = "; ".join(f'"{" > ".join(heading.path)}" (char:{heading.end - 1})' for heading in matches[:10])
+    raise SituateError(f"{len(matches)} sections are called {name!r}; name one of them: {listed}")
+
+
+def _names(asked: str, path: tuple[str, ...]) -> bool:
+    """Whether the words stand in a heading's title, perhaps after the titles above it."""
+    whole, own = _words(" ".join(path)), _words(path[-1])
+    return bool(asked.strip()) and asked in whole and whole.rindex(asked) + len(asked) > len(whole) - len(own) + 1
+
+
+def _words(title: str) -> str:
+    """A title's words between spaces, with 9, IX and nine all alike."""
+    return " ".join(["", *_numerals(re.findall(r"[^\W_]+", title.casefold())), ""])
+
+
+def _numerals(words: list[str]) -> Iterator[str]:
+    for word in words:
+        if word in _NUMBERS:
+            yield str(_NUMBERS.index(word) + 1)
+        elif re.fullmatch("c{0,3}(xc|xl|l?x{0,3})(ix|iv|v?i{0,3})", word):
+            values = [_ROMAN[letter] for letter in word]
+            yield str(sum(-v if v < after else v for v, after in zip(values, [*values[1:], 0], strict=True)))
+        else:
+            yield word.lstrip("0") or "0"
+
+
+def cut(document: Document, limit: int) -> Document:
+    """The document as if it ended at an offset."""
+    pages = tuple(replace(page, end=min(page.end, limit)) for page in document.pages if page.start < limit)
+    sections = tuple(section for section in document.sections if section.start < limit)
+    return replace(document, text=document.text[:limit], pages=pages, sections=sections)

@@ -1,0 +1,44 @@
+"""Which documents a question may look in. Scope comes before ranking."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from situate.errors import SituateError
+from situate.indexing.walk import is_under
+from situate.search import filters
+from situate.store.snapshot import Stored
+
+
+@dataclass(frozen=True)
+class Scope:
+    paths: tuple[str, ...] = ()  # absolute
+    doc: str | None = None
+    where: tuple[filters.Condition, ...] = ()
+    until: str | None = None
+
+    def select(self, documents: Sequence[Stored]) -> list[Stored]:
+        filters.check(self.where, (stored.entry for stored in documents))
+        if self.paths:
+            documents = [s for s in documents if any(is_under(s.entry.path or "", path) for path in self.paths)]
+        if self.doc is not None:
+            documents = [find(documents, self.doc)]
+        chosen = [s for s in documents if all(filters.holds(condition, s.entry) for condition in self.where)]
+        if self.until and len(chosen) > 1:
+            raise SituateError(f"a bookmark is a place in one document, and {len(chosen)} are in scope: name the one")
+        return chosen
+
+
+def find(documents: Sequence[Stored], doc: str) -> Stored:
+    """The document with this id or path, or else the only file of this name."""
+    found = [s for s in documents if s.entry.doc == doc]
+    if not found and "\0" not in doc:
+        path = str(Path(doc).expanduser().resolve())
+        found = [s for s in documents if s.entry.doc == path]
+        found = found or [s for s in documents if s.entry.doc == s.entry.path and Path(s.entry.doc).name == doc]
+    if not found:
+        raise SituateError(f"{doc} is no document in the index or in scope: index it, or see `situate status --list`")
+    if len(found) > 1:
+        files = ", ".join(s.entry.path or "memory" for s in found[:5])
+        raise SituateError(f"{doc} names {len(found)} documents, from {files}: give the file's path too")
+    return found[0]

@@ -1,0 +1,112 @@
+"""Open the index file: readers see one whole state, and one writer works at a time."""
+
+import logging
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from situate.errors import SituateError
+from situate.store import schema
+from situate.store.snapshot import Snapshot
+from situate.store.writer import Writer
+
+log = logging.getLogger("situate")
+
+
+class Store:
+    """Each use has its own connection, so a Store may be shared by threads."""
+
+    def __init__(self, file: Path) -> None:
+        self.file = file
+
+    @property
+    def writable(self) -> bool:
+        return all(os.access(path, os.W_OK) or not path.exists() for path in (self.file, self.file.parent))
+
+    @contextmanager
+    def reading(self) -> Iterator[Snapshot]:
+        """An index that is not there yet reads as an empty one, and is not created."""
+        with self._explained():
+            if self.file.exists():
+                with closing(self._connect()) as db:
+                    db.execute("BEGIN")
+                    if (version := self._version(db)) == schema.VERSION:
+                        yield Snapshot(db)
+                        return
+                if version:
+                    with self.writing() as migrated:
+                        yield migrated
+                    return
+            with closing(sqlite3.connect(":memory:")) as db:
+                schema.migrate(db)
+                yield Snapshot(db)
+
+    @contextmanager
+    def writing(self) -> Iterator[Writer]:
+        """Waits for any other writer. The lock is ours: older SQLite can corrupt a log that two connections write."""
+        from filelock import FileLock, Timeout
+
+        if not self.writable:
+            raise SituateError(f"the index {self.file} is read-only: allow writing to it and its folder, or use a copy")
+        with self._explained():
+            if self.file.exists():  # leave no lock beside a file that is not ours
+                with closing(self._connect()) as db:
+                    self._version(db)
+            self.file.parent.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(f"{self.file}.lock")
+            try:
+                lock.acquire(timeout=2)
+            except Timeout:
+                log.warning("waiting for another process to finish writing to %s", self.file)
+                lock.acquire()
+            try:
+                with closing(self._connect()) as db:
+                    db.executescript("PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -64000")
+                    if self._version(db) < schema.VERSION:
+                        schema.migrate(db)
+                    writer = Writer(db)
+                    yield writer
+                    writer.commit()
+            finally:
+                lock.release()
+
+    def _connect(self) -> sqlite3.Connection:
+        # With no right to create the log's files, SQLite opens a WAL database only as immutable.
+        frozen = not self.writable and not Path(f"{self.file}-wal").exists()
+        return sqlite3.connect(self.file.as_uri() + ("?immutable=1" if frozen else ""), uri=True, timeout=60)
+
+    def _version(self, db: sqlite3.Connection) -> int:
+        query = "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+        owner, version, tables = db.execute(query).fetchone()
+        if owner != schema.APPLICATION_ID and (tables or owner):
+            raise SituateError(f"{self.file} is another program's database, not an index: give --index another file")
+        if version > schema.VERSION:
+            raise SituateError(
+                f"{self.file} is from a newer situate (format {version}; this one reads {schema.VERSION}): upgrade situate"
+            )
+        return version
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            name = getattr(error, "sqlite_errorname", "")
+            if name == "SQLITE_NOTADB" or self.file.is_dir():
+                raise SituateError(f"{self.file} is not an index: give --index another file") from error
+            if name.startswith("SQLITE_CORRUPT"):
+                raise SituateError(f"the index {self.file} is damaged: delete it and index again") from error
+            if name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_BUSY")):
+                raise SituateError(
+                    f"cannot use the index {self.file} ({error}): check its disk's free space and its access, and run "
+                    "the command again; what was finished is kept"
+                ) from error
+            raise
+        except OSError as error:
+            if not error.filename or not f"{self.file}.lock".startswith(str(error.filename)):
+                raise
+            raise SituateError(
+                f"cannot create the index {self.file} ({error.strerror}): give --index another file"
+            ) from error

@@ -1,0 +1,86 @@
+"""The index's format. Migrations are numbered by their place in the list, and are only ever appended."""
+
+import sqlite3
+
+APPLICATION_ID = 0x53495455  # "SITU"
+
+MIGRATIONS = [
+    """
+    CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;  -- values are JSON
+    CREATE TABLE roots (path TEXT PRIMARY KEY, exclude TEXT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE files (
+        path TEXT PRIMARY KEY,
+        stamp TEXT NOT NULL,   -- size and times when it was read; empty if it is to be tried again
+        parser TEXT NOT NULL,  -- its parser's version
+        fault TEXT             -- why nothing of it could be read
+    ) WITHOUT ROWID;
+    CREATE TABLE documents (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        doc TEXT NOT NULL,
+        path TEXT NOT NULL,    -- empty for a text added from memory
+        type TEXT NOT NULL,
+        title TEXT NOT NULL,
+        about TEXT NOT NULL,   -- JSON: authors, year, doi, gaps, metadata
+        language TEXT NOT NULL,
+        characters INTEGER NOT NULL,
+        passages INTEGER NOT NULL,
+        digest BLOB NOT NULL,  -- of title and text: equal in copies
+        layout TEXT NOT NULL,  -- what cut its passages and windows
+        embedded TEXT,         -- the encoder for which every passage has a vector
+        UNIQUE (path, doc)
+    );
+    CREATE INDEX documents_by_doc ON documents (doc);
+    CREATE TABLE texts (
+        document INTEGER PRIMARY KEY,
+        structure TEXT NOT NULL,  -- JSON: pages and sections
+        terms TEXT NOT NULL,      -- JSON: the terms under which it has postings
+        text TEXT NOT NULL
+    );
+    CREATE TABLE passages (
+        document INTEGER NOT NULL,
+        number INTEGER NOT NULL,
+        key BLOB NOT NULL,  -- the hash of its window
+        terms INTEGER NOT NULL,
+        is_reference INTEGER NOT NULL,
+        start INTEGER NOT NULL,
+        line INTEGER NOT NULL,
+        page INTEGER,
+        section TEXT,
+        header TEXT,
+        text TEXT NOT NULL,
+        PRIMARY KEY (document, number)
+    );
+    CREATE INDEX passages_by_key ON passages (key);
+    CREATE TABLE postings (
+        term TEXT NOT NULL,
+        document INTEGER NOT NULL,
+        counts BLOB NOT NULL,  -- pairs of little-endian uint32: a passage's number, and the term's count in it
+        PRIMARY KEY (term, document)
+    ) WITHOUT ROWID;
+    CREATE TABLE vectors (
+        key BLOB NOT NULL,
+        encoder TEXT NOT NULL,
+        spare_since INTEGER,   -- when the last file that used it vanished
+        vector BLOB NOT NULL,  -- little-endian float16
+        PRIMARY KEY (key, encoder)
+    );
+    CREATE INDEX spare_vectors ON vectors (spare_since) WHERE spare_since IS NOT NULL;
+    CREATE TABLE document_vectors (
+        digest BLOB NOT NULL,
+        encoder TEXT NOT NULL,
+        vectors BLOB NOT NULL,  -- little-endian float16, a row for each long section
+        PRIMARY KEY (digest, encoder)
+    );
+    CREATE TABLE bookmarks (path TEXT NOT NULL, doc TEXT NOT NULL, place TEXT NOT NULL, PRIMARY KEY (path, doc))
+    """,
+]
+VERSION = len(MIGRATIONS)
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    """Bring an empty or older index to VERSION, in one transaction."""
+    done = db.execute("PRAGMA user_version").fetchone()[0]
+    steps = ";".join(MIGRATIONS[done:])
+    db.executescript(
+        f"BEGIN IMMEDIATE; {steps}; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION}; COMMIT"
+    )

@@ -1,0 +1,90 @@
+"""Question sets as passages, with the ones that hold each question's evidence."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from situate.questions import Question, QuestionSet
+from situate.records import Passage
+from situate.search import bm25
+from situate.text import passages as splitting
+from situate.text.language import detect
+from situate.text.terms import terms
+
+
+@dataclass(frozen=True)
+class Example:
+    question: Question
+    spans: tuple[tuple[int, int], ...]  # the evidence in this document
+    positives: tuple[int, ...]  # passages that hold enough of a span
+    touched: frozenset[int]  # passages that hold any of one: never negatives
+
+
+@dataclass(frozen=True)
+class Source:
+    """One document, and the questions whose evidence it holds."""
+
+    doc: str
+    title: str
+    language: str
+    passages: Sequence[Passage]
+    examples: Sequence[Example]
+
+    @cached_property
+    def contents(self) -> list[str]:
+        return [splitting.content(passage) for passage in self.passages]
+
+    @cached_property
+    def headings(self) -> list[str]:
+        return [splitting.heading(self.title, passage) for passage in self.passages]
+
+    @cached_property
+    def _counts(self) -> list[Counter[str]]:
+        return [Counter(terms(text, self.language)) for text in self.contents]
+
+    def matches(self, question: str) -> np.ndarray:
+        """Each passage's BM25 score within the document."""
+        tfs = [np.array([counts[term] for counts in self._counts]) for term in set(terms(question, self.language))]
+        lengths = np.array([counts.total() for counts in self._counts])
+        return bm25.scores(((np.flatnonzero(tf), tf[tf > 0]) for tf in tfs), lengths)[0]
+
+
+def sources(data: QuestionSet, size: int = splitting.SIZE) -> list[Source]:
+    """A question with judgements and no spans has the whole of each relevant document as its evidence."""
+    asked: dict[str, list[Question]] = defaultdict(list)
+    for question in data.questions:
+        for doc, grade in question.relevant.items():
+            if grade > 0 and doc in data.documents:
+                asked[doc].append(question)
+    found = []
+    for doc, questions in asked.items():
+        document = data.documents[doc]
+        language = detect(document.text)
+        passages = splitting.split(document, language, size)
+        examples = [_example(question, doc, passages, len(document.text)) for question in questions]
+        if examples := [example for example in examples if example.positives]:
+            found.append(Source(doc, document.title, language, passages, examples))
+    return found
+
+
+def hold_out(found: Sequence[Source], seed: int) -> tuple[list[Source], list[Source]]:
+    """Documents to train on, and a twentieth of them to check on."""
+    shuffled = random.Random(seed).sample(found, len(found))
+    cut = max(1, len(found) // 20) if len(found) > 1 else 0
+    return shuffled[cut:], shuffled[:cut]
+
+
+def _example(question: Question, doc: str, passages: Sequence[Passage], length: int) -> Example:
+    spans = tuple((span.start, span.end) for span in question.evidence if span.doc == doc) or ((0, length),)
+    positives, touched = set(), set()
+    for start, end in spans:
+        for number, passage in enumerate(passages):
+            if (shared := min(end, passage.end) - max(start, passage.start)) > 0:
+                touched.add(number)
+                if shared >= min(end - start, len(passage.text), 400) / 2:
+                    positives.add(number)
+    return Example(question, spans, tuple(sorted(positives)), frozenset(touched))

@@ -1,0 +1,53 @@
+"""A disk cache of what the frozen layers give, so that every epoch and every later run trains only the top."""
+
+import hashlib
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from situate.progress import bar
+
+
+class FrozenCache:
+    """Arrays of [..., tokens, width] in float16, by text, in one file that only grows."""
+
+    def __init__(
+        self, folder: Path, fingerprint: str, compute: Callable[[Sequence[str]], Iterable[np.ndarray]]
+    ) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self._compute, self._file = compute, folder / f"{fingerprint}.f16"
+        self._db = sqlite3.connect(folder / f"{fingerprint}.sqlite", timeout=60)
+        self._db.execute("CREATE TABLE IF NOT EXISTS arrays (key BLOB PRIMARY KEY, offset INTEGER, shape TEXT)")
+        self._places = {
+            key: (offset, tuple(map(int, shape.split())))
+            for key, offset, shape in self._db.execute("SELECT * FROM arrays")
+        }
+        self._data: np.ndarray | None = None
+
+    def fill(self, texts: Iterable[str]) -> None:
+        missing = [text for text in dict.fromkeys(texts) if _key(text) not in self._places]
+        if not missing:
+            return
+        with self._file.open("ab", buffering=0) as file, bar("Frozen layers", len(missing)) as advance:
+            for number, (text, array) in enumerate(zip(missing, self._compute(missing), strict=True), 1):
+                size = file.write(array.astype(np.float16).tobytes())
+                place = self._places[_key(text)] = (file.tell() - size) // 2, array.shape
+                self._db.execute(
+                    "REPLACE INTO arrays VALUES (?, ?, ?)", [_key(text), place[0], " ".join(map(str, place[1]))]
+                )
+                if number % 100 == 0 or number == len(missing):
+                    self._db.commit()
+                advance(1)
+        self._data = None
+
+    def __getitem__(self, text: str) -> np.ndarray:
+        if self._data is None:
+            self._data = np.asarray(np.memmap(self._file, np.float16, "c"))
+        offset, shape = self._places[_key(text)]
+        return self._data[offset : offset + np.prod(shape)].reshape(shape)
+
+
+def _key(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(), digest_size=16).digest()
