@@ -1,0 +1,192 @@
+"""The words that say what to compute, and those that say nothing."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from situate.ledger.planner.sentence import Sentence, whole
+
+REFUNDS = "(?:any |the |all )?(?:refunds|returns)"
+ITEMS = "transactions?|purchases?|payments?|entry|entries|postings?|visits?|orders?|receipts?|items?|charge"
+PAYEES = (
+    "shops?|stores?|merchants?|vendors?|payees?|places?|suppliers?|retailers?|company|companies|businesses|clients?"
+    "|customers?|spots?|chains?"
+)
+# In the order in which they are taken. A named group carries a value.
+CUES = {
+    "gross": f"(?:before|without|excluding|ignoring|not counting|not including) {REFUNDS}",
+    "nothing": (
+        f"(?:after|net of|including|minus|less|counting|with) {REFUNDS}(?: included)?|{REFUNDS} included"
+        "|gains? (?:minus|less|and|net of) loss(?:es)?|(?:everything|all) included|if any|at all"
+        "|(?:keep|keeping|leave|show|list) (?:the )?currencies (?:separate|separately|apart)"
+        "|(?:per|by|in each|for each|each|in all|across all|all|in any|in every) currenc(?:y|ies)(?: separately)?"
+        "|(?:no|without|dont) (?:conversion|converting|convert)|unconverted|(?:with|including) sub ?accounts"
+        "|(?:i|we) (?:would like|want|need|wanted|have) to (?:know|see)|(?:id|wed) like to (?:know|see)"
+        "|(?:find|figure|work|worked|works) out(?: to)?|(?:end|ended|wind|wound) up|let me know|thank you"
+        "|(?:by|in terms of) (?:total )?(?:money|amount|total|spend|spending|cost|value)(?: spent)?"
+        "|(?:in|according to) (?:the|my|our) (?:books|records)"
+        "|(?:before|pre) tax(?:es)?|(?:so|as) far as"
+    ),
+    "all": (
+        "(?:across|over|from|in|on|of) (?:all|both|every)(?: of)?(?: my| our| the)? (?:accounts?|categories|cards)"
+        "|all time|of all time|all together|put together|in all(?= ,|$)|all in(?: all)?|all told|(?:add|adds|added|sum) up"
+        "|totals?|totall?ed|totall?ing|sum|altogether|overall|combined|together|ever|lifetime|cumulative|tally"
+        "|(?:whole|entire|all the) (?:ledger|history|period|time)|(?:over|across) (?:all )?(?:the )?years|everything"
+    ),
+    "worth": "net ?worth",
+    "surplus": "net (?:income|cash ?flow|savings|result)|cash ?flow|surplus|left ?over|bottom line",
+    "saving_rate": "savings? rate",
+    "average": "(?:on )?(?:average|avg|mean)d?|typical(?:ly)?|usually|usual|normally",
+    "by": (
+        "(?:by|for each|for every|each|every|per(?! (?:month|quarter|year|day))) (?P<value>month|quarter|year|day"
+        f"|category|account|tag|{PAYEES})|(?P<again>month|year|quarter) (?:by|to) (?P=again)"
+    ),
+    "per": (
+        "(?:per|a|an|each|every|/|in a|on a) (?P<value>day|week|month|quarter|year)"
+        f"|(?:per|each|every|a(?= time| visit| go)) (?:{ITEMS}|time|go|trip|meal|bill|run|shop|ride|stay|fill)"
+    ),
+    "periodic": "(?P<value>daily|weekly|monthly|quarterly|yearly|annual|annually)(?: basis)?",
+    "breakdown": "breakdown|break down|broken down|break(?= .* down)|split(?: up)?|itemi[sz]ed?|trend|over time",
+    "frequent": "(?:most|least) (?:often|frequent(?:ly)?|visited|times)|by (?:number of )?(?:visits|count|frequency)",
+    "times_as": "how many times (?:more|higher|bigger|larger|greater|as (?:much|high|big|large))",
+    "count": "how many times|how often|number of times|how many|number of|count(?: of)?|no of|num",
+    "percent": "(?:in |as an? |by )?(?:percent|percentage|per cent|pct|%)(?: terms| wise)?",
+    "share": "(?:as an? )?(?:share|proportion|portion|part(?= of))",
+    "fraction": "(?:as an? )?fraction",
+    "ratio": "ratio|divided by|relative to",
+    "largest": "(?:largest|biggest|highest|priciest|most expensive|costliest|dearest|max|maximum|greatest|peak)",
+    "smallest": "smallest|cheapest|lowest|least expensive|min|minimum|tiniest",
+    "most": "most|top|favou?rite",
+    "least": "least|bottom|fewest",
+    "more": "more|higher|bigger|larger|greater|extra|exceed(?:ed|s)?",
+    "less": "less|lower|smaller|cheaper|fewer",
+    "rise": "increased?|rise|rose|risen|grow|grew|grown|growth|jump(?:ed)?|climb(?:ed)?|(?:go|goes|gone|went) up",
+    "fall": (
+        "decreased?|fall|fell|fallen|drop(?:ped)?(?! (?:on|at)\\b)|declined?|shr[aiu]nk|reduced?|reduction"
+        "|(?:go|goes|gone|went|come|came) down|cut(?: back)?"
+    ),
+    "change": "(?:net )?changed?|changes",
+    "difference": "difference|differ|diff|gap|delta",
+    "minus": "minus",
+    "versus": "(?<!other )than|vs|versus|compared? (?:to|with)|against",
+    "compare": "compare|comparison",
+    "latest": "(?:the )?last time|latest|newest|last",
+    "first": "(?:the )?first time|first|earliest|oldest",
+    "when": "when|(?:what|which) (?:date|day)|date(?: of)?",
+    "where": "where|who|whom",
+    "refund": "refund(?:s|ed)?|(?:get|got|gotten|money|came|come|give|gave) back|returns|returned",
+    "repay": "(?:pay|paid|paying) (?:off|down|back)|repay|repaid|repayments?",
+    "owed": "owes? (?:me|us)|owed to (?:me|us)|(?:am i|are we) owed",
+    "owe": "owe|owed|owing|debts?|liabilities|outstanding",
+    "income": (
+        "earn(?:s|ed|t|ing|ings)?|income|receive[ds]?|(?:get|got|gotten|was i|were we|been) paid|(?:pay|pays|paid) (?:me|us)"
+        "|(?:bring|brought|brings|pull|pulled|take|took) in|revenues?|accrued?|(?:came|come|coming) in"
+    ),
+    "deposit": "deposit(?:s|ed)?|(?:went|go|came|come|flowed|paid|pay) into|inflows?",
+    "withdraw": "withdr[ae]wn?|withdrawals?|(?:went|go|came|come|take|took|taken) out(?: of)?|outflows?",
+    "transfer": "transfer(?:s|red)?|moved?|put(?! on\\b)|contributed?|invest(?:ed)?|(?:top|topped) up|sen[dt]|set aside",
+    "saved": "saved?",
+    "pay": "pay|pays|paid|paying",
+    "spend": (
+        "spen[dt]s?|spending|spendings|cost(?:s|ing)?|expenses?|expenditures?|outgoings?|outlays?|bl[eo]wn?|wasted?"
+        "|drop(?:ped)?|(?:shell|shelled|fork|forked|lay|laid) out|splurged?|withh[eo]ld|withholding|deducted|charged"
+        "|(?:set|sets) (?:me|us) back|(?:went|go|goes|gone) (?:on|towards?)|(?:leave|left)(?= at\\b)|burn(?:ed|t)?|put(?= on)|damage"
+    ),
+    "buy": "buy|buying|bought|purchased|used?",
+    "value": "worth|(?:market )?valued?",
+    "balance": "balances?|hold|holds|held|holdings?|own|owned|left|remaining|sitting|st(?:and|ood) at|assets|position",
+    "have": "(?<=do i )have|(?<=do we )have|(?<=did i )have|(?<=did we )have|(?:is|was|are|were|what)(?: there)?(?= (?:in|on) )",
+    "get": "get|got|gotten|make|made|making",
+    "now": "(?:right |just )?now|currently|current|at the moment|at present|these days|nowadays",
+    "units": "(?P<value>shares|units|hours|hrs|days|points|miles|coins)",
+    "item": f"{ITEMS}|times|single|individual|thing",
+    "amount": "how much|amount|price",
+}
+GROUPS = (
+    f"(?P<value>{PAYEES}|category|categories|sources?|areas?|accounts?|months?|quarters?|years?|days?|tags?|trips?)"
+)
+NUMBER = r"\d\d?"
+FILLERS = frozenset(
+    """
+    a an the my our your i we me us you im ive id weve wed it its this that these those of on in at for to from by with
+    into onto under within during throughout across over between around about as per via using through toward towards
+    and or plus & + , - / also both either then well along do does did done doing is are was were be been being am has
+    have had having can could would what whats which how much many tell show give list find look check see know get
+    calculate compute work please pls plz thanks thx hey hi hello ok okay so just quick quickly question curious
+    wondering wonder like want need remind roughly approximately approx exactly actually really again anyway all any
+    whole entire full grand money figure number come comes came go goes going gone went run ran up down out there
+    account accounts category categories ledger related stuff things worth net gross inclusive included only alone
+    tag tagged tags marked labelled labeled link linked booked recorded logged filed spent period time take took
+    shop shopped visit visited order ordered realized realised big large high very myself ourselves
+    """.split()  # noqa: SIM905
+)
+# These add nothing beside a name ("phone bill"), and must be an account when they stand alone ("bills").
+SOFT = frozenset(
+    """
+    bill bills meal meals dinner dinners eat ate eaten eating store stores shops place places shopping runs ticket tickets
+    fare fares ride rides fee fees charges subscription subscriptions membership memberships premium premiums plan
+    contribution contributions card cards service services stay stays stayed employer job invoice invoices pass passes
+    appointment appointments session sessions supplies bank fund provider company payout payouts haul
+    """.split()  # noqa: SIM905
+)
+TRIPS = frozenset(("trip", "trips", "holiday", "holidays", "vacation", "vacations", "getaway", "project", "weekend"))
+EXCLUDING = (
+    "(?:but )?(?:excluding|exclude|excl|except(?: for)?|without|not (?:counting|including)|other than|apart from"
+    "|aside from|besides|leaving out|leave out|ignoring|outside(?: of)?|not|non|but)"
+)
+INCLUDING = "including|incl|counting"
+ADVICE = (
+    "should|shall|ought|will|wont|gonna|going to (?:be|spend|cost|have|pay|earn)|better|worth it|afford|recommend|advice"
+    "|advise|suggest|predict|forecast|projected|projection|expect|too much|good idea|what if|would (?:i|we|it)"
+    "|how (?:can|do|could) (?:i|we)|(?:can|could) (?:i|we) (?:save|cut|retire|reduce|deduct)"
+)
+
+
+@dataclass
+class Cues:
+    found: dict[str, list[re.Match[str]]] = field(default_factory=dict)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.found
+
+    def any(self, *names: str) -> bool:
+        return any(name in self.found for name in names)
+
+    def matches(self, *names: str) -> Iterator[re.Match[str]]:
+        return (match for name in names for match in self.found.get(name, ()))
+
+    def value(self, name: str) -> str | None:
+        values = (text for match in self.matches(name) for text in match.groupdict().values() if text)
+        return next(values, None)
+
+    def within(self, start: int, end: int) -> "Cues":
+        inside = {name: [m for m in matches if start <= m.start() < end] for name, matches in self.found.items()}
+        return Cues({name: matches for name, matches in inside.items() if matches})
+
+
+def find_cues(sentence: Sentence) -> Cues:
+    found = {"latest": sentence.take("most recent(?:ly)?")}
+    for name, pattern in CUES.items():
+        found[name] = found.get(name, []) + sentence.take(pattern)
+    cues = Cues({name: matches for name, matches in found.items() if matches})
+    if cues.any("largest", "smallest", "most", "least", "frequent"):
+        _take_ranking(sentence, cues)
+    if "average" in cues and (unit := sentence.take("(?P<value>day|week|month|quarter|year)")):
+        cues.found["per"] = unit
+    return cues
+
+
+def _take_ranking(sentence: Sentence, cues: Cues) -> None:
+    for match in whole(GROUPS).finditer(sentence.text):
+        before = sentence.before(match.start())
+        # "Which trip" is ranked; "the Paris trip" and "my checking account" are filters.
+        asked = whole(r"(?:which|what|top|bottom|\d+|\w+est|expensive)(?: \w+ ?(?<=expense )| spending)?(?= ?$)")
+        if "group" not in cues and (asked.search(before) or not match[0].startswith(("trip", "account"))):
+            sentence.cross(*match.span())
+            cues.found["group"] = [match]
+    if numbers := sentence.take(f"(?P<value>{NUMBER})"):
+        cues.found["n"] = numbers
+
+
+def is_grammar(word: str) -> bool:
+    return word in FILLERS or word.isdigit() or any(whole(pattern).fullmatch(word) for pattern in CUES.values())

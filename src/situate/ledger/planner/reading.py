@@ -1,0 +1,63 @@
+"""A question taken apart, with its spelling mended."""
+
+from dataclasses import dataclass, field, replace
+from datetime import date
+
+from situate.ledger.planner.amounts import Money, take_money
+from situate.ledger.planner.cues import ADVICE, SOFT, TRIPS, Cues, find_cues
+from situate.ledger.planner.names import Names
+from situate.ledger.planner.periods import Period, find_periods
+from situate.ledger.planner.sentence import Sentence, whole
+from situate.ledger.planner.spelling import mend
+from situate.ledger.planner.terms import Term, take_names, take_terms
+from situate.ledger.refusal import Refusal
+
+MAX_WORDS = 80
+
+
+@dataclass
+class Reading:
+    sentence: Sentence
+    cues: Cues = field(default_factory=Cues)
+    terms: list[Term] = field(default_factory=list)
+    periods: list[Period] = field(default_factory=list)
+    money: Money = field(default_factory=Money)
+    advice: bool = False
+    fault: Refusal | None = None  # kept until it is known that the question is one for the ledger
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def unknown(self) -> list[Term]:
+        return [term for term in self.terms if not term.senses and term.text not in SOFT | TRIPS]
+
+
+def read(question: str, names: Names, today: date) -> Reading:
+    sentence = Sentence(question)
+    if len(words := sentence.original.split()) > MAX_WORDS:
+        fault = Refusal("unclear", f"a question to a ledger has at most {MAX_WORDS} words: ask one thing at a time")
+        return replace(_read(Sentence(" ".join(words[:MAX_WORDS])), names, today), fault=fault)
+    reading = _read(sentence, names, today)
+    slips = {
+        term.text: mended
+        for term in reading.unknown
+        if (mended := mend(term.text, names.words, a_name=sentence.before(term.start).endswith(" at ")))
+    }
+    if slips:
+        reading = _read(Sentence(" ".join(slips.get(word, word) for word in words)), names, today)
+        reading.notes += [f'"{slip}" was read as "{mended}"' for slip, mended in slips.items()]
+    return reading
+
+
+def _read(sentence: Sentence, names: Names, today: date) -> Reading:
+    reading = Reading(sentence)
+    early = take_names(sentence, names)
+    reading.advice = bool(whole(ADVICE).search(sentence.text))
+    sentence.take("^may (?:i|we)|(?:can|could) (?:i|we)")
+    try:
+        reading.money = take_money(sentence, names.book)
+        reading.periods = find_periods(sentence, names.book, today)
+    except Refusal as fault:
+        reading.fault = fault
+    reading.cues = find_cues(sentence)
+    reading.terms = take_terms(sentence, names, early)
+    return reading

@@ -1,0 +1,126 @@
+"""What one side of a question is about: spending, income, a balance, or money moved between accounts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from situate.ledger.book import Book
+from situate.ledger.planner.cues import TRIPS, Cues
+from situate.ledger.planner.filters import Candidate, candidates, cover, lists_other_things
+from situate.ledger.planner.reading import Reading
+from situate.ledger.planner.terms import Term
+from situate.ledger.refusal import Refusal
+from situate.programs import describe, to_text
+
+FLOWS, STOCKS = ("expenses", "income"), ("assets", "liabilities")
+MOVES = ("transfer", "deposit", "withdraw", "repay", "saved")
+VERBS = ("spend", "pay", "buy", "income", "refund", "balance", "value", "owe", "owed", *MOVES)
+PRONOUNS = (
+    "there(?<!is there)(?<!are there)(?<!was there)(?<!were there)|it|them|(?:on|for|at) (?:that|this|those|these)"
+)
+
+
+def subjects(book: Book, reading: Reading, terms: Sequence[Term], cues: Cues) -> list[Candidate]:
+    """The rival queries for some terms, each a plain total or balance with no period."""
+    if not terms and (reading.sentence.says(PRONOUNS) or not cues.any(*VERBS, "get", "have")):
+        raise Refusal("unclear", "the question does not say what to add up: name an account, a payee or a tag")
+    if "income" in cues and cues.any("spend", "pay"):
+        raise Refusal("unclear", "the question speaks of both income and spending: ask for one, or for the difference")
+    counting = reading.cues.any("count", "average", "largest", "smallest", "latest", "first", "per")
+    found = _moves(book, reading, terms, cues)
+    if not found or ("pay" in cues and not cues.any(*MOVES) and terms[0].preposition in ("on", "for")):
+        for kinds in _kinds(reading, terms, cues):
+            if more := candidates(book, terms, kinds, cues.any(*VERBS, "item"), counting):
+                found += [_signed(book, candidate, cues) for candidate in more]
+                break
+    if not found:
+        raise _nothing(book, terms)
+    for query in (candidate.query for candidate in found):
+        if query.narration and not cues.any("count", "when", "latest", "first") and lists_other_things(book, query):
+            reason = (
+                "those words stand only in narrations, of entries that paid for other things too; the nearest total"
+            )
+            raise Refusal("unclear", reason, [describe(query)], [to_text(query)])
+    return found
+
+
+def _kinds(reading: Reading, terms: Sequence[Term], cues: Cues) -> list[Sequence[str]]:
+    """The roots to look under. A later group is tried only if the earlier ones have nothing."""
+    if "owed" in cues:
+        return [["assets"]] * bool(terms)
+    if "owe" in cues:
+        return [["liabilities"]]
+    if cues.any("balance", "value") and not cues.any("spend", "pay", "buy", "income"):
+        return [STOCKS if terms else ["assets"]]
+    if "refund" in cues:
+        return [["expenses"]]
+    if "income" in cues:
+        return [["income"]]
+    if cues.any("spend", "buy") or ("pay" in cues and not reading.sentence.says("(?:my|our|gross|total|base) pay")):
+        return [["expenses"]]
+    if cues.any(*MOVES):
+        return [FLOWS] * (bool(terms) and not cues.any("saved", "withdraw"))
+    if "have" in cues and "item" not in cues and (terms or reading.sentence.says("(?:do|did) (?:i|we) have")):
+        return [STOCKS, FLOWS] if terms else [["assets"]]
+    if not terms:
+        return (
+            [["expenses"]] if reading.sentence.says("purchases?") else [["income"]] * reading.sentence.says("make|made")
+        )
+    if "get" in cues and "item" not in cues and reading.sentence.says("(?:i|we) (?:get|got|make|made)"):
+        return [["income"], ["expenses"]] if reading.cues.any("count", "when") else [["income"]]
+    if any(period.point for period in reading.periods) or "now" in cues:
+        return [STOCKS, FLOWS]
+    tagged = all(term.text in TRIPS or any(sense.kind in ("tags", "links") for sense in term.senses) for term in terms)
+    return [["expenses"], ["income"]] if tagged else [FLOWS, STOCKS]
+
+
+def _signed(book: Book, candidate: Candidate, cues: Cues) -> Candidate:
+    query = candidate.query
+    if book.kind(query.accounts[0]) in STOCKS:
+        query = replace(query, measure="balance")
+    elif "refund" in cues:
+        query = replace(query, only="decreases")
+    elif "gross" in cues:
+        query = replace(query, only="increases")
+    return replace(candidate, query=query)
+
+
+def _moves(book: Book, reading: Reading, terms: Sequence[Term], cues: Cues) -> list[Candidate]:
+    paying = "pay" in cues or reading.sentence.says("payments?")
+    if not terms or not (cues.any(*MOVES) or paying) or cues.any("balance", "owe", "income", "spend"):
+        return []
+    sources = [term for term in terms if term.preposition in ("from", "of", "with", "using", "by", "via")]
+    targets = [term for term in terms if term not in sources]
+    if not cues.any(*MOVES) and (not targets or candidates(book, targets, ["expenses"], False, False)):
+        return []  # "pay for the car" is spending, even beside a loan of that name
+    leaving = "withdraw" in cues or not targets
+    own = candidates(book, terms if leaving else targets, STOCKS if cues.any(*MOVES) else ["liabilities"], False, False)
+    other = [] if leaving or not sources else candidates(book, sources, STOCKS, False, False)
+    if len(other) != (bool(sources) and not leaving):
+        return []
+    return [moved for candidate in own for moved in _moved(book, candidate, cues, leaving, other)]
+
+
+def _moved(book: Book, candidate: Candidate, cues: Cues, leaving: bool, sources: list[Candidate]) -> list[Candidate]:
+    query = candidate.query
+    accounts = book.under(query.accounts)
+    query = replace(
+        query, only="increases" if leaving == (book.kind(query.accounts[0]) == "liabilities") else "decreases"
+    )
+    if sources:
+        query = replace(query, via=sources[0].query.accounts)
+    elif not cues.any("deposit", "withdraw"):
+        # Interest and refunds change an account too, but nobody moved them there.
+        query = replace(query, via=cover(book, book.under([book.roots["assets"]]) - accounts))
+    elif sum(bool(book.postings[account]) for account in accounts) > 1:
+        return []  # money that moves among them would be counted
+    return [replace(candidate, query=query)]
+
+
+def _nothing(book: Book, terms: Sequence[Term]) -> Refusal:
+    if len(terms) == 1 and terms[0].text in TRIPS and book.tags:
+        return Refusal("unclear", f"say which {terms[0].text}", [f"#{tag}" for tag in sorted(book.tags)[:20]])
+    if not terms:
+        return Refusal("unclear", "the question does not say what to add up: name an account, a payee or a tag")
+    named = " with ".join(f'"{term.text}"' for term in terms)
+    hint = ": ask for each by itself" if any(term.joint for term in terms) else ""
+    return Refusal("not_found", f"the ledger has no such postings for {named}{hint}")

@@ -1,0 +1,121 @@
+"""The phrases of a question that name something in the ledger."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from situate.ledger.planner.cues import EXCLUDING, FILLERS, INCLUDING, SOFT, TRIPS, is_grammar
+from situate.ledger.planner.lexicon import lexicon
+from situate.ledger.planner.names import NARRATION, PART, WHOLE, Names, Sense
+from situate.ledger.planner.sentence import JOINERS, MONTH, TAKEN, Sentence, fold, key, whole
+
+MAX_WORDS = 7
+ARTICLES = "(?: (?:the|my|our|a|an|all|any))*"
+PREPOSITION = re.compile(rf"(?<!\S)(at|on|in|into|to|towards?|from|with|using|via|by|through|of|for|used?){ARTICLES} $")
+
+
+@dataclass(frozen=True)
+class Term:
+    start: int
+    end: int
+    text: str
+    senses: tuple[Sense, ...]  # none, if the ledger does not know it
+    preposition: str = ""
+    role: str = "filter"  # or "excluded" or "included"
+    joint: str = ""  # "and" or ",", where it is added to the term before it
+
+
+def take_names(sentence: Sentence, names: Names) -> list[Term]:
+    """Names that hold words of grammar or of the calendar ("Best Buy", "May Fair") go before anything else is read."""
+    book, terms = names.book, []
+    for match in sentence.take(r"[#^]\S+|\S+:\S+"):
+        kind, known = {"#": ("tags", book.tags), "^": ("links", book.links)}.get(match[0][0], ("payees", book.payees))
+        found = frozenset(name for name in known if fold(name) == match[0].lstrip("#^"))
+        nodes = [node for node in book.nodes if f":{fold(node)}".endswith(f":{match[0]}")]
+        senses = [Sense(kind, found, WHOLE)] if found else []
+        if accounts := frozenset(book.under(nodes)):
+            senses.append(Sense("accounts", accounts, WHOLE, accounts))
+        terms.append(_term(sentence, [match], senses))
+    for run in _longest_first(sentence):
+        words = [word[0] for word in run]
+        if TAKEN in sentence.text[run[0].start() : run[-1].end()] or {words[0], words[-1]} & {",", *JOINERS}:
+            continue
+        phrase, at = key(words), sentence.before(run[0].start()).endswith(" at ")
+        if len(words) == 1:
+            wanted = at and phrase in names.payees and words[0] not in ("the", "all", "least", "most")
+        elif "and" in words and phrase not in names.payees and phrase not in names.exact:
+            wanted = False
+        else:
+            named = any(phrase in index for index in (names.exact, names.payees, names.tags, names.links))
+            plain = all(is_grammar(word) or whole(MONTH).fullmatch(word) for word in words) if named else False
+            wanted = (named and (at or not plain)) or _is_everyday(words)
+        if wanted:
+            terms.append(_term(sentence, run, names.senses(words) + names.narration(words)))
+    return terms
+
+
+def take_terms(sentence: Sentence, names: Names, early: Sequence[Term]) -> list[Term]:
+    """All that is left, but for fillers, in order. An unknown word is a term with no senses."""
+    marks = [(match.start(), "excluded") for match in sentence.take(EXCLUDING)]
+    marks += [(match.start(), "included") for match in sentence.take(INCLUDING)]
+    terms = list(early)
+    for run in _longest_first(sentence):
+        words = [word[0] for word in run]
+        if TAKEN in sentence.text[run[0].start() : run[-1].end()] or {words[0], words[-1]} & FILLERS:
+            continue
+        senses = names.senses(words)
+        if len(words) == 1:
+            terms.append(_term(sentence, run, senses + ([] if words[0] in SOFT | TRIPS else names.narration(words))))
+        elif senses or ((senses := names.narration(words)) and not any(_is_known(names, word) for word in words)):
+            terms.append(_term(sentence, run, senses))
+    return _connect(sentence, sorted(terms, key=lambda term: term.start), sorted(marks))
+
+
+def _is_everyday(words: Sequence[str]) -> bool:
+    """Keys have no spaces, so "in come" would pass for a word: the phrase's own words must be the lexicon's."""
+    return bool(lexicon().of(key(words))) and all(
+        word in lexicon().words or word[:-1] in lexicon().words for word in words
+    )
+
+
+def _is_known(names: Names, word: str) -> bool:
+    return word in SOFT | TRIPS or word in JOINERS or any(sense.cost < PART for sense in names.senses([word]))
+
+
+def _longest_first(sentence: Sentence) -> list[list[re.Match[str]]]:
+    words = sentence.words()
+    return [words[start : start + n] for n in range(MAX_WORDS, 0, -1) for start in range(len(words) - n + 1)]
+
+
+def _term(sentence: Sentence, run: Sequence[re.Match[str]], senses: Sequence[Sense]) -> Term:
+    start, end = run[0].start(), run[-1].end()
+    sentence.cross(start, end)
+    preposition = match[1] if (match := PREPOSITION.search(sentence.before(start))) else ""
+    if preposition not in ("at", "to", "from", "with"):
+        senses = [sense for sense in senses if sense.cost <= NARRATION]
+    elif preposition == "at":
+        # A shop is meant: its name beats an account of that name, and a part of its name beats a tag.
+        senses = [
+            replace(s, cost=min(s.cost, PART) if s.kind == "payees" else s.cost + 1 + (s.kind == "tags"))
+            for s in senses
+        ]
+    return Term(start, end, sentence.original[start:end], tuple(senses), preposition)
+
+
+def _connect(sentence: Sentence, terms: list[Term], marks: list[tuple[int, str]]) -> list[Term]:
+    connected: list[Term] = []
+    for term in terms:
+        start = connected[-1].end if connected else 0
+        gap = sentence.text[start : term.start].split()
+        joint = "and" if {"and", "plus", "or", "&", "+", "/", "well", "along"} & set(gap) else "," * (gap == [","])
+        term = replace(term, joint=joint if connected else "")
+        if mark := next((mark for mark in reversed(marks) if start <= mark[0] < term.start), None):
+            # A mark holds only for what comes straight after it: "not in March at Aldi" does not exclude Aldi.
+            if set(sentence.text[mark[0] : term.start].split()[1:]) <= FILLERS:
+                marks.remove(mark)
+                term = replace(term, role=mark[1], joint="")
+        elif connected and (joint or not gap):
+            term = replace(term, role=connected[-1].role, preposition=term.preposition or connected[-1].preposition)
+        connected.append(term)
+    loose = [Term(place, place, sentence.original[place:].split()[0], ()) for place, _ in marks]
+    return connected + loose
