@@ -1,0 +1,49 @@
+import json
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from situate import Library
+from situate.cli.main import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+class Result(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def lines(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+    @property
+    def json(self):
+        (line,) = self.lines
+        return line
+
+
+@pytest.fixture(autouse=True)
+def own_index(tmp_path_factory, monkeypatch):
+    """No test touches the user's library."""
+    monkeypatch.setenv("SITUATE_INDEX", str(tmp_path_factory.mktemp("index") / "index.sqlite"))
+
+
+@pytest.fixture
+def library(own_index):
+    return Library()
+
+
+@pytest.fixture
+def situate(capsys):
+    """Runs the command line in this process, on the same index as `library`."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        code = main([str(argument) for argument in arguments])
+        return Result(code, *capsys.readouterr())
+
+    return run
