@@ -57,7 +57,8 @@ def main() -> None:
         short, long = (measure(write_paper(Path(folder, "generated.pdf"), n), options.runs)[1] for n in (40, 400))
     print(f"Ten times the pages take {long / short:.1f} times the time")
     results = []
-    for path in (file for path in options.paths for file in (sorted(path.glob("*.pdf")) if path.is_dir() else [path])):
+    files = [file for given in options.paths for file in (sorted(given.glob("*.pdf")) if given.is_dir() else [given])]
+    for path in files:
         try:
             results.append(measure(path, options.runs))
         except UnreadableError as error:

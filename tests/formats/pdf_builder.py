@@ -61,7 +61,8 @@ def mapped_pdf(folder, lines, mapping):
     pairs = "\n".join(f"<{code:02X}> <{units}>" for code, units in mapping.items())
     cmap = (
         "/CIDInit /ProcSet findresource begin 12 dict begin begincmap /CMapName /Own def\n"
-        f"1 begincodespacerange <00> <FF> endcodespacerange\n{len(mapping)} beginbfchar\n{pairs}\nendbfchar\nendcmap end end"
+        "1 begincodespacerange <00> <FF> endcodespacerange\n"
+        f"{len(mapping)} beginbfchar\n{pairs}\nendbfchar\nendcmap end end"
     )
     content = "\n".join(f"BT /F 12 Tf {x} {HEIGHT - y} Td <{codes.hex()}> Tj ET" for x, y, codes in lines)
     objects = [

@@ -103,6 +103,17 @@ def test_a_file_cut_short_is_refused(tmp_path, kept):
         pdf.read(page.path, Limits())
 
 
+def test_a_half_written_revision_is_refused_but_padding_is_not(tmp_path):
+    page = paper(tmp_path)
+    page.save()
+    data = page.path.read_bytes()
+    page.path.write_bytes(data + bytes(3000))
+    assert "old orchard" in pdf.read(page.path, Limits()).text
+    page.path.write_bytes(data + b"7 0 obj\n<< /Length 900 >>\nstream\nBT")
+    with pytest.raises(UnreadableError, match="cut short"):
+        pdf.read(page.path, Limits())
+
+
 def test_damaged_bytes_are_read_or_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(entry, "has_ocr", lambda: False)
     page = paper(tmp_path, pageCompression=0)
@@ -140,7 +151,10 @@ def test_the_version_follows_the_ocr_extra_and_loads_no_parser(monkeypatch):
         monkeypatch.setattr(entry, "find_spec", lambda name, found=found: found)
         versions.add(pdf.version())
     assert len(versions) == 2
-    code = "import sys; from situate.formats import pdf; pdf.version(); print({'numpy', 'pypdfium2'} & {*sys.modules})"
+    code = (
+        "import sys, situate.formats; before = {*sys.modules}; from situate.formats import pdf; pdf.version();"
+        "print({'numpy', 'pypdfium2', 'rapidocr'} & {*sys.modules} - before)"
+    )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 
 
@@ -209,3 +223,16 @@ def test_rendering_from_threads_and_what_is_not_there(tmp_path):
     assert render.quote_rectangles(page.path, 1, "Nobody wrote such words on this sheet") == []
     with pytest.raises(SituateError, match="no page 2"):
         render.page_png(page.path, 2)
+
+
+@pytest.mark.parametrize(
+    ("item", "cited"),
+    [("Example A, Sample B. On frost. Orchard J 2011; 3: 4-5.", True), ("We sowed it in 2011.", False)],
+)
+def test_a_reference_list_with_no_heading(tmp_path, item, cited):
+    page = Drawing(tmp_path)
+    y = page.lines(72, 200, wrapped(prose("pears", 4), 90))
+    page.lines(72, y + 20, [f"{number}. {item}" for number in range(1, 7)])
+    document = page.read()
+    starts = [section.start for section in document.sections if section.references]
+    assert starts == [document.text.index("1. ")] * cited

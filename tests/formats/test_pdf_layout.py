@@ -87,7 +87,7 @@ def test_a_refrain_or_a_line_that_differs_by_a_number_is_no_running_header(tmp_p
     page = Drawing(tmp_path)
     for number in range(1, 7):
         page.put(72, 60, f"The dose in week {number} was {number} mg.")
-        page.put(72, 300, "And so it went on.")
+        page.put(72, 90, "And so it went on.")
         page.put(300, 760, str(number))
         page.showPage()
     document = page.read()
@@ -192,3 +192,26 @@ def test_a_nested_table_keeps_its_order(tmp_path):
     places = [text.index(word) for word in ("Arm", "Drug", "Low", "12", "High", "34", "Placebo", "50")]
     assert places == sorted(places)
     assert text.count("Total") == 1
+
+
+def test_a_drop_capital_starts_its_word(tmp_path):
+    lines = wrapped(prose("pears", 5), 42)
+    lines[3:] = wrapped(" ".join(lines[3:]))
+    page = Drawing(tmp_path)
+    x = page.put(72, 224, "T", 42)
+    page.lines(x + 2, 200, [lines[0][1:], *lines[1:3]])
+    page.lines(72, 236, lines[3:])
+    assert page.read().text.split() == prose("pears", 5).split()
+
+
+def test_short_lines_drawn_row_by_row_are_columns_if_they_run_on(tmp_path):
+    texts = ["Patients in the first arm took aspirin every day.", "Weather at the coast stayed mild all winter long."]
+    page = Drawing(tmp_path)
+    page.cells((72, 320), 200, list(zip(*(wrapped(text, 21) for text in texts), strict=True)))
+    assert page.read().text.split("\n\n") == texts
+
+
+def test_a_wrapped_header_does_not_spread_to_its_neighbour(tmp_path):
+    page = Drawing(tmp_path)
+    page.cells((72, 200, 300, 400), 200, [ARMS[0], ("", "(n = 60)", "(n = 56)"), *ARMS[1:]])
+    assert page.read().text == piped([("Outcome", "Drug (n = 60)", "Placebo (n = 56)", "P"), *ARMS[1:]])

@@ -27,7 +27,7 @@ def seen_order(codes: Array, left: Array, right: Array, top: Array, bottom: Arra
     middle, height = (top + bottom) / 2, bottom - top
     lines = np.cumsum(np.r_[0, np.abs(np.diff(middle)) > 0.6 * np.maximum(height[1:], height[:-1])])
     x = (left + right) / 2
-    for at in np.flatnonzero((left[1:] == left[:-1]) & (right[1:] == right[:-1])):
+    for at in np.flatnonzero((left[1:] == left[:-1]) & (right[1:] == right[:-1])).tolist():
         # The letters of a ligature share one box. Lam and alef come in either order, and are always read lam first.
         if codes[at] == _LAM and codes[at + 1] in _ALEFS:
             x[at] += 1e-3

@@ -28,7 +28,10 @@ _PRESENTATION_FORMS = re.compile("[\u2f00-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+")  
 def mended(glyphs: Glyphs, indexes: Array, boxes: Array) -> Array:
     """The codes of the characters at `indexes`, where DROPPED stands for one that is not text."""
     codes = glyphs.codes[indexes]
-    unmapped = glyphs.unmapped(indexes)
+    # Pdfium is asked once for each glyph of a font, which its code and the size of its box tell apart.
+    width, height = (np.abs(boxes[:, :2] - boxes[:, 2:]) * 50).clip(0, 1e6).round().astype(np.int64).T
+    _, first, kind = np.unique((width << 20 | height) << 21 ^ codes, return_index=True, return_inverse=True)
+    unmapped = glyphs.unmapped(indexes[first])[kind]
     codes[~unmapped & ((codes == _LINE_END_HYPHEN) | (codes == 0xAD) | (codes == 0x2010))] = ord("-")
     if unmapped.sum() >= 20 and _reads_as_words(codes[unmapped]):
         for code, character in _TEX_CODES.items():
@@ -36,8 +39,8 @@ def mended(glyphs: Glyphs, indexes: Array, boxes: Array) -> Array:
         unmapped[:] = False
     odd = unmapped | (codes < 32) | ((codes >= 0x7F) & (codes < 0xA0)) | ((codes >= 0xD800) & (codes < 0xF900))
     odd |= np.isin(codes, list(map(ord, _MISNAMED)))
-    odd = np.flatnonzero(odd | ((codes >= LOST) & (codes <= 0xFFFF)) | (codes >= 0xF0000))
-    for at, font in zip(odd.tolist(), glyphs.fonts(indexes[odd]), strict=True):
+    odd |= ((codes >= LOST) & (codes <= 0xFFFF)) | (codes >= 0xF0000)
+    for at, font in zip(np.flatnonzero(odd).tolist(), glyphs.fonts(indexes[odd]), strict=True):
         code = int(codes[at])
         if 0xD800 <= code < 0xDC00 and at + 1 < len(codes) and 0xDC00 <= codes[at + 1] < 0xE000:
             codes[at : at + 2] = 0x10000 + (code - 0xD800 << 10) + int(codes[at + 1]) - 0xDC00, DROPPED
@@ -47,7 +50,7 @@ def mended(glyphs: Glyphs, indexes: Array, boxes: Array) -> Array:
             codes[at] = ord(_MISNAMED[chr(code)]) if _MISNAMING_FONT.search(font) else code
         elif code != DROPPED:
             codes[at] = _symbol(code, font)
-    for at in np.flatnonzero(unmapped[:-1] & (codes[:-1] == 0x338)):  # TeX draws the stroke of ≠ before the =
+    for at in np.flatnonzero(unmapped[:-1] & (codes[:-1] == 0x338)).tolist():  # TeX draws the stroke of ≠ before the =
         codes[at], codes[at + 1] = codes[at + 1], codes[at]
     _place_accents(codes, boxes)
     return codes

@@ -23,6 +23,11 @@ def regions(spans: list[Span]) -> Iterator[list[Span]]:
 def _prose(spans: list[Span]) -> set[int]:
     """The spans that are lines of prose, counting the short one that ends a paragraph."""
     wordy = {span.order for span in spans if span.width > 7 * span.size and is_wordy(span.text)}
+    for above, between, span in zip(spans, spans[1:], spans[2:], strict=False):  # narrow columns, drawn row by row
+        if span.text[0].islower() and " " in span.text and above.text.count(" ") > 1 and span.left == above.left:
+            beside = between.baseline in (above.baseline, span.baseline) and " " in between.text
+            if beside and 0 < span.baseline - above.baseline < 2.5 * span.size:
+                wordy |= {above.order, span.order}
     return wordy | {
         span.order
         for above, span in pairwise(spans)

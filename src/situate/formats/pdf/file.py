@@ -1,9 +1,11 @@
 """Opens a PDF. Pdfium is not thread-safe, even across documents, so one lock covers all use of it."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -11,6 +13,7 @@ import pypdfium2.raw as raw
 from situate.errors import UnreadableError
 
 _LOCK = threading.RLock()
+_TAIL_BYTES = 2**16
 _DAMAGED = "it is damaged, cut short or not a PDF: download or export it again"
 _REFUSALS = {
     raw.FPDF_ERR_PASSWORD: "it is password-protected: save a copy without the password",
@@ -21,6 +24,8 @@ _REFUSALS = {
 @contextmanager
 def opened(path: Path) -> Iterator[pdfium.PdfDocument]:
     with _LOCK, path.open("rb") as stream:
+        if _is_cut_short(stream):
+            raise UnreadableError(_DAMAGED)
         try:
             pdf = pdfium.PdfDocument(stream)
         except pdfium.PdfiumError as error:
@@ -29,3 +34,10 @@ def opened(path: Path) -> Iterator[pdfium.PdfDocument]:
             yield pdf
         finally:
             pdf.close()
+
+
+def _is_cut_short(stream: BinaryIO) -> bool:
+    """Pdfium would open what is left in silence, and that may be an earlier revision of the text."""
+    stream.seek(max(stream.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
+    _, end, after = stream.read().rpartition(b"startxref")
+    return not end or b" 0 obj" in after

@@ -42,7 +42,7 @@ def _candidates(before: list[Block], done: list[Block]) -> Iterator[tuple[list[B
 
 
 def _may_continue(block: Paragraph) -> bool:
-    if block.level or block.sideways or BULLET.match(block.text) or CAPTION.match(block.text):
+    if block.level or block.sideways or block.first_reference or BULLET.match(block.text) or CAPTION.match(block.text):
         return False
     return block.opens_column or block.text[0].islower()
 
@@ -115,6 +115,9 @@ def _write_paragraph(block: Paragraph, text: str, glue: str | None, references: 
         level = min(block.level, references or block.level)
         builder.heading(text, level)
         return level if is_references(text) else 0
+    if block.first_reference:
+        builder.section("References")
+        references = 1
     if references and (caption := CAPTION.match(text)):
         builder.section(caption[0], references)
         references = 0

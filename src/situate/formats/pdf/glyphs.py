@@ -68,7 +68,7 @@ class Glyphs:
         deque(self._each(_origin, at, xs, ys), 0)
         heights = np.abs(sizes * (a * d - b * c)) / np.maximum(np.hypot(a, b), 1e-9)
         angles = (np.arctan2(b, a) / (np.pi / 2) + 2 * (sizes < 0)) % 4
-        return Styles(np.frombuffer(origins).reshape(-1, 2), heights, angles, self.fonts(indexes))
+        return Styles(np.frombuffer(bytes(origins)).reshape(-1, 2), heights, angles, self.fonts(indexes))
 
     def fonts(self, indexes: Array) -> list[str]:
         name, room = ctypes.create_string_buffer(128), ctypes.c_ulong(128)
@@ -80,7 +80,7 @@ class Glyphs:
         written = raw.FPDFText_GetText(self._textpage, 0, count, units) if count else 0
         if written != count + 1:  # the string leaves out some characters, so its indexes are not theirs
             return np.fromiter(self._each(_unicode, range(count)), np.uint32, count)
-        codes = np.frombuffer(units, np.uint16)[:count].astype(np.uint32)
+        codes = np.frombuffer(bytes(units), np.uint16)[:count].astype(np.uint32)
         unsure = np.flatnonzero(codes == 0xFFFE)  # a line-end hyphen, or a glyph that maps to nothing
         codes[unsure] = list(self._each(_unicode, unsure.tolist()))
         return codes
@@ -92,7 +92,9 @@ class Glyphs:
         floats = (ctypes.c_float * (width * len(indexes)))()
         places = map(ctypes.byref, repeat(floats), range(0, ctypes.sizeof(floats), 4 * width))
         deque(self._each(function, indexes, places), 0)
-        return np.nan_to_num(np.frombuffer(floats, np.float32).astype(float), posinf=0, neginf=0).reshape(-1, width)
+        return np.nan_to_num(np.frombuffer(bytes(floats), np.float32).astype(float), posinf=0, neginf=0).reshape(
+            -1, width
+        )
 
 
 def is_bold(font: str) -> bool:

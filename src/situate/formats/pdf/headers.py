@@ -58,6 +58,8 @@ def header_cells(rows: list[Row], places: list[list[int]], cells: list[list[str]
             cells[n] for n, other in enumerate(rows) if abs(other[0].baseline - row[0].baseline) < 0.9 * row[0].size
         ]
         free = [column > 0 and not any(other[column] for other in level) for column in range(len(columns))]
+        below = [any(other[column] for other in cells[at + 1 :]) for column in range(len(columns))]
+        free = [a and b for a, b in zip(free, below, strict=True)]
         texts = [text and text + "\n" for text in line]
         for span, place in zip(row, own, strict=True) if at < len(rows) - 1 else ():
             first, end = place, place + 1

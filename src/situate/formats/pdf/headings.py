@@ -12,6 +12,7 @@ from situate.formats.pdf.parts import Block, Paragraph
 from situate.formats.pdf.wording import BULLET, CAPTION, letters
 
 _NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2}){0,4})\.?\s+(?=[^\W\d])")
+_CITATION = re.compile(r"(?s)\[?(\d{1,2})[.\]]?\s(?=.{0,30}\b[A-Z]{1,3}[.,]).{10,400}?\b(?:19|20)\d\d\b")
 _USUAL = re.compile(
     r"(?i)(?:[\divx]+\.? )?(?:abstract|summary|introduction|background|(?:(?:materials?|patients|subjects) and )?"
     r"methods?|results|discussion|conclusions?|acknowledge?ments?|funding|appendi(?:x|ces)(?: \w{1,3})?"
@@ -63,6 +64,19 @@ def mark_headings(pages: list[list[Block]], outline: list[Entry], size: float) -
         depth = number[1].count(".") + 1 if number else 1
         paragraph.level = levels.get(style) or max(depth, 1 + sum(other > style for other in ranked))
     return unprinted
+
+
+def mark_bare_references(pages: list[list[Block]]) -> None:
+    """Some journals print the list with no heading: numbered from 1, with a year and initials in its first entries."""
+    paragraphs = list(_paragraphs(pages))
+    if any(paragraph.level and is_references(paragraph.text) for paragraph in paragraphs):
+        return
+    for at, paragraph in enumerate(paragraphs):
+        if paragraph.text.startswith(("1.", "1 ", "[1]")):
+            entries = (_CITATION.match(each.text) for each in paragraphs[at : at + 8])
+            numbers = [int(entry[1]) for entry in entries if entry]
+            if len(numbers) >= 5 and numbers == sorted(set(numbers)) and numbers[0] == 1:
+                paragraph.first_reference = True
 
 
 def _mark_outline(pages: list[list[Block]], outline: list[Entry]) -> list[Entry]:

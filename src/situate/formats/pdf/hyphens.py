@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from situate.formats.pdf.wording import is_unspaced
 
+_BROKEN = re.compile(r"-\n\S+")
 _LAST_WORD = re.compile(r"(-?)([^\W\d_]*)-$")
 _FIRST_WORD = re.compile(r"([^\W\d_]+)(-?)")
 _PUNCTUATION = ".,;:!?()[]\"'“”‘’"
@@ -17,7 +18,7 @@ class Joiner:
     def __init__(self, texts: Iterable[str]) -> None:
         tokens: set[str] = set()
         for text in texts:
-            tokens.update(re.sub(r"-\n\S+", "-", text).lower().split())
+            tokens.update(_BROKEN.sub("-", text).lower().split())
         self._words = {token.strip(_PUNCTUATION) for token in tokens}
 
     def unwrap(self, text: str) -> str:

@@ -10,7 +10,8 @@ from situate.formats.pdf.parts import Row, Sheet, Span, rows_of
 from situate.formats.pdf.wording import CAPTION, ends_sentence, is_figure, is_wordy
 
 _REACH = 4  # pages to each side: headers change with the chapter, and differ on odd and even pages
-_MARGIN = 0.13
+_MARGIN = 0.13  # of the height
+_BODY_MARGIN = 65  # points
 _DIGITS = re.compile(r"\d{1,9}")
 _PAGE_NUMBER = re.compile(
     r"(?i)[-–—\s]*(?:(?:page|p\.|seite|página)\s*)?(\d{1,5}|[ivx]{1,6})(?:\s*(?:of|/|von|de|sur)\s*\d+)?[-–—\s]*"
@@ -78,6 +79,8 @@ def _stripped(page: _Edges, others: list[_Edges]) -> Sheet:
             running = row
         elif numbered and len(row) == 2 and row[0].baseline < sheet.height / 2 and _is_spread(row):
             running = row  # a section's title beside the page number
+        elif running and not numbered and _could_be_body(row, sheet):
+            continue
         dropped.update(span.order for span in running)
     stamps = {span.text for other in others for spans in other.sheet.sideways if len(spans) < 5 for span in spans}
     sideways = [[span for span in spans if len(spans) >= 5 or span.text not in stamps] for spans in sheet.sideways]
@@ -127,6 +130,13 @@ def _is_lone_number(span: Span, sheet: Sheet) -> bool:
         and (span.baseline > sheet.height / 2 or span.text == str(sheet.number) or span.text.islower())
         and span.size < 14
     )
+
+
+def _could_be_body(row: Row, sheet: Sheet) -> bool:
+    """A refrain may open every page. It is set like the text, and no nearer the edge than a usual margin."""
+    sizes = sorted(span.size for span in sheet.spans)
+    inside = _BODY_MARGIN < row[0].baseline < sheet.height - _BODY_MARGIN
+    return len(row) == 1 and inside and row[0].size >= sizes[len(sizes) // 2]
 
 
 def _is_spread(row: Row) -> bool:

@@ -49,6 +49,7 @@ class Paragraph:
     closes_column: bool = False
     sideways: bool = False
     level: int = 0  # of a heading
+    first_reference: bool = False  # of a list that has no heading
     continues: bool = False  # the paragraph before it
 
 
@@ -68,7 +69,7 @@ def rows_of(spans: list[Span]) -> list[Row]:
     """Groups spans by baseline, top to bottom, and each row from its start."""
     rows: list[Row] = []
     for span in sorted(spans, key=attrgetter("baseline")):
-        if rows and span.baseline - rows[-1][0].baseline < 0.45 * max(span.size, rows[-1][0].size):
+        if rows and span.baseline - rows[-1][0].baseline < 0.45 * min(span.size, rows[-1][0].size) + 0.5:
             rows[-1].append(span)
         else:
             rows.append([span])

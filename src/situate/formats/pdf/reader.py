@@ -11,7 +11,7 @@ from situate.formats.builder import Builder
 from situate.formats.pdf import entry, flow, ocr
 from situate.formats.pdf.file import opened
 from situate.formats.pdf.front import read_front
-from situate.formats.pdf.headings import body_size, mark_headings, read_outline
+from situate.formats.pdf.headings import body_size, mark_bare_references, mark_headings, read_outline
 from situate.formats.pdf.margins import without_margins
 from situate.formats.pdf.paragraphs import lay_out
 from situate.formats.pdf.parts import Sheet
@@ -36,6 +36,7 @@ def read_pdf(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
     margins = "\n".join(span.text for span in first.spans if not 0.1 < span.baseline / first.height < 0.9)
     front = read_front(fields, pages[0], margins, size)
     unprinted = mark_headings(pages, outline, size)
+    mark_bare_references(pages)
     flow.link_paragraphs(pages)
     flow.write(pages, unprinted, builder)
     return builder.document(*front)

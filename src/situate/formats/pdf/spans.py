@@ -1,7 +1,7 @@
 """Glyphs to spans: finds each direction of text, its spaces, superscripts and wide gaps."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import repeat, zip_longest
 
@@ -22,6 +22,7 @@ _WIDE_GAP = 0.75
 _SPACES = np.array([9, 10, 13, 32, 0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000])
 _NEEDLESS_SPACE = re.compile(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
 _LEADER = re.compile(r"(?: ?\.){5,} ?")
+_DROP_CAP = re.compile(r" ?[“‘\"]?[A-ZÀ-Þ]")
 _bold = lru_cache(1024)(is_bold)
 
 Box = tuple[float, float, float, float]
@@ -51,28 +52,30 @@ def read_sheet(page: pdfium.PdfPage, number: int) -> Sheet:
     frame = left, bottom, right, top = page.get_bbox()
     counts = np.bincount(turns, minlength=5)
     main = int(counts[:4].argmax())
-    found = {turn: _spans(ink.take(turns == turn), turn, frame) for turn in range(4) if counts[turn]}
+    found = {
+        turn: _spans(ink if counts[turn] == len(turns) else ink.take(turns == turn), turn, frame)
+        for turn in range(4)
+        if counts[turn]
+    }
     spans = found.pop(main, [])
     sideways = list(found.values())
     if counts[4]:
         slanted = ink.take(turns == 4)
         text = as_text(np.insert(slanted.codes, np.flatnonzero(slanted.spaced), 32))
         sideways.append([Span(plain(text), 0, 1, 0, 1)])
-    return Sheet(number, right - left if main % 2 else top - bottom, spans, sideways)
+    return Sheet(number, max(right - left if main % 2 else top - bottom, 1), spans, sideways)
 
 
 def _read_ink(glyphs: Glyphs) -> tuple[_Ink, Array]:
     """The visible glyphs, and the quarter turns of each: 4 for a slant, as in a watermark."""
-    indexes = np.flatnonzero(~np.isin(glyphs.codes, _SPACES))
+    blank = np.isin(glyphs.codes, _SPACES, kind="table")
+    indexes = np.flatnonzero(~blank)
     boxes = glyphs.boxes(indexes)
     codes = mended(glyphs, indexes, boxes)
     kept = (codes != DROPPED) & ((codes < 0x200B) | (codes > 0x200F))
     indexes, boxes, codes = indexes[kept], boxes[kept], codes[kept]
-    breaks = np.isin(glyphs.codes, (10, 13))
-    broken, spaced = (
-        np.diff(np.cumsum(marks)[indexes], prepend=0) > 0
-        for marks in (breaks, np.isin(glyphs.codes, _SPACES) & ~breaks)
-    )
+    breaks = (glyphs.codes == 10) | (glyphs.codes == 13)
+    broken, spaced = (np.diff(np.cumsum(marks)[indexes], prepend=0) > 0 for marks in (breaks, blank & ~breaks))
 
     # Fonts are asked for only at both ends of each run of like boxes.
     height = boxes[:, 1] - boxes[:, 3]
@@ -119,7 +122,7 @@ def _upright(x: Array, y: Array, turn: int, frame: Box) -> tuple[Array, Array]:
 def _spans(ink: _Ink, turn: int, frame: Box) -> list[Span]:
     xs, ys = _upright(ink.boxes[:, ::2], ink.boxes[:, 1::2], turn, frame)
     left, right = np.minimum(*xs.T), np.maximum(*xs.T)
-    backward = bidi.count(as_text(ink.codes))
+    backward = bidi.count(as_text(ink.codes[ink.codes > 0x58F]))
     if backward:
         order = bidi.seen_order(ink.codes, left, right, np.minimum(*ys.T), np.maximum(*ys.T))
         ink, left, right = _reordered(ink, order), left[order], right[order]
@@ -198,6 +201,9 @@ def _merged(pieces: list[Span]) -> list[Span]:
         span = spans[-1]
         size = max(span.size, piece.size)
         gap, rise = (piece.left - span.right) / size, (span.baseline - piece.baseline) / size
+        if span.size > 1.7 * piece.size and rise > 0.15 and -0.3 < gap < 0.5 and _DROP_CAP.fullmatch(span.text):
+            spans[-1] = replace(piece, text=span.text + piece.text.lstrip(), left=span.left, words=())
+            continue
         figures = gap > _FIGURE_GAP and span.text[-1].isdigit() and piece.text.lstrip()[:1].isdigit()
         if gap > _WIDE_GAP or gap < -2 or abs(rise) > 0.65 or figures or piece.right < span.left:
             spans.append(piece)

@@ -120,7 +120,7 @@ def _columns(rows: list[Row]) -> list[Column]:
     counts = Counter(map(len, rows))
     usual = max(counts, key=lambda count: count * count * counts[count])
     columns: list[Column] = []
-    for row in sorted(rows[::-1], key=lambda row: abs(len(row) - usual)):
+    for row in sorted(rows, key=lambda row: (abs(len(row) - usual), -row[0].baseline)):
         for span in row:
             first = last = bisect_right(columns, span.left, key=lambda column: column[1])
             while last < len(columns) and columns[last][0] < span.right:
@@ -204,9 +204,9 @@ def _unwrapped(rows: list[Row], cells: list[list[str]]) -> list[list[str]]:
     table: list[list[str]] = []
     drawn = -1
     for at, (row, line) in enumerate(zip(rows, cells, strict=True)):
-        close = at and row[0].baseline - rows[at - 1][0].baseline < 1.7 * row[0].size
-        within = by_rows and min(span.order for span in row) < drawn
-        if close and (within or _is_tail(line, table[-1])) and not _both_have_figures(line, table[-1]):
+        step = (row[0].baseline - rows[at - 1][0].baseline) / row[0].size
+        within = step < 0.8 or (by_rows and min(span.order for span in row) < drawn)
+        if at and step < 1.7 and (within or _is_tail(line, table[-1])) and not _both_have_figures(line, table[-1]):
             table[-1] = _appended(table[-1], line)
         else:
             table.append(line)
