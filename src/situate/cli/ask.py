@@ -1,9 +1,16 @@
 from argparse import ArgumentParser, Namespace
 from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import Any
 
+from situate import sheets
 from situate.answer.answering import Asking
 from situate.cli import questions, terminal
+from situate.cli.table import Table
+from situate.errors import SituateError
 from situate.library import Library
+from situate.records import Answer
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -20,27 +27,56 @@ def arguments(parser: ArgumentParser) -> None:
         "--today", type=date.fromisoformat, metavar="YYYY-MM-DD", help='the day that "last month" counts from'
     )
     parser.add_argument("--reader", metavar="MODEL", help="another T5 model, or an adapter file")
+    parser.add_argument("--program", metavar="TEXT", help="run this program, as a computed answer gives it")
+    parser.add_argument("--llm", metavar="URL", help="send the passages to this OpenAI-compatible server to answer")
+    parser.add_argument("--llm-model", metavar="NAME", help="the model that the server is to use")
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE", help="write a table, as .csv or .xlsx; a run that was stopped resumes"
+    )
 
 
 def run(args: Namespace) -> int:
-    library = Library(args.index, reranker=args.reranker, reader=args.reader, device=args.device)
+    models = _given(args, "reranker", "reader", "device", "llm", "llm_model")
+    library = Library(args.index, **models)
+    table = _table(args, library, models) if args.out else None
     answered = False
     for question, scope, label in questions.jobs(args, library):
-        options = {"choices": question.choices or args.choice, "today": question.today or args.today}
-        answer = library.ask(
-            question.text, args.k, passages=args.passages, threshold=args.threshold, **options, **scope
-        )
+        if table and label.get("doc") == str(table.file):  # an earlier table, in the folder that is asked
+            continue
+        options = scope | _given(args, "k", "passages", "threshold", "program")
+        options |= {"choices": question.choices or args.choice, "today": question.today or args.today}
+        ask = partial(library.ask, question.text, **options)
+        answer = table.add(question.text, options, ask) if table else ask()
         answered |= answer.status == "answered"
         if args.json:
             terminal.emit(label | answer.to_dict())
-            continue
-        from situate.cli import display
-
-        if label:
-            print(
-                terminal.inert(
-                    " ".join([display.short(label.get("doc", "")), question.text * bool(args.queries)]).strip()
-                )
-            )
-        display.print_answer(question.text, answer)
+        else:
+            _print(args, question.text, label, answer)
+    if table:
+        counts = "".join(f", {count:,} {status}" for status, count in table.finish(args.each).most_common())
+        terminal.note(f"wrote {args.out}{counts}" + f" ({table.resumed:,} from an earlier run)" * bool(table.resumed))
     return 0 if answered or args.queries else 1
+
+
+def _given(args: Namespace, *names: str) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(args, name)) is not None}
+
+
+def _table(args: Namespace, library: Library, models: dict[str, Any]) -> Table:
+    file = args.out.expanduser().resolve()
+    if file in [Path(path).expanduser().resolve() for path in [*questions.asked(args)[1], args.queries] if path]:
+        raise SituateError(f"{args.out} is one of the files to read: give --out another name")
+    sheets.check_writable(file)
+    return Table(file, library, models | {"index": library.file})
+
+
+def _print(args: Namespace, question: str, label: dict[str, str], answer: Answer) -> None:
+    from situate.cli import display
+
+    name = " ".join([display.short(label.get("doc", "")), question * bool(args.queries)]).strip()
+    if args.out:
+        print(terminal.inert(" ".join(f"{name or question}: {answer.answer or answer.status}".split())))
+        return
+    if label:
+        print(terminal.inert(name))
+    display.print_answer(question, answer)

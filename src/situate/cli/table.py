@@ -1,0 +1,71 @@
+"""`ask --out`: a table of answers, and the journal from which a stopped run resumes."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from situate import sheets
+from situate.indexing.walk import stamp
+from situate.library import Library
+from situate.records import Answer, Entry, Highlight, Hit
+
+
+class Table:
+    """Gathers rows. Each answer is first noted beside the file, under all that it depends on."""
+
+    def __init__(self, file: Path, library: Library, settings: Mapping[str, Any]) -> None:
+        self.file = file
+        self._library, self._settings = library, settings
+        self._journal = file.with_name(f".{file.name}.journal")
+        self._known = _read(self._journal)
+        self._entries: list[Entry] = []
+        self._answers: list[tuple[str | None, str, Answer]] = []
+        self.resumed = 0
+
+    def add(self, question: str, options: Mapping[str, Any], ask: Callable[[], Answer]) -> Answer:
+        """The answer that an earlier run noted, if nothing has changed since; else a new one from `ask`."""
+        doc = options.get("doc")
+        facts = [question, options, self._settings, self._state(doc)]
+        key = hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()
+        self.resumed += key in self._known
+        answer = self._known.get(key) or ask()
+        # A figure is quick to compute again, and depends on the date and on files that its ledger includes.
+        if key not in self._known and answer.kind != "computed":
+            with self._journal.open("a", encoding="ascii") as journal:
+                journal.write(f"\n{json.dumps([key, answer.to_dict()])}")  # the line before may have been cut short
+        self._answers.append((doc, question, answer))
+        return answer
+
+    def finish(self, by_file: bool) -> Counter[str]:
+        """Write the table, drop the journal, and count the rows of each status."""
+        entries = {entry.doc: entry for entry in [*self._entries, *self._library.documents()]}
+        rows = []
+        for doc, question, answer in self._answers:
+            cited = answer.hits[0].doc if answer.hits and answer.status in ("answered", "unclear") else ""
+            rows.append(sheets.row(entries.get(doc or cited), question, answer))
+        sheets.write(sorted(rows, key=lambda row: row.file) if by_file else rows, self.file)
+        self._journal.unlink(missing_ok=True)
+        return Counter(row.status for row in rows)
+
+    def _state(self, doc: str | None) -> list[Any]:
+        self._entries = self._entries or self._library.documents()
+        asked = [entry for entry in self._entries if entry.doc == doc] or self._entries
+        return [(e.to_dict(), stamp(e.path) if e.path else self._library.show(e.doc).text) for e in asked]
+
+
+def _read(journal: Path) -> dict[str, Answer]:
+    known = {}
+    for line in journal.read_bytes().splitlines() if journal.exists() else ():
+        try:
+            key, fields = json.loads(line)
+            known[key] = Answer(**fields | {"hits": tuple(map(_hit, fields["hits"]))})
+        except (ValueError, TypeError, KeyError):  # cut short by the stop: that question is asked again
+            continue
+    return known
+
+
+def _hit(fields: dict[str, Any]) -> Hit:
+    return Hit(**fields | {"highlights": tuple(Highlight(**mark) for mark in fields["highlights"])})
