@@ -49,7 +49,8 @@ class Ledgers:
         """A figure or a refusal; None if the question asks for no figure, and so is one for the reader."""
         try:
             ledgers = self._load(files)
-            if not any(ledger.planner.wants_figure(question, today) for ledger in ledgers):
+            wanted = [ledger.planner.wants_figure(question, today) for ledger in ledgers]
+            if not any(wanted or [is_about_own_money(question)]):
                 return None
             ledger = _only(ledgers)
             plans = ledger.planner.plans(question, today)
@@ -107,7 +108,7 @@ class Ledgers:
 
 def _only(ledgers: Sequence[Loaded]) -> Loaded:
     if not ledgers:
-        raise Refusal("not_found", "no ledger in scope has a transaction: name a Beancount file that has")
+        raise Refusal("not_found", "no ledger in scope has a transaction that can be read: check it with bean-check")
     if len(ledgers) > 1:
         paths = sorted(str(ledger.book.root) for ledger in ledgers)
         raise Refusal("unclear", "two ledgers are never summed, so give the path of the one that is meant", paths)

@@ -28,6 +28,7 @@ CONVERTING = (
 class Money:
     bounds: dict[str, Decimal] = field(default_factory=dict)
     currency: str | None = None
+    counted: bool = False  # "how many euros" asks for an amount
     use: str = ""  # "convert", "only", "either" (settled by what the postings hold), or "bound"
 
 
@@ -47,12 +48,13 @@ def take_money(sentence: Sentence, book: Book) -> Money:
     patterns += [("at_least", f"{amount} (?:or more|and up|and over)"), ("at_most", f"{amount} or less")]
     for name, pattern in patterns:
         for match in whole(pattern).finditer(sentence.text):
-            if match[1] or match[3] or not re.fullmatch(rf"{YEAR}", match[2]):
+            if match[1] or match[3] or not re.fullmatch(YEAR, match[2]):
                 sentence.cross(*match.span())
                 money.bounds[name] = _number(match[2])
                 _note(money, book, spellings, match[1] or match[3], "bound")
     for match in sentence.take(unit):
         _note(money, book, spellings, match[0], _use(sentence, match))
+        money.counted |= sentence.before(match.start()).endswith("many ")
     if money.currency and sentence.take(CONVERTING):
         money.use = "convert"
     return money

@@ -15,7 +15,8 @@ from situate.programs import Call, Program, Query
 CHANGES = ("rise", "fall", "change")
 DIFFERENCES = ("more", "less", "difference", "minus", "versus", "compare")
 PARTS = ("percent", "share", "fraction")
-COMPARING = (*CHANGES, *DIFFERENCES, *PARTS, "ratio", "times_as")
+QUOTIENTS = (*PARTS, "ratio", "times_as")
+COMPARING = (*CHANGES, *DIFFERENCES, *QUOTIENTS)
 NOUNS = "income|earnings|revenues?|spending|spend|expenses|expenditures?|outgoings|costs|earned|spent|earn"
 FILTERS = ("accounts", "payees", "tags", "links", "narration", "via")
 TWO_SIDES = "a comparison needs two things or two periods: name both"

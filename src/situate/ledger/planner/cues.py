@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from situate.ledger.planner.sentence import Sentence, whole
 
-REFUNDS = "(?:any |the |all )?(?:refunds|returns)"
+REFUNDS = "(?:any |the |all )?(?:refunds?|returns?)"
 ITEMS = "transactions?|purchases?|payments?|entry|entries|postings?|visits?|orders?|receipts?|items?|charge"
 PAYEES = (
     "shops?|stores?|merchants?|vendors?|payees?|places?|suppliers?|retailers?|company|companies|businesses|clients?"
@@ -25,11 +25,11 @@ CUES = {
         "|(?:find|figure|work|worked|works) out(?: to)?|(?:end|ended|wind|wound) up|let me know|thank you"
         "|(?:by|in terms of) (?:total )?(?:money|amount|total|spend|spending|cost|value)(?: spent)?"
         "|(?:in|according to) (?:the|my|our) (?:books|records)"
-        "|(?:before|pre) tax(?:es)?|(?:so|as) far as"
+        "|(?:before|pre) tax(?:es)?|as far as|(?<=how )(?:big|large|high|expensive)|^(?:and |so )?then|for me$"
     ),
     "all": (
         "(?:across|over|from|in|on|of) (?:all|both|every)(?: of)?(?: my| our| the)? (?:accounts?|categories|cards)"
-        "|all time|of all time|all together|put together|in all(?= ,|$)|all in(?: all)?|all told|(?:add|adds|added|sum) up"
+        "|(?:of )?all time|(?:all|put) together|in all(?= ,|$)|all in all|all told|(?:add|adds|added|sum) up"
         "|totals?|totall?ed|totall?ing|sum|altogether|overall|combined|together|ever|lifetime|cumulative|tally"
         "|(?:whole|entire|all the) (?:ledger|history|period|time)|(?:over|across) (?:all )?(?:the )?years|everything"
     ),
@@ -58,8 +58,8 @@ CUES = {
     "smallest": "smallest|cheapest|lowest|least expensive|min|minimum|tiniest",
     "most": "most|top|favou?rite",
     "least": "least|bottom|fewest",
-    "more": "more|higher|bigger|larger|greater|extra|exceed(?:ed|s)?",
-    "less": "less|lower|smaller|cheaper|fewer",
+    "more": "more(?: expensive| costly)?|higher|bigger|larger|greater|extra|exceed(?:ed|s)?",
+    "less": "less(?: expensive)?|lower|smaller|cheaper|fewer",
     "rise": "increased?|rise|rose|risen|grow|grew|grown|growth|jump(?:ed)?|climb(?:ed)?|(?:go|goes|gone|went) up",
     "fall": (
         "decreased?|fall|fell|fallen|drop(?:ped)?(?! (?:on|at)\\b)|declined?|shr[aiu]nk|reduced?|reduction"
@@ -79,27 +79,32 @@ CUES = {
     "owed": "owes? (?:me|us)|owed to (?:me|us)|(?:am i|are we) owed",
     "owe": "owe|owed|owing|debts?|liabilities|outstanding",
     "income": (
-        "earn(?:s|ed|t|ing|ings)?|income|receive[ds]?|(?:get|got|gotten|was i|were we|been) paid|(?:pay|pays|paid) (?:me|us)"
-        "|(?:bring|brought|brings|pull|pulled|take|took) in|revenues?|accrued?|(?:came|come|coming) in"
+        "earn(?:s|ed|t|ing|ings)?|income|receive[ds]?|(?:get|got|gotten|was i|were we|been) paid|revenues?|accrued?"
+        "|(?:pay|pays|paid) (?:me|us)|(?:bring|brought|brings|pull|pulled|take|took|came|come|coming) in"
     ),
     "deposit": "deposit(?:s|ed)?|(?:went|go|came|come|flowed|paid|pay) into|inflows?",
-    "withdraw": "withdr[ae]wn?|withdrawals?|(?:went|go|came|come|take|took|taken) out(?: of)?|outflows?",
-    "transfer": "transfer(?:s|red)?|moved?|put(?! on\\b)|contributed?|invest(?:ed)?|(?:top|topped) up|sen[dt]|set aside",
+    "withdraw": "withdr[ae]wn?|withdrawals?|(?:went|go|came|come) out of|(?:take|took|taken) out(?: of)?|outflows?",
+    "transfer": r"transfer(?:s|red)?|moved?|put(?! on\b)|contributed?|invest(?:ed)?|topped up|sen[dt]|set aside",
     "saved": "saved?",
     "pay": "pay|pays|paid|paying",
     "spend": (
-        "spen[dt]s?|spending|spendings|cost(?:s|ing)?|expenses?|expenditures?|outgoings?|outlays?|bl[eo]wn?|wasted?"
+        "spen[dt]s?|spendings?|cost(?:s|ing)?|expenses?|expenditures?|outgoings?|outlays?|bl[eo]wn?|wasted?|damage"
         "|drop(?:ped)?|(?:shell|shelled|fork|forked|lay|laid) out|splurged?|withh[eo]ld|withholding|deducted|charged"
-        "|(?:set|sets) (?:me|us) back|(?:went|go|goes|gone) (?:on|towards?)|(?:leave|left)(?= at\\b)|burn(?:ed|t)?|put(?= on)|damage"
+        r"|(?:set|sets) (?:me|us) back|(?:went|go|goes|gone) (?:on|towards?)|(?:leave|left)(?= at\b)|burn(?:ed|t)?"
+        "|put(?= on)|charge(?= (?:to|on) )|(?:went|gone|go) out(?! (?:of|to|for|with) )"
     ),
+    "sell": "sell|sold",
     "buy": "buy|buying|bought|purchased|used?",
     "value": "worth|(?:market )?valued?",
     "balance": "balances?|hold|holds|held|holdings?|own|owned|left|remaining|sitting|st(?:and|ood) at|assets|position",
-    "have": "(?<=do i )have|(?<=do we )have|(?<=did i )have|(?<=did we )have|(?:is|was|are|were|what)(?: there)?(?= (?:in|on) )",
+    "have": (
+        "(?:do|did) (?:i|we) (?:still )?have|(?:have|had) (?:i|we) got"
+        "|(?:is|was|are|were|what|whats)(?: there)?(?= (?:in|on) )"
+    ),
     "get": "get|got|gotten|make|made|making",
     "now": "(?:right |just )?now|currently|current|at the moment|at present|these days|nowadays",
     "units": "(?P<value>shares|units|hours|hrs|days|points|miles|coins)",
-    "item": f"{ITEMS}|times|single|individual|thing",
+    "item": f"{ITEMS}|times|single|individual|thing|(?:in |at )?one (?:go|time)|at once",
     "amount": "how much|amount|price",
 }
 GROUPS = (
@@ -108,26 +113,35 @@ GROUPS = (
 NUMBER = r"\d\d?"
 FILLERS = frozenset(
     """
-    a an the my our your i we me us you im ive id weve wed it its this that these those of on in at for to from by with
-    into onto under within during throughout across over between around about as per via using through toward towards
-    and or plus & + , - / also both either then well along do does did done doing is are was were be been being am has
-    have had having can could would what whats which how much many tell show give list find look check see know get
-    calculate compute work please pls plz thanks thx hey hi hello ok okay so just quick quickly question curious
+    a an the my our your i we me us you im ive id weve wed it its this that these those of on in at for to from by
+    with into onto under within during throughout across over between around about as per via using through toward
+    towards and or plus & + , - / also both well along do does did done doing is are was were be been being am has
+    have had having can could would what whats which how much many tell show give list find look check see know
+    calculate compute please pls plz thanks thx hey hi hello ok okay so just quick quickly question curious
     wondering wonder like want need remind roughly approximately approx exactly actually really again anyway all any
-    whole entire full grand money figure number come comes came go goes going gone went run ran up down out there
-    account accounts category categories ledger related stuff things worth net gross inclusive included only alone
-    tag tagged tags marked labelled labeled link linked booked recorded logged filed spent period time take took
-    shop shopped visit visited order ordered realized realised big large high very myself ourselves
+    whole entire full grand money figure number come comes came go goes going gone went ran up down out there
+    account accounts category categories ledger related stuff things net gross inclusive included only alone tag
+    tagged tags marked labelled labeled link linked booked recorded logged filed period time take took taken shop
+    shopped visit visited ordered realized realised very back myself
+    ourselves anything given gave name
     """.split()  # noqa: SIM905
 )
 # These add nothing beside a name ("phone bill"), and must be an account when they stand alone ("bills").
 SOFT = frozenset(
     """
-    bill bills meal meals dinner dinners eat ate eaten eating store stores shops place places shopping runs ticket tickets
-    fare fares ride rides fee fees charges subscription subscriptions membership memberships premium premiums plan
-    contribution contributions card cards service services stay stays stayed employer job invoice invoices pass passes
-    appointment appointments session sessions supplies bank fund provider company payout payouts haul
+    bill bills meal meals dinner dinners eat ate eaten eating store stores shops place places shopping run runs
+    ticket tickets fare fares ride rides fee fees charges subscription subscriptions membership memberships premium
+    premiums plan contribution contributions card cards service services stay stays stayed employer job invoice
+    invoices pass passes appointment appointments session sessions supplies bank fund provider company payout
+    payouts haul contract policy
     """.split()  # noqa: SIM905
+)
+# Words of grammar that may follow "on", "at" or "for". Any other there is a name: "at Gap", "on transfers".
+OBJECTS = (
+    f"{ITEMS}|average|all|everything|total|least|most|top|last|first|latest|what|which|it|that|this|these|those|me|us"
+    "|a|an|the|my|our|both|in|on|at|for|to|from|during|over|whole|entire|full|period|time|accounts?|categor(?:y|ies)"
+    "|tags?|links?|expenses?|spending|income|daily|weekly|monthly|quarterly|yearly|annual|single|moment"
+    r"|present|just|only|\w+est|balance|current|typical|shop|[^a-z]+"
 )
 TRIPS = frozenset(("trip", "trips", "holiday", "holidays", "vacation", "vacations", "getaway", "project", "weekend"))
 EXCLUDING = (
@@ -136,8 +150,8 @@ EXCLUDING = (
 )
 INCLUDING = "including|incl|counting"
 ADVICE = (
-    "should|shall|ought|will|wont|gonna|going to (?:be|spend|cost|have|pay|earn)|better|worth it|afford|recommend|advice"
-    "|advise|suggest|predict|forecast|projected|projection|expect|too much|good idea|what if|would (?:i|we|it)"
+    "should|shall|ought|will|wont|gonna|going to (?:be|spend|cost|have|pay|earn)|better|worth it|afford|recommend"
+    "|advice|advise|suggest|predict|forecast|projected|projection|expect|too much|good idea|what if|would (?:i|we|it)"
     "|how (?:can|do|could) (?:i|we)|(?:can|could) (?:i|we) (?:save|cut|retire|reduce|deduct)"
 )
 

@@ -8,7 +8,11 @@ from importlib.resources import files
 from situate.ledger.planner.sentence import key, tokens
 
 # A word with two meanings is settled by its parent account: Car:Gas is fuel, and Home:Gas is not.
-AT_HOME = {"fuel": {"car", "transport", "travel"}, "natural gas": {"housing", "utilities", "energy", "household"}}
+PARENTS = {
+    "fuel": {"car", "transport", "travel"},
+    "natural gas": {"housing", "utilities", "energy", "household", "bills"},
+}
+DEPENDANTS = ("pets", "dog", "cat", "children")  # their food and their doctor are not the asker's
 DOLLARS = ("USD", "CAD", "AUD", "NZD", "SGD", "HKD")
 CURRENCIES = {
     r"us dollars?": ("USD",),

@@ -10,8 +10,9 @@ from situate.ledger.planner.sentence import key
 
 Embed = Callable[[Sequence[str]], Any]  # texts to an array of unit vectors
 
-MIN_COSINE = 0.9
-MIN_MARGIN = 0.03
+# Single words lie close together: "parrot" and "pets" have 0.90, "photos" and "photography" 0.95.
+MIN_COSINE = 0.92
+MIN_MARGIN = 0.05
 
 
 class Meanings:

@@ -1,29 +1,27 @@
 """A subject given its measure, its period and its currency."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
-from typing import Any
 
 from situate.ledger.book import Book
 from situate.ledger.planner.cues import PAYEES, Cues
 from situate.ledger.planner.periods import Period
+from situate.ledger.planner.ranking import PLACES, RANKING, Options, group_of, in_size, in_time
 from situate.ledger.planner.reading import Reading
-from situate.ledger.planner.sentence import whole
 from situate.ledger.refusal import Refusal
 from situate.ledger.selection import select
 from situate.programs import Query
+from situate.programs.tree import CHOICES
 
 PERIODIC = {"daily": "day", "weekly": "week", "monthly": "month", "quarterly": "quarter"}
-PLACES = "restaurants?|supermarkets?|cafes?|airlines?|hotels?|bars?|pubs?|pharmacy|pharmacies|grocers?|stations?"
-SINGLES = "bills?|meals?|dinners?|runs?|tickets?|rides?|stays?|paychecks?|invoices?|(?:single|one) \\w+"
 UNIT_LETTERS = {"hours": "H", "hrs": "H", "days": "D"}
-RANKING = ("largest", "smallest", "most", "least", "frequent")
 
 
 def measured(book: Book, reading: Reading, query: Query, period: Period | None, today: date) -> list[Query]:
     """More than one, where the words allow more."""
     query = _with_money(book, reading, query)
+    if reading.cues.any("spend", "pay") and "units" not in reading.cues and not _has_money(book, query):
+        raise Refusal("not_found", f"{', '.join(query.accounts)} is not kept in money: name another account or a tag")
     if query.measure == "balance":
         return [_balance(book, reading, query, period, today)]
     if period and period.point:
@@ -33,6 +31,10 @@ def measured(book: Book, reading: Reading, query: Query, period: Period | None, 
         # A trip named for 2023 may run into January.
         dated = [query, *dated] if reading.sentence.before(period.place).endswith(("in ", "during ")) else [query]
     return [replace(query, **options) for query in dated for options in _measures(book, reading, query, period)]
+
+
+def _has_money(book: Book, query: Query) -> bool:
+    return any(book.is_money(p.currency) for account in book.under(query.accounts) for p in book.postings[account])
 
 
 def _is_in_name(query: Query, period: Period) -> bool:
@@ -71,123 +73,57 @@ def _balance(book: Book, reading: Reading, query: Query, period: Period | None, 
 
 
 def _check_units(book: Book, cues: Cues, query: Query) -> None:
-    """ "How many shares" and "how many hours" are answered only by an account that is kept in them."""
+    """A number of shares or of hours comes only from an account that is kept in them."""
     word = cues.value("units") or "units"
     units = {posting.currency for posting in select(book, query)}
     if len(units) != 1 or book.currency in units or UNIT_LETTERS.get(word, "") not in min(units):
         raise Refusal("not_found", f"those postings are not in {word} of one kind, but in {', '.join(sorted(units))}")
 
 
-def _measures(book: Book, reading: Reading, query: Query, period: Period | None) -> Sequence[dict[str, Any]]:
+def _measures(book: Book, reading: Reading, query: Query, period: Period | None) -> list[Options]:
     cues, says = reading.cues, reading.sentence.says
-    counting = (
-        "count" in cues
-        and "units" not in cues
-        and not says("how many (?:dollars|euros|pounds|bucks|\\w{3})(?= did| do| were| have)")
-        if reading.money.currency
-        else "count" in cues and "units" not in cues
-    )
     if "units" in cues:
         _check_units(book, cues, query)
-    periodic = PERIODIC.get(cues.value("periodic") or "", "year") if "periodic" in cues else None
-    unit = _group(cues.value("by")) or cues.value("per") or periodic
-    averaging = "average" in cues or (cues.any("per", "periodic") and "breakdown" not in cues)
-    asked = [counting, averaging or cues.any("by", "breakdown"), cues.any(*RANKING), cues.any("latest", "first")]
-    if sum(asked) > 1 or (counting and "amount" in cues):
+    counting = "count" in cues and "units" not in cues and not reading.money.counted
+    spreading = cues.any("average", "per", "periodic", "by", "breakdown")
+    if counting + spreading + cues.any(*RANKING) + cues.any("latest", "first") > 1 or (counting and says("how much")):
         raise Refusal("unclear", "the question asks for two things at once: ask for one")
     if counting:
-        if says(
-            f"(?:how many|number of)(?: \\w+)? (?:{PLACES}|{PAYEES})(?! (?:{SINGLES}|visits|trips|\\w+s)\\b(?<!was)(?<!is))"
-        ):
+        if says(rf"(?:how many|number of)(?: \w+)? (?:{PLACES}|{PAYEES})(?<=s)"):
             raise Refusal("unclear", 'places are not counted, only transactions: ask "how many times"')
         return [{"measure": "count"}]
     if cues.any(*RANKING):
-        return _ranking(reading, query)
+        return in_size(reading)
     if cues.any("latest", "first"):
-        if (
-            says("(?:last|latest|first) \\w*(?: \\w+)? ?(?:trip|holiday|vacation)")
-            and not query.payees
-            and "when" not in cues
-        ):
-            raise Refusal("unclear", "say which trip, by its name or its dates")
-        show = (
-            None
-            if "when" in cues or (says("(?:last|first) time") and "amount" not in cues)
-            else "payee"
-            if "where" in cues
-            else "amount"
-        )
-        return [{"measure": "latest" if "latest" in cues else "first", "show": show}]
-    if cues.any("when", "where"):
+        return [in_time(reading)]
+    if "where" in cues:
         raise Refusal("unclear", "say which entry is meant", ["the first", "the latest", "the largest"])
-    if averaging and ("average" in cues or "all" not in cues or unit is None):
-        if unit not in (None, "day", "week", "month", "quarter", "year"):
-            raise Refusal(
-                "unclear", f"an average is per transaction, day, week, month, quarter or year, not per {unit}"
-            )
-        return [{"measure": "average", "per": unit or "transaction"}]
-    if unit or "breakdown" in cues:
-        if unit == "week":
-            raise Refusal("unclear", "a breakdown is by day, month, quarter, year, category, payee or tag")
-        return [{"measure": "breakdown", "by": unit or ("month" if says("trend|over time") else "category")}]
+    if "when" in cues:
+        return [{"measure": "first"}, {"measure": "latest"}]  # they agree if there is only one
+    if spreading:
+        return [_spread(reading)]
     habitual = says("^(?:what|how much)(?: is| are)? (?:my|our|the)|(?:do|does) (?:i|we|it|my|our|the)")
     if not period and not query.tags and ("now" in cues or (habitual and "all" not in cues)):
         raise Refusal("unclear", "say which figure is meant", ["the total", "the latest", "the average per month"])
     return [{}]
 
 
-def _group(word: str | None) -> str | None:
-    if word is None:
-        return None
-    if whole(PAYEES).fullmatch(word):
-        return "payee"
-    names = {"categories": "category", "source": "category", "area": "category", "trip": "tag"}
-    return names.get(word) or names.get(word.removesuffix("s"), word.removesuffix("s"))
+def _spread(reading: Reading) -> Options:
+    cues = reading.cues
+    periodic = PERIODIC.get(cues.value("periodic") or "", "year") if "periodic" in cues else None
+    unit = group_of(cues.value("by")) or cues.value("per") or periodic
+    if "average" in cues or unit == "week" or not (cues.any("by", "breakdown") or (unit and "all" in cues)):
+        if unit not in (None, *CHOICES["per"]):
+            raise Refusal("unclear", f"an average is not given per {unit}, but per", CHOICES["per"])
+        return {"measure": "average", "per": unit or "transaction"}
+    return {"measure": "breakdown", "by": unit or ("month" if reading.sentence.says("trend|over time") else "category")}
 
 
-def _ranking(reading: Reading, query: Query) -> Sequence[dict[str, Any]]:
-    cues, says = reading.cues, reading.sentence.says
-    if len(list(cues.matches("n"))) > 1 or cues.value("n") in ("0", "00"):
-        raise Refusal("unclear", "say how many places of the ranking are wanted, once")
-    low = cues.any("smallest", "least") or says("least (?:often|frequent\\w*|visited)")
-    n, by = int(cues.value("n") or 1), _group(cues.value("group"))
-    single = "item" in cues or says(SINGLES)
-    superlative = cues.any("largest", "smallest")
-    plural = says(
-        "(?:top|\\w+est|expensive)(?: \\w+)? (?:expenses|purchases|transactions|payments|categories|payees|shops|stores|merchants|restaurants)"
-    )
-    if "n" not in cues and plural:
-        n = 5
-    record = says("the (?:most|least) (?:i|we|ive|weve|that)") or ("amount" in cues and not by and "where" not in cues)
-    if n == 1 and (
-        (superlative and (single or not by) and not (says("(?:which|what) (?:month|year|quarter)")))
-        or (record and not by)
-    ):
-        show = (
-            "date"
-            if "when" in cues
-            else "payee"
-            if by == "payee" or "where" in cues or (says("^which") and not single)
-            else None
-        )
-        if by not in (None, "payee"):
-            raise Refusal("unclear", f"ask for the largest transaction or for the largest {by}, not both")
-        return [{"measure": "smallest" if low else "largest", "show": show}]
-    if by:
-        groups = [by]
-    elif "when" in cues:
-        groups = ["day"] if says("day|date") else ["month", "day"]
-    elif "where" in cues or (says(PLACES) and not single) or "frequent" in cues:
-        groups = ["payee"]
-    elif single:
-        groups = ["transaction"]
-    else:
-        groups = ["category"] if says("(?:most|least)(?: money)? (?:on|for)") else ["category", "payee", "transaction"]
-    options = {"measure": "bottom" if low else "top", "n": n, "rank": "count" if "frequent" in cues else None}
-    if (
-        says("(?:go|went|eat|ate|shop|shopped|visit|visited)(?: to| at)?(?: the)? (?:most|least)|favou?rite")
-        and not cues.any("spend", "amount")
-        and not says("money")
-    ):
-        options["rank"] = "count"
-    return [options | {"by": by, "show": "amount" if says("^how much") else None} for by in groups]
+def in_one_currency(book: Book, a: Query, b: Query) -> tuple[Query, Query]:
+    """A quotient needs one unit on both sides."""
+    units = {posting.currency for query in (a, b) for posting in select(book, query)}
+    if len(units) < 2 or a.gives == "number" or a.convert or b.convert:
+        return a, b
+    money = {unit for unit in units if book.is_money(unit)}
+    change: Options = {"currency": money.pop()} if len(money) == 1 else {"convert": book.currency}
+    return replace(a, **change), replace(b, **change)

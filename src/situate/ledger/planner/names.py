@@ -3,17 +3,18 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from situate.ledger.book import Book
 from situate.ledger.planner.cues import FILLERS, SOFT, TRIPS
-from situate.ledger.planner.lexicon import AT_HOME, lexicon
-from situate.ledger.planner.sentence import JOINERS, key, tokens
+from situate.ledger.planner.lexicon import DEPENDANTS, PARENTS, lexicon
+from situate.ledger.planner.sentence import JOINERS, key, stem, tokens
 
 # How good a match is. Readings of the same cost are rivals.
 WHOLE, TAG_PART, PART, NARRATION = 0, 1, 2, 4
 LEGAL = {"inc", "llc", "ltd", "gmbh", "ag", "co", "corp", "plc", "sa", "sl", "bv", "kg", "com", "the", ","}
+EATING = ("eat", "ate", "eaten", "meal")
 CROSS_CUTTING = {"insurance"}
 Index = dict[str, set[str]]
 
@@ -56,6 +57,9 @@ class Names:
                 self._add_node(node)
         self.payees, self.payee_parts = self._index({name: _payee_words(name) for name in book.payees})
         self.tags, self.tag_parts = self._index({name: split(name) for name in book.tags})
+        for name in book.tags:
+            if len(place := [word for word in split(name) if word.isalpha() and word not in TRIPS]) > 1:
+                self.tag_parts["".join(word[0] for word in place)].add(name)  # "LA", "NY"
         self.links, _ = self._index({name: split(name) for name in book.links})
 
     def _add_node(self, node: str) -> None:
@@ -65,7 +69,7 @@ class Names:
         self.exact[key(words)].add(node)
         context = {meaning for parent in parents for meaning in known.of(key(split(parent)))}
         meanings = known.of(key(words))
-        for meaning in {meaning for meaning in meanings if AT_HOME.get(meaning, set()) & context} or meanings:
+        for meaning in {meaning for meaning in meanings if PARENTS.get(meaning, set()) & context} or meanings:
             self.meant[meaning].add(node)
         for run in _runs(words):
             self.partial[key(run)].add(node)
@@ -94,6 +98,10 @@ class Names:
                 found.append(Sense(kind, frozenset(index[phrase]), WHOLE))
         if len(words) == 1 and words[0].upper() in self.book.currencies:
             found.append(Sense("currency", frozenset([words[0].upper()]), TAG_PART))
+        if phrase in map(stem, EATING):
+            # Dearer than dropping the word: it counts only where no shop or account is named beside it.
+            meals = self._accounts(key(["restaurants"]), self.book.roots["expenses"])
+            found += [replace(sense, cost=PART + 1) for sense in meals if not found]
         if all(word in FILLERS | SOFT | TRIPS or word.isdigit() for word in words):
             return found
         if phrase not in self.tags:
@@ -121,27 +129,36 @@ class Names:
         partial = find(self.partial, phrase) | find(self.touched, *meanings)
         parts, doubtful = (find(self.meant, *_parts(meanings, doubt)) for doubt in (False, True))
         wider = self.book.under(exact | meant | partial | parts)
+        theirs = tuple(f"{node}:" for node in find(self.meant, *DEPENDANTS))
+        own = [{node for node in nodes if not node.startswith(theirs)} for nodes in (exact, meant, parts, doubtful)]
+        if any(own):
+            exact, meant, parts, doubtful = own
         if "credit card" in meanings and root == self.book.roots["liabilities"]:
             others = ("loan", "mortgage", "payable", "taxes", "car", "housing", "education")
             cards = self.book.under([root]) - self.book.under(find(self.meant, *others) | find(self.touched, *others))
             wider, parts = wider | cards, parts | partial or cards
-        if len(meanings) > 1 and meanings <= set(AT_HOME):
-            rivals = [find(self.meant, meaning) for meaning in sorted(meanings)]
+        if len(meanings) > 1 and meanings <= set(PARENTS):
+            rivals = [self.book.under(find(self.meant, meaning)) for meaning in sorted(meanings)]
         elif meanings & CROSS_CUTTING:
-            rivals = [exact | meant | partial]
+            rivals = [self.book.under(exact | meant | partial)]
+        elif exact or meant:
+            return [self._named(exact, meant, wider)]
         else:
-            rivals = [exact or meant or parts, set() if exact or meant or not parts else doubtful]
-        senses = [self._sense(nodes, WHOLE, wider, meanings) for nodes in rivals if nodes]
-        return senses or ([self._sense(partial, PART, wider, meanings)] if partial else [])
+            rivals = [self.book.under(parts), self.book.under(doubtful)] if parts else []
+        senses = [Sense("accounts", frozenset(accounts), WHOLE, frozenset(wider)) for accounts in rivals if accounts]
+        return senses or [Sense("accounts", frozenset(self.book.under(partial)), PART, frozenset(wider))] * bool(
+            partial
+        )
 
-    def _sense(self, nodes: set[str], cost: int, wider: set[str], meanings: set[str]) -> Sense:
-        """Beside Expenses:Food, "food" does not mean Expenses:Pets:Food too."""
-        accounts, note = self.book.under(nodes), ""
-        top = self.book.under(node for node in nodes if node.count(":") == 1)
-        alike = len({key(split(node.rpartition(":")[2])) for node in nodes}) == 1
-        if top and top != accounts and alike and not meanings & CROSS_CUTTING:
-            accounts, note = top, f"not counted, though of the same name: {', '.join(sorted(accounts - top))}"
-        return Sense("accounts", frozenset(accounts), cost, frozenset(wider), note)
+    def _named(self, exact: set[str], meant: set[str], wider: set[str]) -> Sense:
+        """An account at the top beats a namesake elsewhere: "car" is Expenses:Auto, and not Expenses:Insurance:Car."""
+        under = self.book.under
+        top = {node for node in exact if node.count(":") == 1} or {node for node in meant if node.count(":") == 1}
+        inside = exact and under(exact) <= under(top)
+        accounts = under(exact if inside else top or exact or meant)
+        rest = sorted(under(exact or meant) - accounts)
+        note = f"not counted, though of a like name: {', '.join(rest)}" if rest else ""
+        return Sense("accounts", frozenset(accounts), WHOLE, frozenset(wider), note)
 
     @cached_property
     def _narrations(self) -> Index:

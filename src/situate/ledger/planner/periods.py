@@ -12,6 +12,7 @@ from situate.ledger.refusal import Refusal
 
 EDGE = "(?: the)?(?: (?:very )?(?:end|close|start|beginning)(?: of)?)?(?: the)?"
 RANGE = f"(?:to|through|thru|until|till|til|up to(?: and including)?|up until|-){EDGE}"
+SINCE = "(?:since|starting|beginning)(?: in| from| on| with)?|(?:since|from)(?: the)? (?:start|beginning)(?: of)?"
 
 
 @dataclass(frozen=True)
@@ -118,13 +119,14 @@ def _edge(time: Time, span: Span, word: str) -> Period:
 
 def _qualified(sentence: Sentence, time: Time, span: Span, today: date) -> Period:
     start, end = span
+    if time.unit == "day" and sentence.take_before(time.start, "week (?:of|starting|beginning|commencing)(?: the)?"):
+        return Period(time.start, start, start + 6 * DAY)
     onward = whole("onwards?|forwards?|on$").match(sentence.text, time.end + 1)
     if onward:
         sentence.cross(*onward.span())
     if sentence.take_before(time.start, "after|since(?: the)? end(?: of)?"):
         return Period(time.start, end + DAY, max(today, end + DAY))
-    since = "(?:since|starting|beginning(?! of))(?: in| from| on| with)?|(?:since|from)(?: the)? (?:start|beginning)(?: of)?"
-    if sentence.take_before(time.start, f"(?:{since})(?: the)?") or onward:
+    if sentence.take_before(time.start, f"(?:{SINCE})(?: the)?") or onward:
         return Period(time.start, start, max(today, start))
     if sentence.take_before(time.start, "(?:before|prior to)(?: the)?"):
         return Period(time.start, None, start - DAY)

@@ -7,12 +7,23 @@ from itertools import pairwise, product
 
 from situate.ledger.book import Book
 from situate.ledger.dates import DAY
-from situate.ledger.planner.comparisons import CHANGES, COMPARING, combine, share_filters, sides
+from situate.ledger.planner.comparisons import (
+    CHANGES,
+    COMPARING,
+    DIFFERENCES,
+    QUOTIENTS,
+    Side,
+    combine,
+    share_filters,
+    sides,
+)
 from situate.ledger.planner.cues import TRIPS, find_cues
+from situate.ledger.planner.filters import Candidate
 from situate.ledger.planner.meaning import Embed, Meanings
-from situate.ledger.planner.measuring import RANKING, measured
+from situate.ledger.planner.measuring import in_one_currency, measured
 from situate.ledger.planner.names import NARRATION, Names
 from situate.ledger.planner.periods import Period
+from situate.ledger.planner.ranking import RANKING
 from situate.ledger.planner.reading import Reading, read
 from situate.ledger.planner.sentence import Sentence
 from situate.ledger.planner.subjects import MOVES, subjects
@@ -81,7 +92,8 @@ class Planner:
 
     def _simple(self, reading: Reading, today: date) -> list[Plan]:
         periods = _joined(reading.periods)
-        if len(periods) > 1 and any(term.joint and term.start > periods[0].place for term in reading.terms):
+        twice = reading.sentence.says("(?:how much|how many|what) .* and (?:how much|how many|what|when)")
+        if twice or (len(periods) > 1 and any(term.joint and term.start > periods[0].place for term in reading.terms)):
             raise Refusal("unclear", "the question asks for two things at once: ask for one")
         plans = []
         for subject in subjects(self.book, reading, reading.terms, reading.cues):
@@ -98,24 +110,25 @@ class Planner:
         if plans := self._change_of_balance(reading, today):
             return plans
         first, second = sides(reading)
-        plans = []
         for a in subjects(self.book, reading, first.terms, first.cues):
-            root = replace(a, query=Query("total", (a.query.accounts[0].partition(":")[0],)), notes=())
-            whole = not second.terms and second.cues is first.cues and first.terms
-            for b in (
-                [a]
-                if second.terms is first.terms
-                else [root]
-                if whole
-                else subjects(self.book, reading, second.terms, second.cues)
-            ):
+            for b in self._counterparts(reading, a, first, second):
                 x, y = share_filters(self.book, reading, a.query, b.query)
-                pairs = product(
+                for pair in product(
                     measured(self.book, reading, x, first.period, today),
                     measured(self.book, reading, y, second.period, today),
-                )
-                plans += [Plan(combine(reading, *pair), a.notes + b.notes) for pair in pairs]
+                ):
+                    if reading.cues.any(*QUOTIENTS):
+                        pair = in_one_currency(self.book, *pair)
+                    plans.append(Plan(combine(reading, *pair), a.notes + b.notes))
         return plans
+
+    def _counterparts(self, reading: Reading, subject: Candidate, first: Side, second: Side) -> list[Candidate]:
+        if second.terms is first.terms:
+            return [subject]
+        if first.terms and not second.terms and second.cues is first.cues:
+            root = subject.query.accounts[0].partition(":")[0]
+            return [Candidate(Query(subject.query.measure, (root,)))]
+        return subjects(self.book, reading, second.terms, second.cues)
 
     def _change_of_balance(self, reading: Reading, today: date) -> list[Plan]:
         """Over one period, an account changes by the total of its postings."""
@@ -142,33 +155,19 @@ class Planner:
         cues, roots = reading.cues, self.book.roots
         if not cues.any("worth", "surplus", "saving_rate") and ("saved" not in cues or reading.terms):
             return []
-        if (
-            reading.terms
-            or len(reading.periods) > 1
-            or cues.any(
-                *RANKING,
-                "count",
-                "latest",
-                "first",
-                "by",
-                "breakdown",
-                *CHANGES,
-                "more",
-                "less",
-                "versus",
-                "difference",
-                "ratio",
-            )
-        ):
+        other = cues.any(*RANKING, *CHANGES, *DIFFERENCES, "count", "latest", "first", "by", "breakdown", "ratio")
+        if reading.terms or len(reading.periods) > 1 or other:
             raise Refusal("unclear", "that figure is given only for the whole ledger and one period")
         measure, kinds = (
             ("balance", ("assets", "liabilities")) if "worth" in cues else ("total", ("income", "expenses"))
         )
         period = reading.periods[0] if reading.periods else None
         a, b = (measured(self.book, reading, Query(measure, (roots[kind],)), period, today)[0] for kind in kinds)
+        rate = cues.any("saving_rate", "percent", "share")
+        a, b = in_one_currency(self.book, a, b) if rate else (a, b)
         rest = Call("subtract", (a, b))
         notes = ("what was saved is taken as income minus expenses",) * ("saved" in cues)
-        return [Plan(Call("share", (rest, a)) if cues.any("saving_rate", "percent", "share") else rest, notes)]
+        return [Plan(Call("share", (rest, a)) if rate else rest, notes)]
 
 
 def is_about_own_money(question: str) -> bool:
@@ -179,25 +178,32 @@ def is_about_own_money(question: str) -> bool:
 
 def _wants_figure(reading: Reading) -> bool:
     cues, says = reading.cues, reading.sentence.says
-    if reading.advice or cues.any(*FIGURES, *RANKING, *COMPARING):
-        return not says("^why")
+    if reading.advice:
+        return True
+    if says("^why"):
+        return False
+    if cues.any(*FIGURES, *RANKING, *COMPARING) or says("median|variance|deviation"):
+        return True
     if cues.any("latest", "first"):
-        return not says("^(?:why|where|who|which)|^what did") or ("spend" in cues and not says("^why"))
-    if cues.any("when", "where") or says("^(?:why|which|whose)|^what .* (?:for|on|about)$|^how did"):
+        return not says("^(?:where|who|which)|^what did") or cues.any("spend", "pay")
+    named = any(sense.kind != "narration" for term in reading.terms for sense in term.senses)
+    if "when" in cues:
+        return named and not reading.unknown
+    if "where" in cues or says("^(?:which|whose)|^what .* (?:for|about)$|^what did .* on$|^how did"):
         return False
     if cues.any(*MONEY, "value"):
         return True
     if "buy" in cues or (says("^what (?:did|do) (?:i|we)") and not says("make")):
         return False
     # What is left has no verb: "groceries August 2023", or "what was my rent in May".
-    named = any(sense.kind != "narration" for term in reading.terms for sense in term.senses)
     if says(f"^(?:{OPENERS})"):
-        return named and not reading.unknown and says("^(?:what|how)")
-    return bool(reading.periods or reading.fault) or (named and not reading.unknown)
+        return named and says("^(?:what|how)") and (not reading.unknown or says("^what(?: \\w+)? (?:my|our)"))
+    accounts = any(sense.kind == "accounts" for term in reading.terms for sense in term.senses)
+    return bool(reading.periods or reading.fault) or accounts or (named and not reading.unknown)
 
 
 def _joined(periods: Sequence[Period]) -> list[Period]:
-    """ "January and February" is one period; "since March, until June" too."""
+    """Months that follow one another are one period, and so is "since March, until June"."""
     if len(periods) == 2 and periods[0].start and periods[1].start is None and not periods[1].point:
         return [replace(periods[0], end=periods[1].end)]
     joined: list[Period] = []

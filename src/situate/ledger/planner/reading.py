@@ -38,9 +38,7 @@ def read(question: str, names: Names, today: date) -> Reading:
         return replace(_read(Sentence(" ".join(words[:MAX_WORDS])), names, today), fault=fault)
     reading = _read(sentence, names, today)
     slips = {
-        term.text: mended
-        for term in reading.unknown
-        if (mended := mend(term.text, names.words, a_name=sentence.before(term.start).endswith(" at ")))
+        term.text: mended for term in reading.unknown if (mended := mend(term.text, names.words, term.preposition))
     }
     if slips:
         reading = _read(Sentence(" ".join(slips.get(word, word) for word in words)), names, today)

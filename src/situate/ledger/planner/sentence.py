@@ -12,6 +12,11 @@ MONTH = (
 )
 NUMBERS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 DIGITS = {word: str(number) for number, word in enumerate(NUMBERS, 2)}
+SHORT = {
+    **{"hw": "how", "wat": "what", "wht": "what", "u": "you", "btw": "between", "btwn": "between", "tot": "total"},
+    **{"mo": "month", "mth": "month", "mos": "months", "wk": "week", "yr": "year", "yrs": "years", "qtr": "quarter"},
+    **{"amt": "amount", "bal": "balance", "acct": "account", "txn": "transaction", "txns": "transactions"},
+}
 LETTERS = str.maketrans({"ø": "o", "ł": "l", "ı": "i", "đ": "d", "æ": "ae", "œ": "oe", "’": "'", "–": "-", "—": "-"})
 TOKEN = re.compile(r"[#^]\w(?:[\w/.-]*\w)?|\w++(?::[\w-]+)+|\d++(?:[-./,]\d+)+|\w+|[$€£¥₹%&+,/<>-]")
 JOINERS = ("-", "&", "and", "+", "/")
@@ -53,7 +58,8 @@ class Sentence:
     """Crossing out keeps the length, so a place means the same in `text` and in `original`."""
 
     def __init__(self, question: str) -> None:
-        text = re.sub(rf"(?<!\S)({MONTH}) - (?=(?:{MONTH})(?!\S))", r"\1 to ", " ".join(tokens(question)))
+        text = " ".join(SHORT.get(word, word) for word in tokens(re.sub(r"#(?= of )", "number", question)))
+        text = re.sub(rf"(?<!\S)({MONTH}) - (?=(?:{MONTH})(?!\S))", r"\1 to ", text)
         self.original = self.text = re.sub(r"(?<=[^\W\d]) - (?=[^\W\d])", " ", text)
 
     def take(self, pattern: str) -> list[re.Match[str]]:

@@ -6,7 +6,9 @@ from dataclasses import replace
 from situate.ledger.book import Book
 from situate.ledger.planner.cues import TRIPS, Cues
 from situate.ledger.planner.filters import Candidate, candidates, cover, lists_other_things
+from situate.ledger.planner.lexicon import lexicon
 from situate.ledger.planner.reading import Reading
+from situate.ledger.planner.sentence import key
 from situate.ledger.planner.terms import Term
 from situate.ledger.refusal import Refusal
 from situate.programs import describe, to_text
@@ -14,18 +16,22 @@ from situate.programs import describe, to_text
 FLOWS, STOCKS = ("expenses", "income"), ("assets", "liabilities")
 MOVES = ("transfer", "deposit", "withdraw", "repay", "saved")
 VERBS = ("spend", "pay", "buy", "income", "refund", "balance", "value", "owe", "owed", *MOVES)
-PRONOUNS = (
-    "there(?<!is there)(?<!are there)(?<!was there)(?<!were there)|it|them|(?:on|for|at) (?:that|this|those|these)"
-)
+BUYING = "purchases?|payments?|merchants?|shops?|stores?|vendors?|payees?|categor(?:y|ies)|money go|expensive"
+THERE = r"(?<!is )(?<!are )(?<!was )(?<!were )(?<!hi )(?<!hey )there(?! (?:is|are|was|were|been)\b)"
+PRONOUNS = f"{THERE}|it|them|(?:on|for|at) (?:that|those|these|this$)"
 
 
 def subjects(book: Book, reading: Reading, terms: Sequence[Term], cues: Cues) -> list[Candidate]:
     """The rival queries for some terms, each a plain total or balance with no period."""
-    if not terms and (reading.sentence.says(PRONOUNS) or not cues.any(*VERBS, "get", "have")):
+    buying = reading.sentence.says(BUYING)
+    if not terms and (reading.sentence.says(PRONOUNS) or not (cues.any(*VERBS, "get", "have") or buying)):
         raise Refusal("unclear", "the question does not say what to add up: name an account, a payee or a tag")
     if "income" in cues and cues.any("spend", "pay"):
         raise Refusal("unclear", "the question speaks of both income and spending: ask for one, or for the difference")
+    there = reading.sentence.says(THERE)
     counting = reading.cues.any("count", "average", "largest", "smallest", "latest", "first", "per")
+    if "sell" in cues or ("buy" in cues and reading.sentence.says("(?:shares|units|coins) .*(?:buy|bought|purchased)")):
+        return _trades(book, reading, terms, cues)
     found = _moves(book, reading, terms, cues)
     if not found or ("pay" in cues and not cues.any(*MOVES) and terms[0].preposition in ("on", "for")):
         for kinds in _kinds(reading, terms, cues):
@@ -35,6 +41,8 @@ def subjects(book: Book, reading: Reading, terms: Sequence[Term], cues: Cues) ->
     if not found:
         raise _nothing(book, terms)
     for query in (candidate.query for candidate in found):
+        if there and not (query.payees or query.tags or query.measure == "balance"):
+            raise Refusal("unclear", 'say which place is meant by "there"')
         if query.narration and not cues.any("count", "when", "latest", "first") and lists_other_things(book, query):
             reason = (
                 "those words stand only in narrations, of entries that paid for other things too; the nearest total"
@@ -59,15 +67,13 @@ def _kinds(reading: Reading, terms: Sequence[Term], cues: Cues) -> list[Sequence
         return [["expenses"]]
     if cues.any(*MOVES):
         return [FLOWS] * (bool(terms) and not cues.any("saved", "withdraw"))
-    if "have" in cues and "item" not in cues and (terms or reading.sentence.says("(?:do|did) (?:i|we) have")):
+    if "have" in cues and "item" not in cues and (terms or reading.sentence.says("(?:i|we) (?:still )?(?:have|got)")):
         return [STOCKS, FLOWS] if terms else [["assets"]]
     if not terms:
-        return (
-            [["expenses"]] if reading.sentence.says("purchases?") else [["income"]] * reading.sentence.says("make|made")
-        )
+        return [["expenses"]] if reading.sentence.says(BUYING) else [["income"]] * reading.sentence.says("make|made")
     if "get" in cues and "item" not in cues and reading.sentence.says("(?:i|we) (?:get|got|make|made)"):
         return [["income"], ["expenses"]] if reading.cues.any("count", "when") else [["income"]]
-    if any(period.point for period in reading.periods) or "now" in cues:
+    if any(period.point for period in reading.periods) or "now" in cues or reading.sentence.says("as of|as at"):
         return [STOCKS, FLOWS]
     tagged = all(term.text in TRIPS or any(sense.kind in ("tags", "links") for sense in term.senses) for term in terms)
     return [["expenses"], ["income"]] if tagged else [FLOWS, STOCKS]
@@ -84,6 +90,14 @@ def _signed(book: Book, candidate: Candidate, cues: Cues) -> Candidate:
     return replace(candidate, query=query)
 
 
+def _trades(book: Book, reading: Reading, terms: Sequence[Term], cues: Cues) -> list[Candidate]:
+    found = candidates(book, terms, ["assets"], False, False) if terms and "units" in reading.cues else []
+    if not found or ("sell" in cues and "buy" in cues):
+        raise Refusal("unclear", 'trades are counted in units of one holding: ask "how many shares of X did I sell"')
+    only = "decreases" if "sell" in cues else "increases"
+    return [replace(candidate, query=replace(candidate.query, only=only)) for candidate in found]
+
+
 def _moves(book: Book, reading: Reading, terms: Sequence[Term], cues: Cues) -> list[Candidate]:
     paying = "pay" in cues or reading.sentence.says("payments?")
     if not terms or not (cues.any(*MOVES) or paying) or cues.any("balance", "owe", "income", "spend"):
@@ -92,7 +106,9 @@ def _moves(book: Book, reading: Reading, terms: Sequence[Term], cues: Cues) -> l
     targets = [term for term in terms if term not in sources]
     if not cues.any(*MOVES) and (not targets or candidates(book, targets, ["expenses"], False, False)):
         return []  # "pay for the car" is spending, even beside a loan of that name
-    leaving = "withdraw" in cues or not targets
+    # Cash that is withdrawn comes into the wallet.
+    into_cash = "withdraw" in cues and any("cash" in lexicon().of(key([term.text])) for term in targets)
+    leaving = ("withdraw" in cues and not into_cash) or not targets
     own = candidates(book, terms if leaving else targets, STOCKS if cues.any(*MOVES) else ["liabilities"], False, False)
     other = [] if leaving or not sources else candidates(book, sources, STOCKS, False, False)
     if len(other) != (bool(sources) and not leaving):
@@ -108,7 +124,7 @@ def _moved(book: Book, candidate: Candidate, cues: Cues, leaving: bool, sources:
     )
     if sources:
         query = replace(query, via=sources[0].query.accounts)
-    elif not cues.any("deposit", "withdraw"):
+    elif "deposit" not in cues and not (leaving and "withdraw" in cues):
         # Interest and refunds change an account too, but nobody moved them there.
         query = replace(query, via=cover(book, book.under([book.roots["assets"]]) - accounts))
     elif sum(bool(book.postings[account]) for account in accounts) > 1:

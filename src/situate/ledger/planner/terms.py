@@ -4,14 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from situate.ledger.planner.cues import EXCLUDING, FILLERS, INCLUDING, SOFT, TRIPS, is_grammar
+from situate.ledger.planner.cues import EXCLUDING, FILLERS, INCLUDING, OBJECTS, SOFT, TRIPS, is_grammar
 from situate.ledger.planner.lexicon import lexicon
 from situate.ledger.planner.names import NARRATION, PART, WHOLE, Names, Sense
 from situate.ledger.planner.sentence import JOINERS, MONTH, TAKEN, Sentence, fold, key, whole
 
 MAX_WORDS = 7
+WAGES = "salary|pay|wages?|paychecks?|earnings"
 ARTICLES = "(?: (?:the|my|our|a|an|all|any))*"
 PREPOSITION = re.compile(rf"(?<!\S)(at|on|in|into|to|towards?|from|with|using|via|by|through|of|for|used?){ARTICLES} $")
+OBJECT_OF = whole(f"(?:spen[dt]|spending|pay|paid|went|much|total)(?: in total)? (?:on|at|for){ARTICLES}(?= $)")
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,11 @@ def take_names(sentence: Sentence, names: Names) -> list[Term]:
             continue
         phrase, at = key(words), sentence.before(run[0].start()).endswith(" at ")
         if len(words) == 1:
-            wanted = at and phrase in names.payees and words[0] not in ("the", "all", "least", "most")
+            dangling = OBJECT_OF.search(sentence.before(run[0].start())) and not whole(OBJECTS).fullmatch(words[0])
+            shop = at and phrase in names.payees and words[0] not in ("the", "all", "least", "most")
+            wanted = shop or bool(dangling and is_grammar(words[0]))
+        elif words[-1] == "out" and sentence.original.startswith((" of ", " from "), run[-1].end()):
+            wanted = False  # "take out of savings" is no takeout
         elif "and" in words and phrase not in names.payees and phrase not in names.exact:
             wanted = False
         else:
@@ -68,6 +74,8 @@ def take_terms(sentence: Sentence, names: Names, early: Sequence[Term]) -> list[
             terms.append(_term(sentence, run, senses + ([] if words[0] in SOFT | TRIPS else names.narration(words))))
         elif senses or ((senses := names.narration(words)) and not any(_is_known(names, word) for word in words)):
             terms.append(_term(sentence, run, senses))
+    # What is left of a salary after tax is in no account.
+    terms += [_term(sentence, [net], []) for net in whole(f"net(?= (?:{WAGES}))").finditer(sentence.original)]
     return _connect(sentence, sorted(terms, key=lambda term: term.start), sorted(marks))
 
 

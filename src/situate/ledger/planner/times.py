@@ -12,7 +12,7 @@ from situate.ledger.refusal import Refusal
 YEAR = r"(?:19|20)\d\d"
 NTH = r"(\d\d?)(?:st|nd|rd|th)?"
 OF_YEAR = rf"(?: (?:, |of |in |- |/ )?({YEAR}))?"
-UNIT = "(day|week|month|quarter|year|yr)"
+UNIT = "(day|week|month|quarter|year)"
 ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
 SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9}
 MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -126,7 +126,7 @@ def _parts(sentence: Sentence) -> Iterator[Time]:
     for match in sentence.take(rf"quarter ([1-4]){of_year}"):
         yield _part(match, match[2], "q", int(match[1]))
     of_a_year = rf"(?= (?:of |in )?(?:{YEAR}|(?:last|this|the) year))"
-    for match in sentence.take(rf"({ordinal}|final|last(?= \w+{of_a_year})) (quarter|qtr|half)(?: year)?{of_year}"):
+    for match in sentence.take(rf"({ordinal}|final|last(?= \w+{of_a_year})) (quarter|half)(?: year)?{of_year}"):
         yield _part(match, match[3], match[2][0], ORDINALS.get(match[1], 2 if match[2] == "half" else 4))
     for match in sentence.take(rf"(first|last|final) (?:(\d\d?) )?months?{of_a_year}{of_year}"):
         count = int(match[2] or 1)
@@ -149,11 +149,8 @@ def _part(match: re.Match[str], year: str | None, letter: str, number: int) -> T
 
 
 def _relative(sentence: Sentence, today: date) -> Iterator[Time]:
-    def unit(name: str) -> str:
-        return "year" if name == "yr" else name
-
     for match in sentence.take(rf"(last|past|previous|trailing) (\d{{1,3}}) {UNIT}s?|(past) (){UNIT}"):
-        count, name = int(match[2] or 1), unit(match[3] or match[6])
+        count, name = int(match[2] or 1), match[3] or match[6]
         if name not in MONTHS_IN:
             span = (today - (count * (7 if name == "week" else 1) - 1) * DAY, today)
         elif match[1] in ("last", "previous"):
@@ -162,13 +159,13 @@ def _relative(sentence: Sentence, today: date) -> Iterator[Time]:
             span = (add_months(today, -count * MONTHS_IN[name]) + DAY, today)
         yield _fixed(match, f"{name}s", span)
     for match in sentence.take(rf"(\d{{1,3}}) {UNIT}s? ago|{UNIT} before last"):
-        name = unit(match[2] or match[3])
+        name = match[2] or match[3]
         yield _fixed(match, name, around(today, name, -int(match[1] or 2)))
     for match in sentence.take(rf"(?:previous|prior|preceding) {UNIT}|{UNIT} (?:before|earlier|prior)(?: that)?"):
-        name = unit(match[1] or match[2])
+        name = match[1] or match[2]
         yield _fixed(match, name, around(today, name, -1), relative=True)
     for match in sentence.take(rf"(last|this|current|next) (?:calendar |full )?{UNIT}s?"):
-        name = unit(match[2])
+        name = match[2]
         start, end = around(today, name, {"last": -1, "next": 1}.get(match[1], 0))
         yield _fixed(match, name, (start, today if start <= today <= end else end))
     if not sentence.says(rf"{YEAR}|this year"):
