@@ -1,0 +1,111 @@
+"""One setting at work on one corpus."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import platformdirs
+
+from situate.errors import SituateError
+from situate.evaluate.retrieval import CUTOFF
+from situate.evaluate.settings import Setting
+from situate.indexing.settings import Settings
+from situate.library import Library
+from situate.questions import Question
+from situate.records import Answer, Hit
+from situate.search.ranking import DEPTH, Candidate, Ranking, best
+from situate.search.scope import Scope
+from situate.search.shelves import Shelves
+from situate.store.database import Store
+
+
+@dataclass(frozen=True)
+class Result:
+    hits: Sequence[Hit]
+    documents: Sequence[str] | None = None  # best first; None where no documents compete
+    answer: Answer | None = None
+
+
+class System:
+    """Indexes the files, in `index` if one is given, and else in the cache."""
+
+    def __init__(self, setting: Setting, files: Sequence[str], index: Path | None, device: str) -> None:
+        self._mode = setting.mode
+        options = setting.index if index else asdict(encoding(setting))
+        self._library = Library(index or _cached_index(files, encoding(setting)), device=device, **setting.models)
+        if skipped := self._library.index(files, **options).skipped:
+            raise SituateError(f"{skipped[0].doc}: {skipped[0].reason}")
+        shared = {entry.path for entry in self._library.documents()} - set(files)
+        self._paths = tuple(files) if shared else ()
+        self._store, self._shelves = Store(self._library.file), Shelves(device)
+
+    def run(self, question: Question, budget: int) -> Result:
+        """The hits hold at least `budget` characters, if the scope does."""
+        if self._mode == "ask":
+            options = {"choices": question.choices, "today": question.today}
+            answer = self._library.ask(question.text, paths=self._paths, doc=question.scope, each=False, **options)
+            return Result(answer.hits, answer=answer)
+        k = CUTOFF if self._mode == "documents" else DEPTH
+        while len(hits := self._search(question, k)) == k and sum(len(hit.text) for hit in hits) < budget:
+            k *= 2
+        return Result(hits, None if question.scope else self._documents(question, hits))
+
+    def _search(self, question: Question, k: int) -> list[Hit]:
+        if self._mode not in ("terms", "vectors"):
+            options = {"documents": True} if self._mode == "documents" else {"fast": self._mode == "fast"}
+            return self._library.search(question.text, k, paths=self._paths, doc=question.scope, **options)
+        with self._ranking(question) as (ranking, scores):
+            rows = [row for row in best(scores, k) if scores[row] > -np.inf]
+            passages = (ranking.shelf.passage(ranking.index, row) for row in rows)
+            return [
+                replace(ranking.hit(Candidate(row, passage, 0)), score=float(scores[row]))
+                for row, passage in zip(rows, passages, strict=True)
+            ]
+
+    def _documents(self, question: Question, hits: Sequence[Hit]) -> list[str]:
+        """A document ranks by its best passage. Where the hits come from too few, the first stage gives the rest."""
+        found = dict.fromkeys(doc for hit in hits for doc in (hit.doc, *hit.copies))
+        if len(found) < CUTOFF and self._mode != "documents":
+            with self._ranking(question) as (ranking, scores):
+                shelf = ranking.shelf
+                peaks = np.full(len(shelf.documents), -np.inf)
+                np.maximum.at(peaks, shelf.owners, scores)
+                ranked = (shelf.documents[number] for number in best(peaks, CUTOFF) if peaks[number] > -np.inf)
+                found |= dict.fromkeys(copy.entry.doc for stored in ranked for copy in shelf.copies[stored.digest])
+        return list(found)[:CUTOFF]
+
+    @contextmanager
+    def _ranking(self, question: Question) -> Iterator[tuple[Ranking, np.ndarray]]:
+        """The question's ranking, and this setting's score for each passage before any reranker."""
+        with self._store.reading() as index:
+            _, shelf = self._shelves.get(index, Scope(self._paths, question.scope))
+            ranking = Ranking(index, shelf, question.text.strip())
+            if self._mode == "terms":
+                yield ranking, np.where(ranking.terms > 0, ranking.terms, -np.inf)
+            else:
+                yield ranking, ranking.cosines if self._mode == "vectors" else ranking.first_stage
+
+
+def encoding(setting: Setting) -> Settings:
+    return Settings().changed(**dict.fromkeys(("model", "adapter", "passage_size", "calibration")) | setting.index)
+
+
+def indexes_folder() -> Path:
+    return Path(os.environ.get("SITUATE_CACHE") or platformdirs.user_cache_dir("situate")) / "eval"
+
+
+def _cached_index(files: Sequence[str], settings: Settings) -> Path:
+    """An index that differs from another only in calibration starts as its copy: short passages keep their vectors."""
+    family = hashlib.sha256(ascii((files, replace(settings, calibration=0))).encode()).hexdigest()[:16]
+    file = indexes_folder() / f"{family}-{settings.calibration:g}.sqlite"
+    if not file.exists() and (sibling := next(file.parent.glob(f"{family}-*.sqlite"), None)):
+        draft = file.with_suffix(f".{os.getpid()}.part")
+        with Store(sibling).reading(), closing(sqlite3.connect(sibling)) as old, closing(sqlite3.connect(draft)) as new:
+            old.backup(new)
+        draft.replace(file)
+    return file
