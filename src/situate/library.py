@@ -6,12 +6,13 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 import platformdirs
 
-from situate.answer.answering import Asking, answer
+from situate.answer.asking import Asking
 from situate.errors import SituateError
 from situate.formats.builder import storable
 from situate.indexing.indexer import Indexer
@@ -21,6 +22,7 @@ from situate.limits import Limits
 from situate.models import roles
 from situate.records import Answer, Changes, Document, Entry, Hit
 from situate.search import filters, places
+from situate.search.documents import Made, rank_documents
 from situate.search.filters import Where
 from situate.search.ranking import Ranking
 from situate.search.scope import Scope, find
@@ -28,6 +30,9 @@ from situate.search.shelf import reading_limits
 from situate.search.shelves import Shelves
 from situate.store.database import Store
 from situate.store.schema import VERSION
+
+if TYPE_CHECKING:
+    from situate.answer.answering import Answerer
 
 log = logging.getLogger("situate")
 
@@ -39,7 +44,7 @@ class Library:
     """An index of documents, in one file. It may be shared by threads, and loads its models on first use.
 
     `file` defaults to `SITUATE_INDEX`, else to the user's data folder. `reranker` and `reader` each name another
-    model or an adapter file.
+    model or an adapter file. With `llm`, an OpenAI-compatible server's address, `llm_model` there writes the answers.
     """
 
     def __init__(
@@ -49,7 +54,12 @@ class Library:
         reranker: str | None = None,
         reader: str | None = None,
         device: str = "cpu",
+        llm: str | None = None,
+        llm_model: str | None = None,
     ) -> None:
+        if bool(llm) != bool(llm_model):
+            raise SituateError("a language model needs an address and a name: give both --llm URL and --llm-model NAME")
+        self._llm = (llm, llm_model) if llm and llm_model else None
         default = os.environ.get("SITUATE_INDEX") or platformdirs.user_data_path("situate") / "index.sqlite"
         self.file = Path(file or default).expanduser().resolve()
         self._reranker, self._reader, self._device = reranker, reader, device
@@ -103,20 +113,30 @@ class Library:
         until: str | None = None,
         each: bool = False,
         fast: bool = False,
+        documents: bool = False,
         explain: bool = False,
     ) -> list[Hit]:
         """The k best quotes, best first; with `each`, of every document in turn.
 
         `paths` are indexed if need be, and limit the search, as do `doc`, `where` and the bookmark `until`.
+        `fast` skips the reranker. `documents` ranks whole documents, and gives the best quote of each.
         """
         question, scope = self._question(question, k), self._scope(paths, doc, where, until)
         reranker = None if fast else roles.reranker(self._reranker, self._device)
+        made: Made = {}
 
         def hits(ranking: Ranking, _: Sequence[Entry]) -> list[Hit]:
+            if documents:
+                return rank_documents(ranking, k, made, explain)
             return [ranking.hit(candidate, explain) for candidate in ranking.candidates(k, reranker)]
 
         scopes = self._each(scope) if each else [scope]
-        return [hit for one in scopes for hit in self._fresh(question, one, hits, lambda found: found)]
+        found = [hit for one in scopes for hit in self._fresh(question, one, hits, lambda found: found)]
+        if made and self._store.writable:
+            with self._store.writing() as index:
+                for key, vectors in made.items():
+                    index.put_document_vectors(*key, vectors)
+        return found
 
     @overload
     def ask(self, question: str, k: int = ..., *, each: Literal[True], **options: Any) -> list[Answer]: ...
@@ -138,18 +158,14 @@ class Library:
         today: date | None = None,
         passages: int = Asking.passages,
         threshold: float | None = None,
+        program: str | None = None,
     ) -> Answer | list[Answer]:
         """An answer with at most k citations, or the reason why there is none; with `each`, one for every document."""
         question, scope = self._question(question, k), self._scope(paths, doc, where, until)
-        asking = Asking(k, passages, tuple(choices), threshold)
-        reranker, reader = roles.reranker(self._reranker, self._device), roles.reader(self._reader, self._device)
-
-        def one(scope: Scope) -> Answer:
-            return self._fresh(
-                question, scope, lambda *found: answer(*found, asking, reranker, reader), lambda a: a.hits
-            )
-
-        return [replace(one(own), doc=own.doc) for own in self._each(scope)] if each else one(scope)
+        asking = Asking(k, passages, tuple(choices), threshold, today, program)
+        if each:
+            return [replace(self._ask(question, own, asking), doc=own.doc) for own in self._each(scope)]
+        return self._ask(question, scope, asking)
 
     def documents(self, *, paths: Paths = (), where: Where = ()) -> list[Entry]:
         """The documents in scope, unreadable files too. `paths` are indexed if need be."""
@@ -189,6 +205,30 @@ class Library:
                 "bookmarks": {entry.doc: entry.bookmark for entry in entries if entry.bookmark},
                 "skipped": [{"doc": e.doc, "page": gap.page, "reason": gap.reason} for e in entries for gap in e.gaps],
             }
+
+    def _ask(self, question: str, scope: Scope, asking: Asking) -> Answer:
+        from situate.answer.answering import settle
+
+        with self._store.reading() as index:
+            entries = [stored.entry for stored in scope.select(self._shelves.documents(index))]
+        ledgers, figure = [entry for entry in entries if entry.type == "beancount"], None
+        if ledgers:
+            mixed = len(ledgers) < len(entries)
+            figure, about_them = self._answerer.from_ledgers(question, ledgers, mixed, asking)
+            if figure and (scope.until or any(entry.bookmark for entry in ledgers)):
+                raise SituateError("a total runs over a whole ledger: drop the bookmark, and name a period instead")
+            if figure and (asking.program or not mixed or figure.status != "answered"):
+                return figure
+            if mixed and (figure or not about_them):
+                scope = replace(scope, where=(*scope.where, ("type", "!=", "beancount")))
+        text = self._fresh(question, scope, lambda *found: self._answerer.from_text(*found, asking), lambda a: a.hits)
+        return settle(figure, text)
+
+    @cached_property
+    def _answerer(self) -> "Answerer":
+        from situate.answer.answering import Answerer  # `search` starts faster without it
+
+        return Answerer(self._reranker, self._reader, self._device, self._llm)
 
     def _question(self, question: str, k: int) -> str:
         if not isinstance(question, str) or not question.strip():

@@ -33,6 +33,7 @@ class Gap:
 
     reason: str
     page: int | None = None
+    partial: bool = False  # only a few characters are lost, so "not found" still stands
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from situate import sheets
-from situate.answer.answering import Asking
+from situate.answer.asking import Asking
 from situate.cli import questions, terminal
 from situate.cli.table import Table
 from situate.errors import SituateError

@@ -19,7 +19,7 @@ def run(args: Namespace) -> int:
     k = args.k if args.k is not None else 1 if args.each and not args.json else 10
     found = False
     for question, scope, label in questions.jobs(args, library):
-        hits = library.search(question.text, k, fast=args.fast, explain=args.explain, **scope)
+        hits = library.search(question.text, k, fast=args.fast, documents=args.documents, explain=args.explain, **scope)
         good = bool(hits) and hits[0].score >= WEAK
         found |= good
         if args.json:

@@ -132,8 +132,8 @@ class Builder:
         cells = ([one_line(cell) for cell in row] for row in rows)
         self._write("\n".join(_pipe_row(row) for row in cells if any(row)), "\n")
 
-    def gap(self, reason: str, page: int | None = None) -> None:
-        self._gaps.append(Gap(one_line(reason), page))
+    def gap(self, reason: str, page: int | None = None, partial: bool = False) -> None:
+        self._gaps.append(Gap(one_line(reason), page, partial))
 
     def document(
         self, title: str = "", authors: Iterable[str] = (), year: int | None = None, doi: str | None = None

@@ -75,17 +75,25 @@ class Reader:
         priors = np.array([prior for item in inputs for prior in item.priors], np.float32)
         return Memory(np.concatenate(states, dtype=np.float32)[None], priors[owner][None], owner)
 
-    def generate(self, memory: Memory) -> Reading:
-        """The greedy answer."""
+    def generate(self, memory: Memory, refusal: str) -> tuple[Reading, float]:
+        """The greedy answer among those that do not start with `refusal`, and the log-probability of those that do."""
+        barred = self.tokenizer.encode(refusal).ids[:2]
         past = self._empty_past()
         tokens, logprobs, attentions = [START], [], []
         while tokens[-1] != END and len(tokens) <= LONGEST_ANSWER:
             scores, attention, present = self._step(tokens[-1:], past, memory)
             past = np.concatenate([past, present], 3)
+            if len(tokens) == 1:  # the first token alone is also the start of honest words
+                refusing = float(scores[0, barred[0]] + self._step(barred[:1], past, memory)[0][0, barred[1]])
+                scores[0, barred[0]] += np.log1p(-min(np.exp(refusing - scores[0, barred[0]]), 1 - 1e-6))
+                scores[0, END] = -np.inf
+            elif tokens[1:] == barred[:1]:
+                scores[0, barred[1]] = -np.inf
             tokens.append(int(scores[0].argmax()))
             logprobs.append(scores[0, tokens[-1]])
             attentions.append(attention[0])
-        return Reading(self.tokenizer.decode(tokens[1:]).strip(), np.array(logprobs), _shares(attentions, memory))
+        text = self.tokenizer.decode(tokens[1:]).strip()
+        return Reading(text, np.array(logprobs), _shares(attentions, memory)), refusing
 
     def score(self, memory: Memory, text: str) -> Reading:
         """How likely a given answer is."""

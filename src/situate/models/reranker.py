@@ -1,6 +1,6 @@
 """The reranker: it reads a question with a passage, and gives a score and the attention behind it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -53,7 +53,7 @@ class Reranker:
 
         return list(runtime.in_parallel(best, [self.pairs(question, text) for text in texts]))
 
-    def frozen(self, pairs: Sequence[Encoding]) -> Iterator[np.ndarray]:
+    def frozen(self, pairs: Iterable[Encoding]) -> Iterator[np.ndarray]:
         trunk = self._trunk
         return runtime.in_parallel(lambda pair: trunk(**_inputs(pair))[0], pairs)
 

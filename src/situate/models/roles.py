@@ -46,7 +46,7 @@ def prepare_defaults() -> None:
     load_tokenizer(catalog.ENCODER)
     encoder().question("ready")
     reranker().judge("ready", ["ready"])
-    reader().generate(reader().encode([Input("ready", [5], [0.0])]))
+    reader().generate(reader().encode([Input("ready", [5], [0.0])]), "not ready")
 
 
 def _is_default(name: str | None, model: catalog.Model) -> bool:

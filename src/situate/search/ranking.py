@@ -53,11 +53,14 @@ class Ranking:
         return scoring.first_stage(self.terms, self.cosines) + scoring.REFERENCE * self.shelf.references
 
     def candidates(self, k: int, reranker: Judge | None) -> list[Candidate]:
-        rows = best(self.first_stage, max(k, DEPTH) if reranker else k)
+        return self.judged(best(self.first_stage, max(k, DEPTH) if reranker else k), reranker)[:k]
+
+    def judged(self, rows: list[int], reranker: Judge | None) -> list[Candidate]:
+        """These rows, best first."""
         found = [Candidate(row, self.shelf.passage(self.index, row), float(self.first_stage[row])) for row in rows]
         if reranker:
             self._rerank(found, reranker)
-        return sorted(found, key=lambda candidate: -candidate.log_odds)[:k]
+        return sorted(found, key=lambda candidate: -candidate.log_odds)
 
     def hit(self, candidate: Candidate, explain: bool = False) -> Hit:
         stored, number = self.shelf.place(candidate.row)

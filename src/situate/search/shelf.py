@@ -1,9 +1,11 @@
 """The passages in scope, as the arrays that ranking needs. Nothing past a bookmark is on the shelf."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -54,6 +56,15 @@ class Shelf:
 
     def __len__(self) -> int:
         return len(self.owners)
+
+    @cached_property
+    def named(self) -> dict[str, list[int]]:
+        """The numbers of the documents, by the name of what each one's title says it is about."""
+        found: dict[str, list[int]] = {}
+        for number, stored in enumerate(self.documents):
+            if len(name := name_of(stored.own_title)) > 3:
+                found.setdefault(name, []).append(number)
+        return found
 
     def place(self, row: int) -> tuple[Stored, int]:
         """A row's document, and its passage's number there."""
@@ -122,3 +133,8 @@ def reading_limits(index: Snapshot, documents: Sequence[Stored], until: str | No
                 log.warning("%s is left out, as its bookmark is lost (%s): set it again", stored.entry.doc, error)
             limits[stored.digest] = min(limit, limits.get(stored.digest, limit))
     return limits
+
+
+def name_of(title: str) -> str:
+    """A title's words, short of any remark in brackets."""
+    return " ".join(re.findall(r"\w+", title.partition(" (")[0].casefold()))

@@ -43,13 +43,13 @@ class Source:
         return [splitting.heading(self.title, passage) for passage in self.passages]
 
     @cached_property
-    def _counts(self) -> list[Counter[str]]:
+    def counts(self) -> list[Counter[str]]:
         return [Counter(terms(text, self.language)) for text in self.contents]
 
     def matches(self, question: str) -> np.ndarray:
         """Each passage's BM25 score within the document."""
-        tfs = [np.array([counts[term] for counts in self._counts]) for term in set(terms(question, self.language))]
-        lengths = np.array([counts.total() for counts in self._counts])
+        tfs = [np.array([counts[term] for counts in self.counts]) for term in set(terms(question, self.language))]
+        lengths = np.array([counts.total() for counts in self.counts])
         return bm25.scores(((np.flatnonzero(tf), tf[tf > 0]) for tf in tfs), lengths)[0]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from situate.progress import bar
 
@@ -51,3 +52,17 @@ class FrozenCache:
 
 def _key(text: str) -> bytes:
     return hashlib.blake2b(text.encode(), digest_size=16).digest()
+
+
+def padded(rows: Sequence[Sequence[np.ndarray]]) -> tuple[torch.Tensor, torch.Tensor]:
+    """Each row's arrays of [layers, tokens, width], end to end: [layers, rows, tokens, width], and a mask of real tokens."""
+    lengths = [sum(array.shape[1] for array in row) for row in rows]
+    layers, _, width = rows[0][0].shape
+    batch = torch.empty(layers, len(rows), max(lengths), width)
+    for number, row in enumerate(rows):
+        at = 0
+        for array in row:
+            batch[:, number, at : at + array.shape[1]] = torch.from_numpy(array)
+            at += array.shape[1]
+        batch[:, number, at:] = 0
+    return batch, (torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]).float()

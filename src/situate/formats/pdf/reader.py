@@ -19,6 +19,7 @@ from situate.formats.pdf.spans import read_sheet
 from situate.limits import Limits
 from situate.records import Document
 
+_FEW_LOST = "map to nothing, and stand as \ufffd: check the page"
 _INSTALL = "install situate[ocr] and index again"
 _GARBLED = 0.3  # the share of lost characters past which a page is read as an image
 
@@ -51,7 +52,7 @@ def _sheets(pdf: pdfium.PdfDocument, builder: Builder, tick: Callable[[], None])
         except pdfium.PdfiumError:
             sheet, fault = Sheet(number, 1, [], []), "the page is damaged: download or export the file again"
         if fault:
-            builder.gap(fault, number)
+            builder.gap(fault, number, partial=fault.endswith(_FEW_LOST))
         tick()
         yield sheet
 
@@ -68,7 +69,7 @@ def _read_page(page: pdfium.PdfPage, number: int) -> tuple[Sheet, str | None]:
     elif ocr.is_scan(page, sheet):
         cause = "a scan with no text layer"
     elif lost:
-        return sheet, f"damaged text: {lost:,} of its characters map to nothing, and stand as \ufffd: check the page"
+        return sheet, f"damaged text: {lost:,} of its characters {_FEW_LOST}"
     else:
         return sheet, None
     if not entry.has_ocr():

@@ -1,0 +1,32 @@
+# Each target makes the virtual environment that it needs.
+PYTHON ?= python3
+BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+TORCH := torch==2.13.0
+
+.PHONY: demo test lint graphs
+
+demo: .venv-demo/ready
+	.venv-demo/$(BIN)/situate ask "How many people were randomised?" examples/knee-trial.md --index .venv-demo/index.sqlite
+
+test: .venv/ready
+	.venv/$(BIN)/situate models fetch
+	.venv/$(BIN)/pytest
+
+lint: .venv/ready
+	.venv/$(BIN)/ruff check .
+	.venv/$(BIN)/ruff format --check .
+	.venv/$(BIN)/mypy
+	.venv/$(BIN)/lint-imports
+
+graphs: .venv/ready
+	.venv/$(BIN)/python -m situate.models.networks.export
+
+.venv-demo/ready: pyproject.toml
+	$(PYTHON) -m venv .venv-demo
+	.venv-demo/$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/ready: pyproject.toml
+	$(PYTHON) -m venv .venv
+	.venv/$(BIN)/pip install --quiet --no-compile $(TORCH) --editable ".[dev]"
+	touch $@

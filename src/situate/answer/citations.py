@@ -1,0 +1,60 @@
+"""Cross-attention proposes the citations, and the text confirms them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from situate.answer import support
+from situate.records import Highlight, Hit
+from situate.text.language import detect
+from situate.text.sentences import sentences
+from situate.text.terms import terms
+
+USED = 0.3  # a passage with this share of the attention was used, even if it does not hold the answer's words
+
+
+def cite(answer: str, hits: Sequence[Hit], shares: Sequence[float], k: int) -> tuple[Hit, ...]:
+    """The passage that best holds the answer, then those that hold what it lacks, or that were plainly used."""
+    words = set(terms(answer, "en"))
+
+    def merit(number: int) -> float:
+        held = words.intersection(terms(quoted(hits[number]), "en"))
+        return (
+            shares[number]
+            + 2 * len(held) / max(len(words), 1)
+            + (support.locate(answer, hits[number].text) is not None)
+        )
+
+    first, *others = sorted(range(len(hits)), key=merit, reverse=True)
+    cited = [_marking(answer, hits[first])]
+    for number in others:
+        lacking = support.unsupported(answer, [quoted(hit) for hit in cited])
+        helps = len(support.unsupported(answer, [quoted(hit) for hit in (*cited, hits[number])])) < len(lacking)
+        if helps or shares[number] >= USED:
+            cited.append(hits[number])
+    return tuple(cited[:k])
+
+
+def as_written(answer: str, hit: Hit) -> str:
+    """The answer in the document's own spelling: the reader's vocabulary lacks many signs and letters."""
+    span = support.locate(answer, hit.text)
+    return " ".join(hit.text[slice(*span)].split()) if span else answer
+
+
+def best_sentence(hit: Hit) -> str:
+    mark = max(hit.highlights, key=lambda mark: mark.weight)
+    return hit.text[mark.start - hit.start : mark.end - hit.start]
+
+
+def quoted(hit: Hit) -> str:
+    """All that is shown of a hit."""
+    return "\n".join(filter(None, (hit.title, hit.section, hit.header, hit.text)))
+
+
+def _marking(answer: str, hit: Hit) -> Hit:
+    """The hit with the answer's sentence marked, unless a marked one holds it already."""
+    marked = [hit.text[mark.start - hit.start : mark.end - hit.start] for mark in hit.highlights]
+    span = support.locate(answer, hit.text)
+    if not span or any(support.locate(answer, text) for text in marked):
+        return hit
+    around = [(a, b) for a, b in sentences(hit.text, detect(hit.text), len(hit.text)) if a < span[1] and span[0] < b]
+    return replace(hit, highlights=(Highlight(hit.start + around[0][0], hit.start + around[-1][1], 1.0),))

@@ -1,0 +1,27 @@
+"""The settings of a training run. They are recorded in the adapter that it writes."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from situate.errors import SituateError
+from situate.models.window import REACH
+
+
+@dataclass(frozen=True)
+class Options:
+    seed: int = 0
+    epochs: int = 3
+    rate: float = 5e-4
+    rank: int = 32
+    loss: Literal["softmax", "margin"] = "softmax"
+    negatives: Literal["ranked", "subjective"] = "ranked"
+    alignment: float = 0.0  # the weight of CERA's KL term
+    reach: int = 2  # of the encoder's window
+    passage_size: int = 500
+    questions: int = 2000  # from each set, at most, where each costs a frozen pass of its own
+
+    def __post_init__(self) -> None:
+        if min(self.epochs, self.questions) < 1 or not self.alignment >= 0 or not 0 <= self.reach <= REACH:
+            raise SituateError(
+                f"an option is out of range: give epochs and questions from 1, alignment from 0, and reach 0 to {REACH}"
+            )

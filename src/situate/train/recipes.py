@@ -1,0 +1,62 @@
+"""Check the data, and run a recipe."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from situate.errors import SituateError
+from situate.models import catalog
+from situate.questions import QuestionSet, read_set
+from situate.train.options import Options
+
+# The settings that made the shipped adapters.
+DEFAULTS = {
+    "situated": Options(),
+    "evidence": Options(),
+    "reader": Options(),
+}
+
+
+def train(recipe: str, data: Sequence[Path], out: Path, encoder: bool = False, **given: Any) -> list[float]:
+    """Write an adapter to `out`. With `encoder`, the evidence recipe trains the encoder's, and not the reranker's."""
+    if encoder:
+        recipe, given = "situated", {"alignment": 0.05} | given
+    options = replace(DEFAULTS[recipe], **given)
+    if out.suffix != ".safetensors" or not out.parent.is_dir():
+        raise SituateError(f"cannot write an adapter to {out}: name a .safetensors file in a folder that exists")
+    sets = [_usable(path, read_set(path), recipe) for path in data]
+    try:
+        from situate.train import evidence, loop, reader, situated
+    except ModuleNotFoundError as error:
+        raise SituateError("training needs torch: install situate with its `torch` extra") from error
+
+    names = [f"{path.resolve().parent.name}/{path.name}" for path in data]
+    if recipe == "situated":
+        return loop.fit(situated.Situated(sets, options, _cache(catalog.ENCODER)), options, names, out)
+    if recipe == "evidence":
+        return loop.fit(evidence.Evidence(sets, options, _cache(catalog.RERANKER)), options, names, out)
+    return loop.fit(reader.Reading(sets, options, _cache(catalog.READER)), options, names, out, reader.is_adapted)
+
+
+def _usable(path: Path, data: QuestionSet, recipe: str) -> QuestionSet:
+    usable = [
+        q for q in data.questions if any(grade > 0 and doc in data.documents for doc, grade in q.relevant.items())
+    ]
+    if not usable:
+        raise SituateError(f'{path} marks no evidence: give its questions "evidence" spans, or add qrels/test.tsv')
+    for question in usable if recipe == "reader" else ():
+        answers, label = question.fields.get("answers") or [], question.fields.get("label")
+        if not isinstance(answers, list) or not all(isinstance(answer, str) for answer in answers):
+            raise SituateError(f'{path}, line {question.line}: write "answers" as a list of texts')
+        if question.choices and label not in question.choices:
+            raise SituateError(f'{path}, line {question.line}: give it a "label" that is one of its choices')
+    if recipe == "reader" and not any(question.choices or question.fields.get("answers") for question in usable):
+        raise SituateError(
+            f'{path} has no answers to learn from: give its questions "answers", or "choices" and a "label"'
+        )
+    return data
+
+
+def _cache(model: catalog.Model) -> Path:
+    return catalog.cache_folder(model) / "frozen"

@@ -1,0 +1,61 @@
+"""Fusion-in-Decoder's properties, on the real model."""
+
+import numpy as np
+import pytest
+import torch
+
+from situate.models import catalog
+from situate.models.networks import t5
+from situate.models.networks.attention import MASKED
+from situate.models.networks.pretrained import load_default
+from situate.models.reader import Input, Reader
+
+QUESTION = " Who keeps the lighthouse?"
+PASSAGES = ["The harbour was dredged in spring.", "A retired pilot keeps the lighthouse.", "Gulls nest on the roof."]
+
+
+def inputs(passages, priors=None):
+    return [Input(p + QUESTION, [0], [prior]) for p, prior in zip(passages, priors or [0] * len(passages), strict=True)]
+
+
+@pytest.fixture(scope="module")
+def reader():
+    return Reader(None)
+
+
+def test_one_passage_gives_stock_t5s_logits(reader):
+    model = load_default(catalog.READER)
+    ids, labels = (torch.tensor([reader.tokenizer.encode(t).ids]) for t in (PASSAGES[1] + QUESTION, "A retired pilot"))
+    stock = model(input_ids=ids, labels=labels).logits
+    (states,) = t5.Encoder(model)(ids)
+    ours, _, _ = t5.Decoder(model)(model._shift_right(labels), torch.zeros(12, 2, 1, 0, 768), states, 0.0 * ids)
+    assert torch.allclose(ours, stock, atol=2e-3)
+
+    quantised = reader.score(reader.encode(inputs(PASSAGES[1:2])), "A retired pilot").logprobs
+    assert quantised == pytest.approx(stock[0].log_softmax(-1).gather(1, labels.T)[:, 0].numpy(), abs=0.2)
+
+
+def test_generating_step_by_step_equals_scoring_at_once(reader):
+    memory = reader.encode(inputs(PASSAGES, [-4, 0, -4]))
+    reading, refusing = reader.generate(memory, "unanswerable")
+    assert "pilot" in reading.text and refusing < -3
+    assert reader.score(memory, reading.text).logprobs == pytest.approx(reading.logprobs, abs=0.1)
+
+
+def test_order_changes_nothing_and_shares_permute(reader):
+    forward, backward = (reader.score(reader.encode(inputs(p)), "pilot") for p in (PASSAGES, PASSAGES[::-1]))
+    assert forward.logprobs == pytest.approx(backward.logprobs, abs=0.1)
+    assert forward.attention == pytest.approx(backward.attention[::-1], abs=0.01)
+    assert forward.attention.argmax() == 1
+
+
+def test_a_masked_passage_changes_nothing(reader):
+    alone = reader.score(reader.encode(inputs(PASSAGES[1:2])), "pilot")
+    masked = reader.score(reader.encode(inputs(PASSAGES, [MASKED, 0, MASKED])), "pilot")
+    assert masked.logprobs == pytest.approx(alone.logprobs, abs=0.1)
+    assert masked.attention == pytest.approx([0, 1, 0], abs=1e-5)
+
+
+def test_a_passages_encoding_ignores_the_others(reader):
+    together, fewer = reader.encode(inputs(PASSAGES)), reader.encode(inputs(PASSAGES[:2]))
+    assert np.array_equal(together.states[:, : fewer.states.shape[1]], fewer.states)

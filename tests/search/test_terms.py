@@ -1,0 +1,60 @@
+import random
+
+import bm25s
+import numpy as np
+import pytest
+
+from situate.search import bm25
+from situate.text.language import detect, may_be_english
+from situate.text.terms import terms
+
+
+def test_bm25_equals_bm25s_score_by_score():
+    rng = random.Random(0)
+    words = [f"w{n}" for n in range(40)]
+    corpus = [rng.choices(words, [1 / (n + 1) for n in range(40)], k=rng.randint(1, 30)) for _ in range(60)]
+    oracle = bm25s.BM25(k1=bm25.K1, b=bm25.B, method="lucene")
+    oracle.index(corpus, show_progress=False)
+    for _ in range(20):
+        asked = rng.sample(words[:25], 4)
+        counts = [np.array([passage.count(word) for passage in corpus]) for word in asked]
+        ours, bound = bm25.scores(
+            [(np.flatnonzero(tf), tf[tf > 0]) for tf in counts], np.array([len(p) for p in corpus])
+        )
+        assert ours == pytest.approx(oracle.get_scores(asked), abs=1e-5)
+        assert ours.max() < bound
+
+
+@pytest.mark.parametrize(
+    ("asked", "text", "language"),
+    [
+        ("患者", "患者每日服用阿司匹林100mg", "zh"),
+        ("100mg", "患者每日服用阿司匹林100mg", "zh"),
+        ("100 mg", "took 100mg daily", "en"),
+        ("efficacy", "its eﬃcacy", "en"),
+        ("cafe", "CAFE\u0301S", "en"),
+        ("Crohn", "Crohn’s disease", "en"),
+        ("Häuser", "das Haus", "de"),
+        ("strasse", "die Straße", "de"),
+    ],
+)
+def test_a_word_is_found_as_people_write_it(asked, text, language):
+    assert set() < set(terms(asked, language)) <= set(terms(text, language))
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("Who was at the door?", "en"),
+        ("Wer war an der Tür?", "de"),
+        ("¿Quién estaba en la puerta?", "es"),
+        ("谁在门口？", "zh"),
+    ],
+)
+def test_languages_are_told_apart(text, language):
+    assert detect(text) == language
+    assert may_be_english(text) == (language == "en")
+
+
+def test_keywords_take_the_language_around_them():
+    assert may_be_english("ferry timetable", "en") and not may_be_english("Fahrplan Winter", "de")
