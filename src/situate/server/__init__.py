@@ -1,0 +1,5 @@
+"""The HTTP API and the reading room: parse, call the facade, reply. Needs the `server` extra."""
+
+from situate.server.app import create_app
+
+__all__ = ["create_app"]

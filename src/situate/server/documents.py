@@ -1,0 +1,117 @@
+"""Add, list and remove documents, and tell how the library stands."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+from anyio import to_thread
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
+from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
+
+from situate import formats
+from situate.library import Library
+from situate.records import Changes, Skip
+from situate.search.scoring import WEAK
+from situate.server import schema, scope, uploads
+from situate.server.guard import is_form
+from situate.server.replies import reply
+from situate.server.work import Work
+
+_FILES = {"type": "array", "minItems": 1, "items": {"type": "string", "format": "binary"}}
+_BODIES = {
+    "multipart/form-data": {"schema": {"type": "object", "required": ["files"], "properties": {"files": _FILES}}},
+    "application/json": {
+        "schema": {
+            "type": "object",
+            "required": ["id", "text"],
+            "properties": {"id": {"type": "string"}, "text": {"type": "string"}, "metadata": {"type": "object"}},
+            "additionalProperties": False,
+        }
+    },
+}
+
+
+def routes(library: Library, work: Work) -> APIRouter:
+    router = APIRouter(prefix="/api", tags=["documents"])
+    folder = uploads.folder(library.file)
+
+    @router.get("/documents", response_model=schema.Documents)
+    def documents(where: Annotated[list[schema.Name] | None, Query()] = None) -> Response:
+        """Every document, and every file that could not be read."""
+        return reply({"documents": [entry.to_dict() for entry in library.documents(where=where or ())]})
+
+    @router.post(
+        "/documents", response_model=schema.Added, openapi_extra={"requestBody": {"required": True, "content": _BODIES}}
+    )
+    async def add(request: Request) -> Response:
+        """Upload files, or add a text under an id. Replies when they are indexed; `/api/progress` tells how far."""
+        if is_form(request.headers):
+            async with request.form() as form:
+                files = [value for _, value in form.multi_items() if isinstance(value, UploadFile)]
+                docs, refused = await to_thread.run_sync(_save, files, folder)
+            changes = await work.change(lambda: library.index(docs), docs) if docs else Changes()
+            changes = replace(changes, skipped=(*refused, *changes.skipped))
+        else:
+            try:
+                new = schema.NewText.model_validate_json(await request.body())
+            except ValidationError as error:
+                raise RequestValidationError(error.errors()) from None
+            docs = [new.id]
+            changes = await work.change(lambda: _add_text(library, new), docs)
+        return reply(changes.to_dict() | {"docs": docs})
+
+    @router.delete("/documents", response_model=schema.Removed)
+    async def remove(doc: schema.Name) -> Response:
+        """Forget a document, or all those of one file. An uploaded copy is deleted; no other file is touched."""
+        return reply({"removed": await work.change(lambda: _remove(library, doc, folder), [])})
+
+    @router.get("/progress", response_model=schema.Progress)
+    async def progress() -> Response:
+        """The steps that are running now."""
+        return reply({"tasks": [asdict(task) for task in work.tasks()]})
+
+    @router.get("/status", response_model=dict[str, Any])
+    def status() -> Response:
+        """As `situate status --json`, with the folder of `uploads`, and the score below which a hit is `weak`."""
+        return reply(library.status() | {"uploads": str(folder), "weak": WEAK})
+
+    return router
+
+
+def _save(files: list[UploadFile], folder: Path) -> tuple[list[str], list[Skip]]:
+    if not files:
+        raise HTTPException(422, "the form holds no file: send one or more as `files`")
+    saved, refused = [], []
+    for file in files:
+        name = uploads.plain_name(file.filename or "")
+        if formats.kind(name):
+            saved.append(str(uploads.save(file.file, name, folder)))
+        else:
+            reason = formats.conversion(name) or "this type of file is not read: save it as PDF, DOCX, HTML or text"
+            refused.append(Skip(str(name), reason))
+    return saved, refused
+
+
+def _add_text(library: Library, new: schema.NewText) -> Changes:
+    if any(entry.path and new.id in (entry.doc, entry.path) for entry in library.documents()):
+        raise HTTPException(409, f"{new.id} already names a document from a file: choose another id")
+    return library.add(new.id, new.text, new.metadata)
+
+
+def _remove(library: Library, doc: str, folder: Path) -> int:
+    entries = library.documents()
+    name = doc if any(doc in (entry.doc, entry.path) for entry in entries) else scope.named(library, doc).doc
+    own = [entry for entry in entries if name in (entry.doc, entry.path)]
+    # The facade also reads a name as a path, and an id such as "." would then take a whole folder with it.
+    place = Path(name.replace("\0", ""))
+    place = (place.expanduser() if place.parts[:1] == ("~",) else place).absolute()
+    if any(e.path and name not in (e.doc, e.path) and Path(e.path).is_relative_to(place.resolve()) for e in entries):
+        raise HTTPException(409, f"{name} is also the path of other documents: remove those first")
+    removed = library.remove([name])
+    for path in {entry.path for entry in own} - {entry.path for entry in library.documents()}:
+        if path and Path(path).parent == folder:
+            Path(path).unlink(missing_ok=True)
+    return removed

@@ -1,0 +1,115 @@
+"""Who may call, with how large a body, and how many at once. Every request passes through here first."""
+
+import re
+import secrets
+from collections.abc import Collection
+from ipaddress import ip_address
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from situate.limits import Limits
+from situate.server.replies import refusal
+
+CAPACITY = 64  # API requests running or waiting
+_ENVELOPE = 2**14  # bytes of boundaries and headers around an uploaded file
+_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d{1,5})?", re.ASCII)
+_HEADERS = [
+    (
+        b"content-security-policy",
+        b"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; "
+        b"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+    ),
+    (b"cache-control", b"no-store"),  # a removed document, or a page past a new bookmark, stays in no cache
+    (b"cross-origin-opener-policy", b"same-origin"),
+    (b"cross-origin-resource-policy", b"same-origin"),
+    (b"referrer-policy", b"same-origin"),
+    (b"x-content-type-options", b"nosniff"),
+]
+
+
+def is_loopback(host: str) -> bool:
+    return host == "localhost" or (_is_address(host) and ip_address(host).is_loopback)
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, limits: Limits, token: str | None, hosts: Collection[str], capacity: int) -> None:
+        self._app, self._limits, self._token, self._free = app, limits, token, capacity
+        self._hosts = {host.lower() for host in hosts}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+
+        async def secured(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], *_HEADERS]
+            await send(message)
+
+        headers, api = Headers(scope=scope), scope["path"].startswith(("/api/", "/v1/"))
+        if refused := self._stranger(headers, api) or (self._unadmitted(headers) if api else None):
+            return await refused(scope, receive, secured)
+        self._free -= api  # only the event loop's thread counts, so there is no lock
+        try:
+            await self._app(scope, self._limited(scope, headers, receive), secured)
+        finally:
+            self._free += api
+
+    def _stranger(self, headers: Headers, api: bool) -> Response | None:
+        """Another site can reach a local port through the user's browser, or by pointing its own name at it."""
+        host = headers.get("host", "").lower()
+        name = found[1] or found[2] if (found := _HOST.fullmatch(host)) else ""
+        if not (is_loopback(name) or name in self._hosts or (self._token and _is_address(name))):
+            return refusal(403, "this Host is not served: use localhost, or start the server with --allow-host NAME")
+        origin = headers.get("origin", f"http://{host}").lower()
+        elsewhere = api and headers.get("sec-fetch-site", "none") not in ("same-origin", "none")
+        if elsewhere or origin not in (f"http://{host}", f"https://{host}"):
+            return refusal(403, "another site's page may not use this library: open the server's own page")
+        return None
+
+    def _unadmitted(self, headers: Headers) -> Response | None:
+        scheme, _, given = headers.get("authorization", "").partition(" ")
+        if self._token and not (
+            scheme.lower() == "bearer" and secrets.compare_digest(given.strip().encode(), self._token.encode())
+        ):
+            message = "the token is missing or wrong: send it as `Authorization: Bearer TOKEN`"
+            return refusal(401, message, {"www-authenticate": "Bearer"})
+        if self._free <= 0:
+            return refusal(503, "the server is busy: try again in a moment", {"retry-after": "1"})
+        return None
+
+    def _limited(self, scope: Scope, headers: Headers, receive: Receive) -> Receive:
+        """A declared length is refused before a byte is read; any other body, as soon as it passes the limit."""
+        upload = scope["path"] == "/api/documents" and is_form(headers)
+        limit = "file_mb" if upload else "body_mb"
+        allowed = getattr(self._limits, limit) * 2**20 + _ENVELOPE * upload
+        length = headers.get("content-length", "")
+        declared, read = int(length) if re.fullmatch(r"[0-9]{1,20}", length) else 0, 0
+
+        def check(size: int) -> None:
+            if size > allowed:
+                raise HTTPException(413, self._limits.refusal(limit, f"the body has {size / 2**20:,.1f} MB or more"))
+
+        async def counted() -> Message:
+            nonlocal read
+            check(declared)
+            message = await receive()
+            read += len(message.get("body", b""))
+            check(read)
+            return message
+
+        return counted
+
+
+def is_form(headers: Headers) -> bool:
+    return headers.get("content-type", "").lower().startswith("multipart/form-data")
+
+
+def _is_address(host: str) -> bool:
+    try:
+        ip_address(host)
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,48 @@
+import { $ } from "./dom.js";
+
+const given = new URLSearchParams(location.hash.slice(1));
+if (given.has("token")) {
+  sessionStorage.token = given.get("token");
+  given.delete("token");
+  history.replaceState(null, "", `#${given}`); // so that no copied link holds it
+}
+
+/** Calls the API, and throws an Error with the server's own sentence if it refuses. */
+export async function call(method, route, { query, body, signal } = {}) {
+  const headers = sessionStorage.token ? { Authorization: `Bearer ${sessionStorage.token}` } : {};
+  if (body && !(body instanceof FormData)) {
+    headers["Content-Type"] = "application/json";
+    body = JSON.stringify(body);
+  }
+  const url = `api/${route}${query ? `?${new URLSearchParams(query)}` : ""}`;
+  const response = await fetch(url, { method, headers, body, signal }).catch((error) => {
+    throw signal?.aborted ? error : new Error("the server does not answer: check that situate serve is running");
+  });
+  if (response.ok) return response;
+  if (response.status === 401 && !$("unlock").open) $("unlock").showModal();
+  const refusal = await response.json().catch(() => null);
+  throw new Error(refusal?.error?.message ?? `the server failed (${response.status}): its log says why`);
+}
+
+export const get = async (route, query, signal) => (await call("GET", route, { query, signal })).json();
+export const post = async (route, body, signal) => (await call("POST", route, { body, signal })).json();
+
+export const conditions = (text) => (text ?? "").split(";").filter((condition) => condition.trim());
+
+/** Waits for a request, and meanwhile shows the steps that the server is running. */
+export async function watched(request, show) {
+  let pending = true;
+  const poll = async () => {
+    const progress = pending && (await get("progress").catch(() => null));
+    if (pending && progress) show(progress.tasks);
+    if (pending) setTimeout(poll, 400);
+  };
+  setTimeout(poll, 200);
+  return request.finally(() => (pending = false));
+}
+
+$("unlock").addEventListener("submit", (event) => {
+  event.preventDefault();
+  sessionStorage.token = $("token").value;
+  location.reload();
+});

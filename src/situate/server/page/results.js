@@ -1,0 +1,162 @@
+// A question, its answer and the quotes beside it.
+
+import { CLOSED, go, here, link, linkTo, markCurrent, placeOf } from "./address.js";
+import { conditions, post, watched } from "./api.js";
+import { computed } from "./computed.js";
+import { $, failure, fill, h, icon, plural, sentence, toast, waiting } from "./dom.js";
+import { library, titleOf } from "./library.js";
+import { prose } from "./prose.js";
+import { strip } from "./strip.js";
+
+export const VERDICTS = { answered: "Answer", not_found: "Not found", unclear: "Unclear", unreadable: "Unreadable" };
+export const results = Object.assign(new EventTarget(), { hits: [] });
+
+const PASSAGES = 8;
+const SCOPES = 500;
+let [shown, asking] = [null, null];
+
+/** Ask what the address says, unless its result is on view already. */
+export function showResults(again = false) {
+  const { q, mode, where, in: doc, program } = here();
+  const key = JSON.stringify([q, mode, where, doc, program]);
+  if (key === shown && !again) return;
+  shown = key;
+  $("question").value = q ?? "";
+  $("where").value = where ?? "";
+  listScopes(doc);
+  asking?.abort();
+  asking = new AbortController();
+  publish([]);
+  if (q) run({ question: q, doc, where: conditions(where) }, mode, program, asking.signal);
+  else welcome();
+}
+
+export function libraryGrew() {
+  listScopes($("scope").value);
+  if (!here().q) welcome();
+}
+
+async function run(request, mode, program, signal) {
+  const wait = waiting(mode === "search" ? "Searching…" : "Reading…");
+  const progress = (tasks) => {
+    const step = tasks.findLast((task) => !task.docs.length && task.total);
+    if (step) wait.firstChild.textContent = `${step.task}, ${Math.floor((100 * step.done) / step.total)}%`;
+  };
+  fill($("results"), wait);
+  try {
+    const answer = mode === "search" ? null : await watched(post("ask", { ...request, program }, signal), progress);
+    const evidence = ["answered", "unclear"].includes(answer?.status) ? answer.hits : [];
+    const cited = evidence.map((hit, at) => ({ ...hit, cited: true, number: at + 1 }));
+    const spread = h("div");
+    if (answer) {
+      $("results").prepend(card(answer, cited), spread, quotes("Evidence", cited));
+      $("announcer").textContent = answer.answer ?? `${VERDICTS[answer.status]}: ${answer.reason}`;
+      wait.firstChild.textContent = "Looking for more passages…";
+      publish(cited, spread);
+    } else wait.before(spread);
+    if (answer?.kind === "computed") return wait.remove();
+
+    const { hits } = await watched(post("search", { ...request, k: PASSAGES }, signal), progress);
+    const fresh = hits.filter((hit) => !cited.some((c) => c.doc === hit.doc && c.start < hit.end && hit.start < c.end));
+    const strong = fresh.filter((hit) => hit.score >= library.weak);
+    const weak = !strong.length && !cited.length;
+    const others = (weak ? fresh.slice(0, 3) : strong).map((hit, at) => ({ ...hit, number: cited.length + at + 1 }));
+    if (weak && !answer) spread.before(h("p.notice", {}, hits.length ? "Nothing matches well." : "There is nothing to search here."));
+    if (!answer) $("announcer").textContent = weak ? "Nothing matches well" : plural(others.length, "passage");
+    wait.replaceWith(quotes(weak ? "The closest passages" : cited.length ? "More passages" : "Passages", others));
+    publish([...cited, ...others], weak ? null : spread);
+  } catch (error) {
+    if (!signal.aborted) wait.replaceWith(failure(error, () => showResults(true)));
+  }
+}
+
+function publish(hits, spread) {
+  results.hits = hits;
+  const docs = [...new Set(hits.map((hit) => hit.doc))].filter((doc) => library.entries.has(doc));
+  const row = (doc) => [
+    h("span", { dir: "auto", title: doc }, titleOf(doc)),
+    strip(library.entries.get(doc), hits.filter((hit) => hit.doc === doc)),
+  ];
+  if (spread) fill(spread, docs.length > 0 && [h("h2.label", {}, "Where it lies"), h("div.spread", {}, docs.map(row))]);
+  results.dispatchEvent(new Event("change"));
+  markCurrent();
+}
+
+function card(answer, cited) {
+  const citations = cited.map((hit) => h("a.number", { ...linkTo(hit), "aria-label": `Open quote ${hit.number}` }, `${hit.number}`));
+  const said = answer.answer === null ? h("p.reason", {}, sentence(answer.reason ?? ""))
+    : answer.kind === "computed" ? computed(answer, (program) => go({ program }))
+    : h(answer.answer.length > 90 ? "p.said.long" : "p.said", { dir: "auto" }, h("span", {}, answer.answer), citations);
+  const label = { computed: "Computed", quote: "Quoted answer" }[answer.answer !== null && answer.kind];
+  return h(`article.answer.${answer.status}`, {},
+    h("h2.label", {}, label ?? VERDICTS[answer.status]),
+    said,
+    (answer.warnings ?? []).map((warning) => h("p.notice", {}, sentence(warning))));
+}
+
+function quotes(title, hits) {
+  return h("div", {}, hits.length > 0 && [h("h2.label", {}, title), h("ol.quotes", {}, hits.map(quote))]);
+}
+
+function quote(hit) {
+  const place = [hit.page && `page ${hit.page}`, hit.section !== titleOf(hit.doc) && hit.section, hit.line && `line ${hit.line}`];
+  return h("li", {},
+    h("a.quote", linkTo(hit),
+      h("div.source", {},
+        h(hit.cited ? "span.number" : "span.number.plain", {}, `${hit.number}`),
+        h("b", { dir: "auto" }, titleOf(hit.doc)),
+        h("span.faint.place", {}, place.filter(Boolean).join(" · "))),
+      h("div.prose", {}, prose(body(hit), null, hit.highlights)),
+      hit.copies.length > 0 && h("small.faint", {}, `Also in ${hit.copies.map((copy) => copy.split(/[/\\]/).at(-1)).join(", ")}`)),
+    h("button.quiet", { "aria-label": `Copy a link to quote ${hit.number}`, title: "Copy link", onclick: () => copy(hit) }, icon("link")));
+}
+
+/** A quote without its opening heading, which the line above it names, unless the evidence is there. */
+function body(hit) {
+  const [opening, title] = hit.text.match(/^#* *(.*)\n+(?=\S)/) ?? [""];
+  const start = hit.start + Array.from(opening).length;
+  const rest = title === hit.section && hit.highlights.every((mark) => mark.end > start);
+  return { ...hit, type: library.entries.get(hit.doc)?.type, ...(rest && { start, text: hit.text.slice(opening.length) }) };
+}
+
+async function copy(hit) {
+  const address = new URL(link(placeOf(hit)), location.href).href;
+  try {
+    await navigator.clipboard.writeText(address);
+    toast("Link copied");
+  } catch {
+    prompt("The link to this quote", address); // plain HTTP from another machine has no clipboard
+  }
+}
+
+function welcome() {
+  const count = library.entries.size;
+  const sample = h("div.sample", { "aria-hidden": "true" }, h("i"), h("i"), h("i.lit"), h("i"), h("i"));
+  fill($("results"), h("div.empty", {}, sample, count
+    ? [h("h2.title", {}, `${plural(count, "document")}, ready for questions`),
+      h("p.faint", {}, "Each answer comes with the quotes that it rests on. Click one to see it in its place.")]
+    : [h("h2.title", {}, "Start with something long"),
+      h("p.faint", {}, "Drop papers, books, reports or a ledger anywhere on this page: PDF, EPUB, Word, slides, spreadsheets, HTML, Markdown, text or Beancount."),
+      h("button.primary", { onclick: () => $("files").click() }, "Choose files")]));
+}
+
+function listScopes(chosen) {
+  const docs = new Set([...[...library.entries.keys()].slice(0, SCOPES), ...(chosen ? [chosen] : [])]);
+  const option = (doc) => h("option", { value: doc, selected: doc === chosen }, titleOf(doc));
+  fill($("scope"), new Option("All documents", ""), [...docs].map(option));
+}
+
+$("ask").addEventListener("submit", (event) => {
+  event.preventDefault();
+  const mode = event.submitter?.value === "search" ? "search" : null;
+  const asked = { ...CLOSED, q: $("question").value.trim(), mode, in: $("scope").value, where: $("where").value, program: null };
+  const same = link(asked) === link(CLOSED);
+  go(asked);
+  if (same) showResults(true);
+});
+
+$("question").addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !event.shiftKey) return;
+  event.preventDefault();
+  $("ask").requestSubmit($("ask").querySelector("[value=search]"));
+});

@@ -1,0 +1,80 @@
+"""Search, ask, and a table of questions by documents."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from fastapi import APIRouter, Response
+
+from situate import progress, sheets
+from situate.library import Library
+from situate.records import Answer
+from situate.server import schema, scope
+from situate.server.replies import reply
+from situate.server.work import Work
+
+_FILES: dict[int | str, dict[str, Any]] = {200: {"content": {kind: {} for kind in sheets.MEDIA_TYPES.values()}}}
+
+
+def routes(library: Library, work: Work) -> APIRouter:
+    router = APIRouter(prefix="/api", tags=["questions"])
+
+    @router.post("/search", response_model=schema.Found)
+    async def search(asked: schema.Search) -> Response:
+        """The passages that answer a question, best first, with the evidence marked."""
+
+        def hits(within: dict[str, Any]) -> list[dict[str, Any]]:
+            how = asked.model_dump(include={"k", "fast", "documents", "explain"})
+            return [hit.to_dict() for hit in library.search(asked.question, **how, **within)]
+
+        def run() -> Response:
+            if not asked.each:
+                return reply({"hits": hits(scope.options(library, asked))})
+            results = [{"doc": entry.doc, "hits": hits(within)} for entry, within in scope.each(library, asked)]
+            return reply({"hits": [hit for result in results for hit in result["hits"]], "results": results})
+
+        return await work.ask(run)
+
+    @router.post("/ask", response_model=Answer | schema.Answers)
+    async def ask(asked: schema.Ask) -> Response:
+        """An answer with its citations, or the reason why there is none. With `each`, `results` has one a document."""
+
+        def answer(within: dict[str, Any]) -> dict[str, Any]:
+            return library.ask(asked.question, **asked.options(), **within).to_dict()
+
+        def run() -> Response:
+            if not asked.each:
+                return reply(answer(scope.options(library, asked)))
+            return reply({"results": [answer(within) | {"doc": e.doc} for e, within in scope.each(library, asked)]})
+
+        return await work.ask(run)
+
+    @router.post("/table", response_model=schema.Cells, responses=_FILES)
+    async def table(asked: schema.Table) -> Response:
+        """Ask every question of every document in scope. Gives JSON, CSV or XLSX."""
+
+        def run() -> Response:
+            documents, cells = scope.each(library, asked), []
+            with progress.bar("Asking", len(documents) * len(asked.questions)) as advance:
+                for entry, within in documents:
+                    for question in asked.questions:
+                        cells.append((entry, question, library.ask(question, **asked.options(), **within)))
+                        advance(1)
+            if asked.format != "json":
+                return _file((sheets.row(*cell) for cell in cells), asked.format)
+            return reply({"cells": [{"doc": e.doc, "question": q, "answer": a.to_dict()} for e, q, a in cells]})
+
+        return await work.ask(run)
+
+    @router.post("/export", response_class=Response, responses=_FILES)
+    def export(sheet: schema.Sheet) -> Response:
+        """Write answers that were given before as CSV or XLSX. Nothing is asked again."""
+        entries = {entry.doc: entry for entry in library.documents()}
+        rows = (sheets.row(entries.get(c.doc), c.question, c.answer)._replace(file=c.doc) for c in sheet.cells)
+        return _file(rows, sheet.format)
+
+    return router
+
+
+def _file(rows: Iterable[sheets.Row], format: str) -> Response:
+    headers = {"content-disposition": f'attachment; filename="answers.{format}"'}
+    return Response(sheets.encode(rows, format), headers=headers, media_type=sheets.MEDIA_TYPES[format])

@@ -1,0 +1,71 @@
+"""What a client may name: only what the library holds."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from starlette.exceptions import HTTPException
+
+from situate.library import Library
+from situate.records import Entry
+from situate.server.schema import Scoped
+
+
+def named(library: Library, doc: str) -> Entry:
+    """The document with this id or path, or else the only file of this name. The disk is never consulted."""
+    entries = library.documents()
+    found = [entry for entry in entries if entry.doc == doc]
+    found = found or [entry for entry in entries if entry.doc == entry.path and Path(entry.doc).name == doc]
+    if not found:
+        raise HTTPException(404, f"{doc} is not in the library: add it, or list the documents")
+    if len(found) > 1:
+        raise HTTPException(409, f"{doc} names {len(found)} documents: give a file's whole path, or ids that differ")
+    return found[0]
+
+
+def options(library: Library, asked: Scoped) -> dict[str, Any]:
+    """The scope, as the facade takes it."""
+    scope: dict[str, Any] = {"doc": asked.doc, "where": asked.where, "until": asked.until}
+    if not asked.paths:
+        return scope
+    entries = library.documents()
+    chosen = _under(entries, [asked.paths] if isinstance(asked.paths, str) else asked.paths)
+    if len(chosen) == len(entries):
+        return scope
+    if len(chosen) == 1 and asked.doc in (None, chosen[0].doc) and sum(e.doc == chosen[0].doc for e in entries) == 1:
+        return scope | {"doc": chosen[0].doc}  # unlike `paths`, this does not wait for an update to end
+    return scope | {"paths": _own_files(chosen)}
+
+
+def each(library: Library, asked: Scoped) -> list[tuple[Entry, dict[str, Any]]]:
+    """Every document in scope, with the scope of it alone."""
+    scope, entries = options(library, asked), library.documents(where=asked.where)
+    if files := set(scope.get("paths", ())):
+        entries = [entry for entry in entries if entry.path in files]
+    if scope["doc"]:
+        entries = [entry for entry in [named(library, scope["doc"])] if entry in entries]
+    if asked.until and len(entries) > 1:
+        raise HTTPException(400, "`until` is a place in one document: name the one, or save a bookmark in each")
+    return [(entry, {"doc": entry.doc, "until": asked.until}) for entry in entries]
+
+
+def _under(entries: list[Entry], paths: list[str]) -> list[Entry]:
+    """The facade indexes whatever path it is given, so a folder stands only for its files that are indexed now."""
+    chosen: dict[int, Entry] = {}
+    for path in paths:
+        root = os.path.abspath(path.replace("\0", "\ufffd"))  # noqa: PTH100  (`resolve` would consult the disk)
+        folder = root.rstrip(os.sep) + os.sep
+        found = {n: e for n, e in enumerate(entries) if e.path and (e.path == root or e.path.startswith(folder))}
+        if not found:
+            raise HTTPException(404, f"{path} is not in the library: upload it, or run `situate index` on it")
+        chosen |= found
+    return list(chosen.values())
+
+
+def _own_files(entries: Iterable[Entry]) -> list[str]:
+    files = sorted({entry.path for entry in entries if entry.path})
+    for file in files:
+        if str(Path(file).resolve()) != file or Path(file).is_dir():  # the facade would index what it leads to
+            raise HTTPException(409, f"{file} is a link, or no longer a file: name it as `doc`, or index again")
+    return files
