@@ -17,7 +17,6 @@ from situate.errors import SituateError
 from situate.formats.builder import storable
 from situate.indexing.indexer import Indexer
 from situate.indexing.settings import Settings
-from situate.indexing.walk import stamp
 from situate.limits import Limits
 from situate.models import roles
 from situate.records import Answer, Changes, Document, Entry, Hit
@@ -77,13 +76,16 @@ class Library:
         adapter: str | Path | None = None,
         passage_size: int | None = None,
         calibration: float | None = None,
+        retry: bool = True,
     ) -> Changes:
         """Add files and folders, or bring them up to date; with none, all that were indexed before.
 
-        The options are recorded in the index, and hold until they are given again.
+        The options are recorded in the index, and hold until they are given again. Without `retry`, a file that could
+        not be read is left alone until it changes.
         """
+        located = self._indexer.locate(_listed(paths))
         return self._indexer.index(
-            _absolute(paths), exclude, lambda old: old.changed(model, adapter, passage_size, calibration)
+            located, exclude, lambda old: old.changed(model, adapter, passage_size, calibration), retry
         )
 
     def add(self, id: str, text: str, metadata: Mapping[str, Any] | None = None) -> Changes:
@@ -100,7 +102,7 @@ class Library:
 
     def remove(self, paths: Paths) -> int:
         """Forget files, folders, or documents by their ids. Returns how many documents went. No file is touched."""
-        return self._indexer.remove(dict(zip(_listed(paths), _absolute(paths), strict=True)))
+        return self._indexer.remove(_listed(paths))
 
     def search(
         self,
@@ -197,9 +199,9 @@ class Library:
             return {
                 "index": str(self.file),
                 "format": VERSION,
-                "documents": sum(bool(entry.characters) for entry in entries),
+                "documents": sum(bool(entry.characters) or entry.doc != entry.path for entry in entries),
                 "passages": sum(entry.passages for entry in entries),
-                "unembedded": sum(len(index.missing_vectors(id, encoder)) for id, *_ in index.unembedded(encoder)),
+                "unembedded": index.count_unembedded(encoder),
                 "settings": vars(settings).copy(),
                 "roots": list(index.roots()),
                 "bookmarks": {entry.doc: entry.bookmark for entry in entries if entry.bookmark},
@@ -240,7 +242,7 @@ class Library:
         return storable(question).strip()
 
     def _scope(self, paths: Paths, doc: str | None, where: Where, until: str | None) -> Scope:
-        scope = Scope(_absolute(paths), doc, filters.parse(where), until)
+        scope = Scope(self._indexer.locate(_listed(paths)), doc, filters.parse(where), until)
         self._indexer.ensure(scope.paths)
         return scope
 
@@ -266,20 +268,12 @@ class Library:
                 docs = {doc for hit in quoted(result) for doc in (hit.doc, *hit.copies)}
                 few = len(documents) <= 200  # then any of them may have gained the answer, and all are checked
                 files = {s.entry.path for s in documents if s.entry.path and (few or s.entry.doc in docs)}
-                stale = {
-                    path
-                    for path in files
-                    if (state := index.file(path)) and not state.fault and state.stamp != stamp(path)
-                }
+                if (stale := self._indexer.stale(index, files)) and not few:  # a change seldom comes alone
+                    stale |= self._indexer.stale(index, {s.entry.path for s in documents if s.entry.path})
             if not stale:
                 return result
-            lost = {path for path in stale if path in reread or not stamp(path) or not self._store.writable}
-            for path in sorted(lost):
-                log.warning(
-                    "%s is left out, as it is gone or has changed: `situate index` brings the index up to date", path
-                )
-            without, reread = without | lost, reread | stale
-            self._indexer.ensure(sorted(stale - lost))
+            without |= self._indexer.refresh(stale, spent=reread)
+            reread |= stale
 
 
 def _listed(paths: Paths) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from situate.cli import terminal
 from situate.library import Library
 from situate.records import Document
-from situate.search.places import headings
+from situate.search.places import headings, names
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -17,7 +17,7 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     document = Library(args.index).show(args.doc, until=args.until, whole=args.toc)
     for gap in document.gaps:
-        terminal.note(f"warning: {gap.reason}")
+        terminal.note(f"warning: page {gap.page}: {gap.reason}" if gap.page else f"warning: {gap.reason}")
     if args.toc:
         _contents(document, args.json)
     elif args.json:
@@ -28,12 +28,13 @@ def run(args: Namespace) -> int:
 
 
 def _contents(document: Document, as_json: bool) -> None:
-    found = headings(document)
+    found = list(zip(headings(document), names(document), strict=True))
     if as_json:
-        sections = [{"path": heading.path, "start": heading.start, "end": heading.end} for heading in found]
+        sections = [heading._asdict() | {"place": place} for heading, place in found]
         terminal.emit({"doc": document.id, "sections": sections, "pages": [asdict(page) for page in document.pages]})
         return
-    for heading in found:
+    for heading, place in found:
         indent = "  " * (len(heading.path) - 1)
-        print(terminal.inert(f'{heading.start / len(document.text):4.0%}  {indent}section:"{heading.path[-1]}"'))
+        title = f"  ({heading.path[-1]})" if place.startswith("char:") else ""
+        print(terminal.inert(f"{heading.start / max(len(document.text), 1):4.0%}  {indent}{place}{title}"))
     print(f"page:1 to page:{len(document.pages)}; " * bool(document.pages) + f"char:0 to char:{len(document.text)}")

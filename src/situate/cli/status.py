@@ -28,8 +28,12 @@ def run(args: Namespace) -> int:
         ("encoder", "{model}, adapter {adapter}, passages of {passage_size}".format(**status["settings"])),
         *(("follows", root) for root in status["roots"]),
         *(("bookmark", f"{doc}: {place}") for doc, place in status["bookmarks"].items()),
-        *(("skipped", f"{skip['doc']}: {skip['reason']}") for skip in status["skipped"]),
+        *(("skipped", _skip(**skip)) for skip in status["skipped"]),
     ]
     for name, value in lines:
         print(terminal.inert(f"{name:<10}{value}"))
     return 0
+
+
+def _skip(doc: str, page: int | None, reason: str) -> str:
+    return f"{doc}: page {page}: {reason}" if page else f"{doc}: {reason}"

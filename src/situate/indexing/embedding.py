@@ -1,44 +1,67 @@
-"""Give a vector to every passage that lacks one."""
+"""Give a vector to every passage that lacks one. The model runs outside the writer's lock."""
 
-from collections.abc import Callable, Iterator
-from itertools import islice
+import time
+from collections import deque
+from collections.abc import Iterator
 
 from situate.indexing.analysis import Layout
 from situate.indexing.settings import Settings
 from situate.models.encoder import Embedder
 from situate.models.window import Window
-from situate.progress import bar
-from situate.store.writer import Writer
+from situate.progress import Advance, bar
+from situate.store.database import Store
+from situate.store.snapshot import Within
 
-BATCH = 256  # passages between commits: a few seconds' work
+BATCH = 128  # passages between commits: a few seconds' work
+SECONDS = 1.0  # of looking for them, at most, before what was found is committed
 
 
-def embed_missing(index: Writer, encoder: Embedder, settings: Settings, wanted: Callable[[str], bool]) -> None:
-    """Embed the documents whose path is `wanted`. A run that is stopped goes on from its last commit."""
-    name, layout = encoder.fingerprint, Layout.of(settings, encoder)
-    documents = [(id, title, count) for id, path, title, count in index.unembedded(name) if wanted(path)]
+def embed_missing(store: Store, encoder: Embedder, settings: Settings, within: Within) -> None:
+    """A run that is stopped goes on from its last commit."""
+    name = encoder.fingerprint
+    with store.reading() as index:
+        documents = index.unembedded(name, within)
     if not documents:
         return
-
-    def missing() -> Iterator[tuple[bytes, Window]]:
-        for id, title, count in documents:
-            keys = index.missing_vectors(id, name)
-            advance(count - len(keys))
-            if keys:
-                windows = layout.windows(title, index.passages(id))
-                yield from ((key, windows[number]) for number, key in sorted(keys.items()))
-
     with bar("Embedding", sum(count for _, _, count in documents)) as advance:
-        queue = missing()
-        while taken := list(islice(queue, BATCH)):
-            batch = dict(taken)
-            vectors = []
-            for vector in encoder.passages(list(batch.values()), settings.passage_calibration):
-                vectors.append(vector)
-                advance(len(taken) / len(batch))
-            for key, vector in zip(batch, vectors, strict=True):
-                index.put_vector(key, name, vector)
-            index.commit()
-    for id, _, _ in documents:
-        index.mark_embedded(id, name)
-    index.commit()
+        for batch, finished in _batches(store, deque(documents), name, Layout.of(settings, encoder), advance):
+            vectors = {}
+            made = encoder.passages(list(batch.values()), settings.passage_calibration) if batch else iter(())
+            for key, vector in zip(batch, made, strict=True):
+                vectors[key] = vector
+                advance(1)
+            with store.writing() as index:
+                if Settings.of(index) != settings:  # whoever changed them embeds everything
+                    return
+                index.put_vectors(vectors, name)
+                index.mark_embedded([id for id in finished if not index.missing_vectors(id, name)], name)
+
+
+def _batches(
+    store: Store, documents: deque[tuple[int, str, int]], name: str, layout: Layout, advance: Advance
+) -> Iterator[tuple[dict[bytes, Window], list[int]]]:
+    """Windows by their keys, and the documents that they complete. Each batch is stored before the next is chosen."""
+    waiting: deque[tuple[bytes, Window]] = deque()
+    done: set[bytes] = set()  # of the document that is under way
+    id = 0
+    while documents or waiting:
+        batch: dict[bytes, Window] = {}
+        finished, deadline = [], time.monotonic() + SECONDS
+        with store.reading() as index:
+            while (documents or waiting) and len(batch) < BATCH and (not finished or time.monotonic() < deadline):
+                if waiting:
+                    key, window = waiting.popleft()
+                    if key in batch or key in done:
+                        advance(1)
+                    else:
+                        batch[key] = window
+                    done.add(key)
+                else:
+                    id, title, count = documents.popleft()
+                    keys, done = index.missing_vectors(id, name), set()
+                    windows = layout.windows(title, index.passages(id)) if keys else []
+                    waiting += ((key, windows[number]) for number, key in sorted(keys.items()))
+                    advance(count - len(keys))
+                if not waiting:
+                    finished.append(id)
+        yield batch, finished

@@ -1,73 +1,235 @@
 """The changes that the facade asks of an index."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+import os
+from collections.abc import Callable, Iterable, Sequence
 
 from situate.errors import SituateError
+from situate.indexing import walk
 from situate.indexing.analysis import Layout
 from situate.indexing.embedding import embed_missing
 from situate.indexing.settings import Settings
+from situate.indexing.survey import Survey, survey
 from situate.indexing.update import Update
-from situate.indexing.walk import is_under
 from situate.limits import Limits
 from situate.models.encoder import Embedder
-from situate.records import Changes, Document
+from situate.records import Changes, Document, Skip
 from situate.store.database import Store
+from situate.store.paths import inside, lineage, native, spelled
+from situate.store.snapshot import Snapshot, Within
 
 log = logging.getLogger("situate")
+
+PATIENCE = 10.0  # seconds to wait for another process's vectors, which may be the ones we need
+NAMED_SKIPS = 20  # in the warnings of a search
 
 
 class Indexer:
     def __init__(self, store: Store, limits: Limits, encoder: Callable[[Settings], Embedder]) -> None:
         self._store, self._limits, self._encoder = store, limits, encoder
+        self._told: set[Skip] = set()
+        self._checksums: dict[tuple[str, str], bytes | None] = {}  # by path and stamp, where no stamp can be recorded
+
+    def locate(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Absolute paths with their links resolved, but for a link that the index knows by its own name."""
+        return tuple(map(self._locate, names))
 
     def index(
-        self, paths: Sequence[str], exclude: Sequence[str] | None, change: Callable[[Settings], Settings]
+        self,
+        paths: Sequence[str],
+        exclude: Sequence[str] | None,
+        change: Callable[[Settings], Settings],
+        retry: bool = True,
     ) -> Changes:
-        for path in paths:
-            if not Path(path).exists():
-                raise SituateError(f"{path} does not exist: check the path")
-        with self._store.writing() as index:
-            settings = change(Settings.of(index))
-            encoder = self._encoder(settings)
-            layout = Layout.of(settings, encoder)
-            settings.save(index)
-            changes = Update(index, layout, self._limits).folders(paths or list(index.roots()), exclude or ())
-            embed_missing(index, encoder, settings, lambda path: True)
+        if exclude is not None:
+            exclude = list(map(spelled, [exclude] if isinstance(exclude, str) else exclude))
+        with self._store.reading() as index:
+            old = Settings.of(index)
+            settings = change(old)
+            found = survey(index, paths, exclude, self._limits, retry)
+            within = (paths or None) if settings == old else None
+            idle = settings == old and self._is_current(index, found, settings, within) and not index.has_leftovers()
+            recorded = index.setting("encoding")
+        _warn_of_vanished(found)
+        if settings != old:
+            self._encoder(settings).question("ready")  # a model that cannot be loaded must not be recorded
+        if recorded and (settings.model, settings.adapter) != (old.model, old.adapter):
+            log.warning("the index was built with %s: it is all embedded again with %s", _name(old), _name(settings))
+        if idle:
+            changes = Changes(unchanged=found.unchanged, skipped=tuple(sorted(found.skipped, key=lambda s: s.doc)))
+        else:
+            changes, settings = self._update(paths, exclude, change, retry, within)
+        self._embed(settings, within, PATIENCE)
         return changes
 
     def ensure(self, paths: Sequence[str]) -> None:
-        """Index these paths if need be."""
-        if paths and self._store.writable:
-            for skip in self.index(paths, None, lambda settings: settings).skipped:
-                log.warning("%s: %s", skip.doc, skip.reason)
+        """Index these paths if need be. If nothing has changed, it takes no lock and writes nothing."""
+        if not paths:
+            return
+        with self._store.reading() as index:
+            settings, found = Settings.of(index), survey(index, paths, None, self._limits, retry=False)
+            current = self._is_current(index, found, settings, paths)
+            embedded = not index.unembedded(self._encoder(settings).fingerprint, paths)
+            skipped: Sequence[Skip] = found.skipped
+            if not (current or self._store.writable):
+                reason = f"it is not in the index {self._store.file}, which is read-only: give --index another file"
+                skipped = [*skipped, *(Skip(path, reason) for path in found.due if not index.file(path))]
+        _warn_of_vanished(found)
+        if not (current and embedded) and self._store.writable:
+            if not current:
+                changes, settings = self._update(paths, None, lambda same: same, False, paths)
+                skipped = changes.skipped
+            self._embed(settings, paths, 0 if current else PATIENCE)
+        self._warn_of(skipped)
+
+    def stale(self, index: Snapshot, paths: Iterable[str]) -> set[str]:
+        """Those of these files that are no longer as they were read."""
+        return {path for path in paths if self._is_stale(index, path)}
+
+    def refresh(self, paths: set[str], spent: set[str]) -> set[str]:
+        """Read stale files again, but for those whose turn is `spent`. Returns those that cannot be quoted."""
+        if self._store.writable:
+            try:
+                self.ensure(self._whereabouts(paths - spent))
+            except SituateError as error:  # the files are then left out, and the rest is searched
+                log.warning("%s", error)
+        with self._store.reading() as index:
+            lost = self.stale(index, paths) | (paths & spent)
+            dropped = {path for path in paths if not index.file(path)}
+        for these, fate in (lost, "is left out, as it is gone or has changed"), (dropped, "is gone, and is not quoted"):
+            if these:
+                others = f" (and {len(these) - 1:,} more)" * (len(these) > 1)
+                log.warning("%s%s %s: `situate index` brings the index up to date", min(these), others, fate)
+        return lost
 
     def add(self, document: Document) -> Changes:
         with self._store.writing() as index:
             settings = Settings.of(index)
-            encoder = self._encoder(settings)
-            update = Update(index, Layout.of(settings, encoder), self._limits)
-            update.replace("", "text", [document], keep_others=True)
-            update.finish()
-            embed_missing(index, encoder, settings, lambda path: not path)
-        return Changes(**update._counts)
+            update = Update(index, Layout.of(settings, self._encoder(settings)), self._limits)
+            settings.save(index)
+            update.text(document)
+            changes = update.finish([""])
+        embed_missing(self._store, self._encoder(settings), settings, [""])
+        return changes
 
-    def remove(self, names: Mapping[str, str]) -> int:
-        """Each name as it was given, which may be an id, with its absolute path."""
+    def remove(self, names: Sequence[str]) -> int:
+        """Each name is a document's id, a file or a folder. If one is unknown, nothing is removed."""
+        paths = dict(zip(map(spelled, names), self.locate(names), strict=True))
+        places = set(paths.values())
         with self._store.writing() as index:
-            documents, gone = index.documents(), {}
-            for name, path in names.items():
-                found = [s for s in documents if s.entry.doc == name or is_under(s.entry.path or "", path)]
-                if not found:
-                    raise SituateError(f"{name} is not in the index: `situate status --list` lists what is")
-                gone |= {stored.id: stored.entry for stored in found}
-            index.release([key for id in gone for key in index.drop_document(id)], keep_spare=False)
-            for entry in gone.values():
-                index.put_bookmark(entry.path or "", entry.doc, None)
-                index.drop_file(entry.path or "")
-            for root in index.roots():
-                if any(is_under(root, path) for path in names.values()):
-                    index.drop_root(root)
-            index.purge()
+            roots, gone = index.roots(), []
+            met = {place for root in roots for place in lineage(root)}
+            for stored in index.documents():
+                entry = stored.entry
+                matched = places.intersection(lineage(entry.path)) if entry.path else set()
+                if matched or entry.doc in paths:
+                    gone.append(stored)
+                    met |= matched | ({paths[entry.doc]} if entry.doc in paths else set())
+            if unknown := [name for name, path in paths.items() if path not in met]:
+                raise SituateError(f"{unknown[0]} is not in the index: `situate status --list` lists what is")
+            for stored in gone:
+                index.drop_document(stored.id)
+                index.drop_bookmark(stored.entry.path or "", stored.entry.doc)
+            for root in [root for root in roots if not places.isdisjoint(lineage(root))]:
+                index.drop_root(root)
+                del roots[root]
+            files = sorted({stored.entry.path for stored in gone if stored.entry.path})
+            for path in files:
+                if (state := index.file(path)) and index.ids(path):
+                    index.put_file(path, state._replace(parser="", checksum=None))
+                else:
+                    index.drop_file(path)
+            index.sweep(spares_too=True)
+            if not index.purge():
+                log.warning("the removed text stays in %s-wal until other readers close the index", self._store.file)
+        followed = walk.Walk(roots)
+        if back := next((path for path in files if walk.stamp(path) and (path in roots or followed.owner(path))), None):
+            log.warning("indexing will read %s again: to keep it out, use --exclude, or change the file", back)
         return len(gone)
+
+    def _locate(self, name: str) -> str:
+        if not name or "\0" in name:
+            raise SituateError(f"{name!r} is no path: name a file or a folder")
+        typed = os.path.expanduser(native(name))  # noqa: PTH111
+        absolute, real = spelled(os.path.abspath(typed)), spelled(os.path.realpath(typed))  # noqa: PTH100
+        if absolute != real:
+            with self._store.reading() as index:
+                for head in lineage(absolute):
+                    path = spelled(os.path.realpath(native(head))) + absolute[len(head) :]
+                    if path != real and index.files([path], 1):
+                        return path
+            if os.path.isfile(typed) and walk.suffix(real) != walk.suffix(absolute):  # noqa: PTH113
+                folder, own = os.path.split(absolute)  # only the link's name tells the format
+                return inside(spelled(os.path.realpath(native(folder)))) + own
+        return real
+
+    def _whereabouts(self, paths: set[str]) -> list[str]:
+        """These files, less those of vanished roots, and the new files that those which are gone may have become."""
+        with self._store.reading() as index:
+            around = walk.Walk(index.roots())
+            present = {path for path in paths if walk.stamp(path)}
+            gone = {path: owner for path in paths - present if (owner := around.owner(path)) and walk.stamp(owner)}
+            sizes = {state.size for state in index.files(list(gone)).values()}
+            for owner in set(gone.values()):
+                around.add(owner)
+            alike = (path for path, stamp in around.stamps.items() if int(stamp.split()[0]) in sizes)
+            return sorted({*present, *gone, *(path for path in alike if not index.file(path))})
+
+    def _is_current(self, index: Snapshot, found: Survey, settings: Settings, within: Within) -> bool:
+        layout = Layout.of(settings, self._encoder(settings))
+        return not found.has_work and not index.laid_out_otherwise(str(layout), within)
+
+    def _is_stale(self, index: Snapshot, path: str) -> bool:
+        state, now = index.file(path), walk.stamp(path)
+        if not state or state.stamp == now:
+            return False
+        if not (now and state.checksum) or self._store.writable:
+            return True
+        if (path, now) not in self._checksums:
+            self._checksums[path, now] = walk.checksum(path, state.size)
+        return self._checksums[path, now] != state.checksum
+
+    def _update(
+        self,
+        paths: Sequence[str],
+        exclude: Sequence[str] | None,
+        change: Callable[[Settings], Settings],
+        retry: bool,
+        within: Within,
+    ) -> tuple[Changes, Settings]:
+        """Looks again, since another writer may have done the work while we waited."""
+        with self._store.writing() as index:
+            settings = change(Settings.of(index))
+            update = Update(index, Layout.of(settings, self._encoder(settings)), self._limits)
+            settings.save(index)
+            update.files(survey(index, paths, exclude, self._limits, retry))
+            return update.finish(within), settings
+
+    def _embed(self, settings: Settings, within: Within, patience: float) -> None:
+        """With no patience, the work is left to another process that is at it."""
+        encoder = self._encoder(settings)
+        with self._store.reading() as index:
+            if not index.unembedded(encoder.fingerprint, within):
+                return
+        if not patience and self._store.is_busy():
+            return
+        with self._store.embedding(patience) as alone:
+            if alone or patience:
+                embed_missing(self._store, encoder, settings, within)
+
+    def _warn_of(self, skipped: Sequence[Skip]) -> None:
+        news = [skip for skip in skipped if skip not in self._told]
+        self._told.update(news)
+        for skip in news[:NAMED_SKIPS]:
+            log.warning("%s: %s", skip.doc, skip.reason)
+        if len(news) > NAMED_SKIPS:
+            log.warning("%d more files or parts are left out: `situate index` names them", len(news) - NAMED_SKIPS)
+
+
+def _warn_of_vanished(found: Survey) -> None:
+    for root in found.vanished:
+        log.warning("%s is gone, and its documents are kept until it is back: `situate remove` forgets them", root)
+
+
+def _name(settings: Settings) -> str:
+    return f"{settings.model} (adapter: {settings.adapter})"

@@ -2,6 +2,7 @@
 
 import operator
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from fnmatch import fnmatchcase
 from pathlib import PurePath
@@ -13,7 +14,15 @@ from situate.records import Entry
 Where = str | Iterable[str] | Mapping[str, Any]
 Condition = tuple[str, str, str]  # field, operator, value
 
-FIELDS = ("title", "author", "year", "doi", "type", "path")
+_OWN: dict[str, Callable[[Entry], list[Any]]] = {
+    "title": lambda entry: [entry.title],
+    "author": lambda entry: [*entry.authors],
+    "year": lambda entry: [entry.year],
+    "doi": lambda entry: [entry.doi],
+    "type": lambda entry: [entry.type, PurePath(entry.path or "").suffix[1:] or None],
+    "path": lambda entry: [entry.path],
+}
+FIELDS = tuple(_OWN)
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
     "<=": operator.le,
@@ -45,23 +54,22 @@ def check(conditions: Iterable[Condition], entries: Iterable[Entry]) -> None:
 
 def holds(condition: Condition, entry: Entry) -> bool:
     name, relation, wanted = condition
-    values = [str(value).casefold() for value in _values(name, entry) if value is not None]
+    wanted = _folded(wanted.removeprefix(".") if name.lower() == "type" else wanted)
+    values = [_folded(str(value)) for value in _values(name, entry) if value is not None]
     if relation in _ORDERS:
-        return any(_ORDERS[relation](*_comparable(value, wanted.casefold())) for value in values)
-    return any(_equal(name.lower(), value, wanted.casefold()) for value in values) == (relation == "=")
+        return any(_ORDERS[relation](*_comparable(value, wanted)) for value in values)
+    return any(_equal(name.lower(), value, wanted) for value in values) == (relation == "=")
+
+
+def _folded(text: str) -> str:
+    """Without case and Latin accents."""
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text.casefold()))
 
 
 def _values(name: str, entry: Entry) -> list[Any]:
-    own = {
-        "title": [entry.title],
-        "author": [*entry.authors],
-        "year": [entry.year],
-        "doi": [entry.doi],
-        "type": [entry.type, PurePath(entry.path or "").suffix[1:] or None],
-        "path": [entry.path],
-    }
     given = entry.metadata.get(name)
-    return own.get(name.lower(), []) + (given if isinstance(given, list) else [given])
+    own = _OWN[name.lower()](entry) if name.lower() in _OWN else []
+    return own + (given if isinstance(given, list) else [given])
 
 
 def _equal(name: str, value: str, wanted: str) -> bool:

@@ -1,7 +1,8 @@
 """Places in a document, as a bookmark names them. A place is inclusive: it reaches to the end of what it names."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -55,21 +56,51 @@ def offset(document: Document, place: str) -> int:
     raise SituateError(f"{place!r} is no place: give one such as {FORMS}")
 
 
+def names(document: Document) -> list[str]:
+    """For each of the `headings`, the shortest place that names no other."""
+    found = headings(document)
+    titles = [(_words(" ".join(heading.path)), _words(heading.path[-1])) for heading in found]
+    having: dict[str, list[int]] = {}
+    for number, (_, own) in enumerate(titles):
+        for word in set(own.split()):
+            having.setdefault(word, []).append(number)
+    repeats = Counter(whole for whole, _ in titles)
+
+    def name(number: int, heading: Heading) -> str:
+        for text in (heading.path[-1], " > ".join(heading.path)) if repeats[titles[number][0]] == 1 else ():
+            asked = _words(text)
+            rivals = having.get(asked.split()[-1], []) if asked.strip() else []
+            if _matches(asked, {rival: titles[rival] for rival in rivals}) == [number]:
+                return f'section:"{text}"'
+        return f"char:{max(heading.end - 1, 0)}"
+
+    return [name(number, heading) for number, heading in enumerate(found)]
+
+
 def _section(document: Document, name: str) -> Heading:
-    asked = _words(name)
-    matches = [heading for heading in headings(document) if _names(asked, heading.path)]
-    exact = [heading for heading in matches if _words(heading.path[-1]) == asked]
-    if len(matches) == 1 or (len(exact) == 1 and not any(word.isdecimal() for word in asked.split())):
-        return (exact or matches)[0]
+    found = headings(document)
+    titles = {number: (_words(" ".join(one.path)), _words(one.path[-1])) for number, one in enumerate(found)}
+    matches = [found[number] for number in _matches(_words(name), titles)]
+    if len(matches) == 1:
+        return matches[0]
     if not matches:
         raise SituateError(f"no section is called {name!r}: `situate show --toc` lists the places")
     listed = "; ".join(f'"{" > ".join(heading.path)}" (char:{heading.end - 1})' for heading in matches[:10])
     raise SituateError(f"{len(matches)} sections are called {name!r}; name one of them: {listed}")
 
 
-def _names(asked: str, path: tuple[str, ...]) -> bool:
+def _matches(asked: str, titles: Mapping[int, tuple[str, str]]) -> list[int]:
+    """Each title is given as its words with and without the titles above it.
+
+    An exact title wins, but not a numbered one: "Chapter 1" may well mean "Volume 2. Chapter 1".
+    """
+    matches = [number for number, title in titles.items() if _names(asked, *title)]
+    exact = [number for number in matches if titles[number][1] == asked]
+    return exact if len(exact) == 1 and not any(word.isdecimal() for word in asked.split()) else matches
+
+
+def _names(asked: str, whole: str, own: str) -> bool:
     """Whether the words stand in a heading's title, perhaps after the titles above it."""
-    whole, own = _words(" ".join(path)), _words(path[-1])
     return bool(asked.strip()) and asked in whole and whole.rindex(asked) + len(asked) > len(whole) - len(own) + 1
 
 
@@ -93,4 +124,5 @@ def cut(document: Document, limit: int) -> Document:
     """The document as if it ended at an offset."""
     pages = tuple(replace(page, end=min(page.end, limit)) for page in document.pages if page.start < limit)
     sections = tuple(section for section in document.sections if section.start < limit)
-    return replace(document, text=document.text[:limit], pages=pages, sections=sections)
+    gaps = tuple(gap for gap in document.gaps if (gap.page or 0) <= len(pages))
+    return replace(document, text=document.text[:limit], pages=pages, sections=sections, gaps=gaps)

@@ -1,12 +1,13 @@
 """Which documents a question may look in. Scope comes before ranking."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cache
 
 from situate.errors import SituateError
-from situate.indexing.walk import is_under
 from situate.search import filters
+from situate.store.paths import lineage, native, spelled
 from situate.store.snapshot import Stored
 
 
@@ -20,7 +21,13 @@ class Scope:
     def select(self, documents: Sequence[Stored]) -> list[Stored]:
         filters.check(self.where, (stored.entry for stored in documents))
         if self.paths:
-            documents = [s for s in documents if any(is_under(s.entry.path or "", path) for path in self.paths)]
+            named = set(self.paths)
+            within = cache(lambda folder: not named.isdisjoint(lineage(folder)))
+            documents = [
+                s
+                for s in documents
+                if (path := s.entry.path) and (path in named or within(os.path.dirname(path)))  # noqa: PTH120
+            ]
         if self.doc is not None:
             documents = [find(documents, self.doc)]
         chosen = [s for s in documents if all(filters.holds(condition, s.entry) for condition in self.where)]
@@ -31,13 +38,17 @@ class Scope:
 
 def find(documents: Sequence[Stored], doc: str) -> Stored:
     """The document with this id or path, or else the only file of this name."""
+    doc = spelled(doc)
     found = [s for s in documents if s.entry.doc == doc]
     if not found and "\0" not in doc:
-        path = str(Path(doc).expanduser().resolve())
-        found = [s for s in documents if s.entry.doc == path]
-        found = found or [s for s in documents if s.entry.doc == s.entry.path and Path(s.entry.doc).name == doc]
+        typed = os.path.abspath(os.path.expanduser(doc))  # noqa: PTH100, PTH111
+        for path in map(spelled, (typed, os.path.realpath(native(typed)))):
+            found = found or [s for s in documents if s.entry.path == path]
+        found = found or [s for s in documents if s.entry.doc == s.entry.path and s.entry.doc.endswith(os.sep + doc)]
     if not found:
         raise SituateError(f"{doc} is no document in the index or in scope: index it, or see `situate status --list`")
+    if len(found) > 1 and len({s.entry.path for s in found}) == 1:
+        raise SituateError(f"{doc} holds {len(found)} documents: name one by its id, such as {found[0].entry.doc}")
     if len(found) > 1:
         files = ", ".join(s.entry.path or "memory" for s in found[:5])
         raise SituateError(f"{doc} names {len(found)} documents, from {files}: give the file's path too")

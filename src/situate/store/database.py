@@ -4,11 +4,12 @@ import logging
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from situate.errors import SituateError
-from situate.store import schema
+from situate.store import moving, schema
+from situate.store.paths import spelled
 from situate.store.snapshot import Snapshot
 from situate.store.writer import Writer
 
@@ -20,6 +21,7 @@ class Store:
 
     def __init__(self, file: Path) -> None:
         self.file = file
+        self._home = spelled(str(file.parent))
 
     @property
     def writable(self) -> bool:
@@ -33,6 +35,8 @@ class Store:
                 with closing(self._connect()) as db:
                     db.execute("BEGIN")
                     if (version := self._version(db)) == schema.VERSION:
+                        if moved := moving.moves(Snapshot(db), self._home):
+                            moving.pretend(db, moved)
                         yield Snapshot(db)
                         return
                 if version:
@@ -67,10 +71,34 @@ class Store:
                     if self._version(db) < schema.VERSION:
                         schema.migrate(db)
                     writer = Writer(db)
+                    if writer.setting("home") != self._home:
+                        moving.apply(db, moving.moves(writer, self._home))
+                        writer.set("home", self._home)
                     yield writer
                     writer.commit()
             finally:
                 lock.release()
+
+    def is_busy(self) -> bool:
+        """Whether a writer is at work."""
+        from filelock import FileLock, Timeout
+
+        with self._explained(), suppress(Timeout), FileLock(f"{self.file}.lock", timeout=0):
+            return False
+        return True
+
+    @contextmanager
+    def embedding(self, patience: float) -> Iterator[bool]:
+        """Whether nobody else is embedding, after a wait of up to `patience` seconds. It only saves double work."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(f"{self.file}.embedding.lock")
+        with self._explained(), suppress(Timeout):
+            lock.acquire(timeout=patience)
+        try:
+            yield lock.is_locked
+        finally:
+            lock.release()
 
     def _connect(self) -> sqlite3.Connection:
         # With no right to create the log's files, SQLite opens a WAL database only as immutable.
@@ -84,7 +112,7 @@ class Store:
             raise SituateError(f"{self.file} is another program's database, not an index: give --index another file")
         if version > schema.VERSION:
             raise SituateError(
-                f"{self.file} is from a newer situate (format {version}; this one reads {schema.VERSION}): upgrade situate"
+                f"{self.file} is from a newer situate (format {version}, not {schema.VERSION}): upgrade situate"
             )
         return version
 
@@ -105,7 +133,8 @@ class Store:
                 ) from error
             raise
         except OSError as error:
-            if not error.filename or not f"{self.file}.lock".startswith(str(error.filename)):
+            locks = f"{self.file}.lock", f"{self.file}.embedding.lock"
+            if not error.filename or not any(lock.startswith(str(error.filename)) for lock in locks):
                 raise
             raise SituateError(
                 f"cannot create the index {self.file} ({error.strerror}): give --index another file"

@@ -7,13 +7,22 @@ APPLICATION_ID = 0x53495455  # "SITU"
 MIGRATIONS = [
     """
     CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;  -- values are JSON
-    CREATE TABLE roots (path TEXT PRIMARY KEY, exclude TEXT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE roots (
+        path TEXT PRIMARY KEY,
+        exclude TEXT NOT NULL,  -- JSON: globs
+        identity TEXT NOT NULL  -- device and inode, which tell an emptied folder from a bare mount point
+    ) WITHOUT ROWID;
     CREATE TABLE files (
         path TEXT PRIMARY KEY,
-        stamp TEXT NOT NULL,   -- size and times when it was read; empty if it is to be tried again
-        parser TEXT NOT NULL,  -- its parser's version
-        fault TEXT             -- why nothing of it could be read
+        stamp TEXT NOT NULL,        -- size and times when it was read; only the size while it is read in part
+        parser TEXT NOT NULL,       -- its parser's version; empty if it is to be read again
+        documents INTEGER NOT NULL,
+        skipped TEXT,               -- JSON: the reasons for what was left out
+        fault TEXT,                 -- if nothing could be read: "unreadable", or "stopped" at a limit
+        limits TEXT,                -- those in force at the fault
+        checksum BLOB               -- of its suffix and bytes, if all its documents are stored
     ) WITHOUT ROWID;
+    CREATE INDEX files_by_checksum ON files (checksum);
     CREATE TABLE documents (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         doc TEXT NOT NULL,
@@ -26,10 +35,12 @@ MIGRATIONS = [
         passages INTEGER NOT NULL,
         digest BLOB NOT NULL,  -- of title and text: equal in copies
         layout TEXT NOT NULL,  -- what cut its passages and windows
-        embedded TEXT,         -- the encoder for which every passage has a vector
+        embedded TEXT NOT NULL,  -- the encoder for which every passage has a vector, or empty
         UNIQUE (path, doc)
     );
-    CREATE INDEX documents_by_doc ON documents (doc);
+    CREATE INDEX documents_by_digest ON documents (digest);
+    CREATE INDEX documents_by_layout ON documents (layout, path);
+    CREATE INDEX documents_by_encoder ON documents (embedded, path) WHERE passages > 0;
     CREATE TABLE texts (
         document INTEGER PRIMARY KEY,
         structure TEXT NOT NULL,  -- JSON: pages and sections
@@ -60,7 +71,7 @@ MIGRATIONS = [
     CREATE TABLE vectors (
         key BLOB NOT NULL,
         encoder TEXT NOT NULL,
-        spare_since INTEGER,   -- when the last file that used it vanished
+        spare_since INTEGER,   -- when a file that used it vanished; 0 if it is to go at once, unless it is in use
         vector BLOB NOT NULL,  -- little-endian float16
         PRIMARY KEY (key, encoder)
     );
@@ -71,7 +82,14 @@ MIGRATIONS = [
         vectors BLOB NOT NULL,  -- little-endian float16, a row for each long section
         PRIMARY KEY (digest, encoder)
     );
-    CREATE TABLE bookmarks (path TEXT NOT NULL, doc TEXT NOT NULL, place TEXT NOT NULL, PRIMARY KEY (path, doc))
+    CREATE TABLE bookmarks (
+        path TEXT NOT NULL,
+        doc TEXT NOT NULL,
+        digest BLOB NOT NULL,  -- of the text that it was last in: it follows that text to another name
+        place TEXT NOT NULL,
+        PRIMARY KEY (path, doc)
+    );
+    CREATE INDEX bookmarks_by_digest ON bookmarks (digest)
     """,
 ]
 VERSION = len(MIGRATIONS)

@@ -1,17 +1,21 @@
 """Read the index. Every call on one Snapshot sees the same state."""
 
 import json
+import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from situate.records import Document, Entry, Gap, Page, Passage, Section
+from situate.store.paths import inside
 
 VECTOR = "<f2"
+
+Within = Sequence[str] | None  # files and folders, "" for the texts added from memory, or None for everything
 
 
 @dataclass(frozen=True)
@@ -24,11 +28,27 @@ class Stored:
     digest: bytes
 
 
-@dataclass(frozen=True)
-class FileState:
+class FileState(NamedTuple):
+    """A row of `files`. A tuple, since every check of a folder makes one for each file."""
+
     stamp: str
     parser: str
-    fault: str | None
+    documents: int = 0
+    skipped: str | None = None
+    fault: str | None = None
+    limits: str | None = None
+    checksum: bytes | None = None
+
+    @property
+    def size(self) -> int:
+        return int(self.stamp.split()[0])
+
+
+class Root(NamedTuple):
+    """A path that was named, with the globs that it leaves out."""
+
+    exclude: tuple[str, ...]
+    identity: str
 
 
 class Snapshot:
@@ -39,22 +59,44 @@ class Snapshot:
         row = self._db.execute("SELECT value FROM settings WHERE name = ?", [name]).fetchone()
         return json.loads(row[0]) if row else default
 
-    def roots(self) -> dict[str, list[str]]:
-        """The paths that were indexed, each with the globs that it leaves out."""
-        return {path: json.loads(exclude) for path, exclude in self._db.execute("SELECT * FROM roots")}
+    def roots(self) -> dict[str, Root]:
+        globs = cache(lambda text: tuple(json.loads(text)))
+        rows = self._db.execute("SELECT * FROM roots")
+        return {path: Root(globs(exclude), identity) for path, exclude, identity in rows}
 
-    def files(self) -> dict[str, FileState]:
-        return {path: FileState(*state) for path, *state in self._db.execute("SELECT * FROM files")}
+    def files(self, within: Within = None, limit: int = -1) -> dict[str, FileState]:
+        rows = self._within(f"SELECT * FROM files WHERE {{}} LIMIT {limit}", within)
+        return {row[0]: tuple.__new__(FileState, row[1:]) for row in rows}
 
     def file(self, path: str) -> FileState | None:
-        row = self._db.execute("SELECT stamp, parser, fault FROM files WHERE path = ?", [path]).fetchone()
-        return FileState(*row) if row else None
+        row = self._db.execute("SELECT * FROM files WHERE path = ?", [path]).fetchone()
+        return FileState(*row[1:]) if row else None
+
+    def twin(self, checksum: bytes, parser: str) -> str | None:
+        """A file that had these bytes when it was read."""
+        query = "SELECT path FROM files WHERE checksum = ? AND parser = ? LIMIT 1"
+        return next((path for (path,) in self._db.execute(query, [checksum, parser]).fetchall()), None)
+
+    def ids(self, path: str, doc: str | None = None) -> dict[str, tuple[int, bool]]:
+        """For a file's documents, or one of them: the id, and whether it is more than a file's stand-in."""
+        query = "SELECT doc, id, characters > 0 OR doc != path FROM documents WHERE path = :path"
+        query += " ORDER BY id" if doc is None else " AND doc = :doc"
+        return {name: (id, bool(real)) for name, id, real in self._db.execute(query, {"path": path, "doc": doc})}
 
     def documents(self, path: str | None = None) -> list[Stored]:
         """Every document, or those of one file, oldest first."""
-        query = f"""SELECT id, digest, doc, path, type, title, about, language, characters, passages, place
-            FROM documents LEFT JOIN bookmarks USING (path, doc) {"" if path is None else "WHERE path = ?"} ORDER BY id"""
-        return [_stored(*row) for row in self._db.execute(query, [] if path is None else [path])]
+        query = f"""SELECT id, d.digest, doc, path, type, title, about, language, characters, passages, place
+            FROM documents d LEFT JOIN bookmarks USING (path, doc)
+            {"" if path is None else "WHERE path = ?"} ORDER BY id"""
+        facts, found = cache(_about), []  # most documents of a large library say the same of themselves: nothing
+        for row in self._db.execute(query, [] if path is None else [path]):
+            id, digest, doc, file, type, title, about, language, characters, passages, place = row
+            shown, known = title or (doc.rpartition(os.sep)[2] if doc == file else doc), facts(about)
+            sizes = language, characters, passages
+            front = shown, known["authors"], known["year"], known["doi"]
+            entry = Entry(doc, file or None, type, *front, *sizes, known["gaps"], dict(known["metadata"]), place)
+            found.append(Stored(id, entry, title, digest))
+        return found
 
     def document(self, id: int) -> Document:
         query = (
@@ -76,9 +118,8 @@ class Snapshot:
         ]
 
     def line(self, id: int, number: int) -> int:
-        return self._db.execute("SELECT line FROM passages WHERE document = ? AND number = ?", [id, number]).fetchone()[
-            0
-        ]
+        query = "SELECT line FROM passages WHERE document = ? AND number = ?"
+        return self._db.execute(query, [id, number]).fetchone()[0]
 
     def passages_before(self, id: int, offset: int) -> int:
         return self._db.execute(
@@ -87,9 +128,17 @@ class Snapshot:
 
     def rows(self, id: int, count: int, encoder: str) -> list[tuple[int, int, bytes | None]]:
         """For a document's first passages: the number of terms, whether it is a reference, and any vector."""
-        query = """SELECT terms, is_reference, vector FROM passages p LEFT JOIN vectors v ON v.key = p.key AND encoder = ?
-            WHERE document = ? AND number < ? ORDER BY number"""
+        query = """SELECT terms, is_reference, vector FROM passages p
+            LEFT JOIN vectors v ON v.key = p.key AND encoder = ? WHERE document = ? AND number < ? ORDER BY number"""
         return self._db.execute(query, [encoder, id, count]).fetchall()
+
+    def rows_of(self, counts: Mapping[int, int], encoder: str) -> Iterator[list[tuple[int, int, bytes | None]]]:
+        """The `rows` of many documents, given as ids with counts, in that order: one query, in blocks."""
+        query = """SELECT terms, is_reference, vector FROM json_each(?) wanted
+            CROSS JOIN passages p ON document = CAST(wanted.key AS INTEGER) AND number < wanted.value
+            LEFT JOIN vectors v ON v.key = p.key AND encoder = ?"""
+        cursor = self._db.execute(query, [json.dumps(dict(counts)), encoder])
+        return iter(lambda: cursor.fetchmany(8192), [])
 
     def postings(self, term: str, first: int, last: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Document ids, passage numbers and counts of a term, in the documents from id `first` to `last`."""
@@ -99,10 +148,17 @@ class Snapshot:
         ids = np.repeat(np.array([id for id, _ in rows], np.int64), [len(counts) // 8 for _, counts in rows])
         return ids, pairs[:, 0], pairs[:, 1]
 
-    def unembedded(self, encoder: str) -> Iterator[tuple[int, str, str, int]]:
-        """The id, path, title and number of passages of each document that may lack a vector."""
-        query = "SELECT id, path, title, passages FROM documents WHERE embedded IS NOT ? AND passages > 0"
-        return iter(self._db.execute(query, [encoder]).fetchall())
+    def unembedded(self, encoder: str, within: Within = None) -> list[tuple[int, str, int]]:
+        """The id, title and number of passages of each document that may lack a vector."""
+        query = "SELECT id, title, passages FROM documents WHERE passages > 0 AND embedded = :other AND {}"
+        others = self._others("embedded", encoder, "passages > 0")
+        return sorted({row for other in others for row in self._within(query, within, other=other)})
+
+    def count_unembedded(self, encoder: str) -> int:
+        """In passages."""
+        query = """SELECT count(*) FROM documents JOIN passages p ON document = id WHERE embedded != :encoder
+            AND NOT EXISTS (SELECT 1 FROM vectors WHERE key = p.key AND encoder = :encoder)"""
+        return self._db.execute(query, {"encoder": encoder}).fetchone()[0]
 
     def missing_vectors(self, id: int, encoder: str) -> dict[int, bytes]:
         """The key of each of a document's passages that has no vector, by its number."""
@@ -110,24 +166,41 @@ class Snapshot:
             WHERE document = ? AND NOT EXISTS (SELECT 1 FROM vectors WHERE key = p.key AND encoder = ?)"""
         return dict(self._db.execute(query, [id, encoder]))
 
-    def laid_out_otherwise(self, layout: str) -> Sequence[tuple[int, str, str]]:
+    def laid_out_otherwise(self, layout: str, within: Within = None) -> list[tuple[int, str, str]]:
         """The id, path and type of each document whose passages were cut by other settings."""
-        return self._db.execute("SELECT id, path, type FROM documents WHERE layout != ?", [layout]).fetchall()
+        query = "SELECT id, path, type FROM documents WHERE layout = :other AND {}"
+        others = self._others("layout", layout)
+        return sorted({row for other in others for row in self._within(query, within, other=other)})
+
+    def has_leftovers(self) -> bool:
+        """Whether a run was stopped before it let go of the vectors that it replaced."""
+        return bool(self._db.execute("SELECT 1 FROM vectors WHERE spare_since = 0 LIMIT 1").fetchall())
 
     def document_vectors(self, digest: bytes, encoder: str) -> np.ndarray | None:
         query = "SELECT vectors FROM document_vectors WHERE digest = ? AND encoder = ?"
         row = self._db.execute(query, [digest, encoder]).fetchone()
         return np.frombuffer(row[0], VECTOR).astype(np.float32) if row else None
 
+    def _within(self, query: str, within: Within, **values: str) -> Iterator[Any]:
+        """The rows of a query, whose `{}` stands for a condition on `path`."""
+        if within is None:
+            yield from self._db.execute(query.format("1"), values)
+        for path in within or ():
+            yield from self._db.execute(query.format("path = :path"), values | {"path": path})
+            if path:
+                bounds = {"low": inside(path), "high": inside(path)[:-1] + chr(ord(os.sep) + 1)}
+                yield from self._db.execute(query.format("path > :low AND path < :high"), values | bounds)
+
+    def _others(self, column: str, but: str, condition: str = "1") -> Iterator[str]:
+        """The other values in a column of `documents`, found by leaps through its index."""
+        query = f"SELECT min({column}) FROM documents WHERE {condition}"
+        value = self._db.execute(query).fetchone()[0]
+        while value is not None:
+            if value != but:
+                yield value
+            value = self._db.execute(f"{query} AND {column} > ?", [value]).fetchone()[0]
+
 
 def _about(text: str) -> dict[str, Any]:
     about = json.loads(text)
     return about | {"authors": tuple(about["authors"]), "gaps": tuple(Gap(*gap) for gap in about["gaps"])}
-
-
-def _stored(id: int, digest: bytes, doc: str, path: str, type: str, title: str, about: str, language: str,
-            characters: int, passages: int, place: str | None) -> Stored:  # fmt: skip
-    shown = title or (PurePath(path).name if doc == path else doc)
-    sizes = {"characters": characters, "passages": passages}
-    entry = Entry(doc, path or None, type, shown, language=language, bookmark=place, **sizes, **_about(about))
-    return Stored(id, entry, title, digest)

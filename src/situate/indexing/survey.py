@@ -1,0 +1,140 @@
+"""Compare files with what the index knows of them. It writes nothing, and costs about one stat for each file."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, field
+from functools import cache
+from pathlib import Path
+
+from situate import formats
+from situate.errors import SituateError
+from situate.indexing.walk import Walk, identity, stamp, suffix
+from situate.limits import Limits
+from situate.records import Skip
+from situate.store.paths import lineage, native
+from situate.store.snapshot import FileState, Root, Snapshot
+
+UNREADABLE, STOPPED = "unreadable", "stopped"
+
+
+@dataclass
+class Survey:
+    roots: dict[str, Root | None] = field(default_factory=dict)  # to record, or with None to forget
+    due: dict[str, FileState] = field(default_factory=dict)  # files to read, with their stamp and parser
+    gone: list[str] = field(default_factory=list)
+    vanished: list[str] = field(default_factory=list)  # roots, whose documents are kept
+    unchanged: int = 0  # documents
+    skipped: list[Skip] = field(default_factory=list)
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.roots or self.due or self.gone)
+
+
+def survey(index: Snapshot, paths: Sequence[str], exclude: Sequence[str] | None, limits: Limits, retry: bool) -> Survey:
+    """With no paths, of every root. With `retry`, unchanged files that could not be read are due too."""
+    recorded, found = index.roots(), Survey()
+    roots = dict(recorded)
+    named = set(paths or recorded)
+    known = index.files(_outermost(named))
+    _check(paths, roots, index)
+    walk = Walk(roots)
+    _adopt(named, exclude, roots, walk)
+    starts = named | {root for root in roots if not named.isdisjoint(lineage(root))} if paths else set(roots)
+
+    homes = {next((above for above in lineage(start) if above in roots), start) for start in starts}
+    for root in sorted(homes & roots.keys()):
+        if _has_vanished(root, roots[root]):
+            if (owner := walk.owner(root)) and not roots[root].identity.startswith("mount") and stamp(owner):
+                del roots[root]  # deleted from a folder that is followed
+            else:
+                found.vanished.append(root)
+        elif root in starts:
+            roots[root] = roots[root]._replace(identity=_identity(root))
+    for start in sorted(starts):
+        if start in roots or walk.owner(start):
+            walk.add(start)
+
+    found.roots = {path: roots.get(path) for path in roots.keys() | recorded if roots.get(path) != recorded.get(path)}
+    found.skipped = [
+        Skip(folder, f"the folder cannot be listed ({cause}): check its access")
+        for folder, cause in walk.closed.items()
+    ]
+    out_of_reach = {*found.vanished, *walk.closed}
+    found.gone = sorted(path for path in known.keys() - walk.stamps.keys() if out_of_reach.isdisjoint(lineage(path)))
+    _compare(walk.stamps, known, signature(limits), retry, found)
+    return found
+
+
+def signature(limits: Limits) -> str:
+    return " ".join(map(str, astuple(limits)))
+
+
+def skips(path: str, state: FileState) -> list[Skip]:
+    return [Skip(path, reason) for reason in json.loads(state.skipped or "[]")]
+
+
+def _outermost(paths: set[str]) -> list[str]:
+    return [path for path in paths if len(paths.intersection(lineage(path))) == 1]
+
+
+def _check(paths: Sequence[str], roots: Mapping[str, Root], index: Snapshot) -> None:
+    for path in paths:
+        if path not in roots and not stamp(path) and not index.files([path], 1):
+            raise SituateError(f"{path} does not exist, or cannot be reached: check the path")
+
+
+def _adopt(named: set[str], exclude: Sequence[str] | None, roots: dict[str, Root], walk: Walk) -> None:
+    """A path becomes a root unless a root above it leads there. New globs take the place of the old."""
+    globs = None if exclude is None else tuple(filter(None, exclude))
+    for path in sorted(named):
+        if path in roots:
+            roots[path] = roots[path] if globs is None else roots[path]._replace(exclude=globs)
+        elif stamp(path) and (not walk.owner(path) or (globs and identity(path)) or _is_mount(path)):
+            roots[path] = Root(globs or (), _identity(path))
+    for root in sorted(roots) if globs else ():
+        above = [path for path in lineage(root) if path != root and path in named and path in roots]
+        if any(walk.is_excluded(root, path) for path in above):
+            del roots[root]
+
+
+def _is_mount(path: str) -> bool:
+    return bool(identity(path)) and os.path.ismount(native(path))
+
+
+def _identity(path: str) -> str:
+    return "mount " * _is_mount(path) + identity(path)
+
+
+def _has_vanished(path: str, root: Root) -> bool:
+    """An unplugged disk leaves nothing, or an empty folder that is not the one we knew."""
+    if not stamp(path):
+        return True
+    try:
+        return _identity(path) != root.identity and not any(Path(native(path)).iterdir())
+    except OSError:
+        return False
+
+
+def _compare(
+    stamps: Mapping[str, str], known: Mapping[str, FileState], limits: str, retry: bool, found: Survey
+) -> None:
+    @cache
+    def parser(suffix: str) -> str:
+        kind = formats.kind(Path(f"name{suffix}"))
+        return formats.version(kind) if kind else "none"
+
+    for path, now in stamps.items():
+        state, version = known.get(path), parser(suffix(path))
+        if (
+            not state
+            or state.stamp != now
+            or state.parser != version
+            or (state.fault and (state.limits != limits or (retry and state.fault == UNREADABLE and version != "none")))
+        ):
+            found.due[path] = FileState(now, version)
+        else:
+            found.unchanged += state.documents
+            if state.skipped:
+                found.skipped += skips(path, state)
