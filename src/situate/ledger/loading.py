@@ -58,7 +58,7 @@ def _text(content: bytes, file: str) -> str:
 
 
 def _steps(options: dict[str, Any], text: str, warnings: list[str]) -> list[tuple[Any, tuple[str, ...]]]:
-    steps = []
+    steps: list[tuple[Any, tuple[str, ...]]] = []
     for name, settings in options["plugin"]:
         if name not in PLUGINS or (settings is not None and name not in CONFIGURABLE):
             line = text.count("\n", 0, max(text.find(f'"{name}"'), 0)) + 1
@@ -78,7 +78,7 @@ def _message(error: Any, root: str) -> str:
 
 def _book(sources: Sources, texts: dict[str, str], entries: list[Any], options: Any, warnings: list[str]) -> Book:
     roots = {kind: options[f"name_{kind}"] for kind in KINDS}
-    transactions = [entry for entry in entries if isinstance(entry, data.Transaction) and entry.postings]
+    transactions: list[Any] = [entry for entry in entries if isinstance(entry, data.Transaction) and entry.postings]
     postings: dict[str, list[Posting]] = {entry.account: [] for entry in entries if isinstance(entry, data.Open)}
     credits = tuple(f"{roots[kind]}:" for kind in CREDITS)
     for place, entry in enumerate(transactions):

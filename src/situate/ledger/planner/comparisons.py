@@ -62,35 +62,30 @@ def _names_something(terms: list[Term], cues: Cues) -> bool:
     return any(term.senses or term.text not in SOFT for term in terms) or nouns or cues.any("owe")
 
 
+def _names_something_before(reading: Reading, place: int) -> bool:
+    return _names_something([term for term in reading.terms if term.start < place], reading.cues.within(0, place))
+
+
 def _cut(reading: Reading) -> tuple[int | None, bool]:
     """Where the second side starts, and whether the whole was named before its part."""
-    cues, text = reading.cues, reading.sentence.original
+    cues, sentence = reading.cues, reading.sentence
     if is_share(cues) and "versus" not in cues:
-        mark = next(cues.matches(*PARTS))
-        if _names_something(
-            [term for term in reading.terms if term.start < mark.start()], cues.within(0, mark.start())
-        ) and not whole("what").search(text, max(mark.start() - 5, 0), mark.start()):
-            return mark.start(), False
-        verb = whole("was|were|is|are|went|goes|go|did|do|does|came|comes|has|have|spent(?= on| at)").search(
-            text, mark.end()
-        )
-        inside = whole("(?:in|within|out of|of|to)(?= (?:my|our|the|all|total|overall|\\D))").search(
-            text, mark.end() + 4
-        )
-        if verb and text.startswith(" of", mark.end()):
-            return verb.start(), True
-        return (inside.start() if inside else None), False
-    if mark := next(cues.matches("versus", "minus"), None):
-        return mark.start(), False
-    if "ratio" in cues and (mark := whole("divided by|relative to").search(text)):
-        return mark.start(), False
+        return _cut_share(reading)
+    marks = [*cues.matches("versus", "minus"), *whole("divided by|relative to").finditer(sentence.original)]
     for pattern in ("or", "to|over|as", "and|with"):
-        for mark in whole(pattern).finditer(reading.sentence.text):
-            if any(term.start < mark.start() for term in reading.terms) or cues.within(0, mark.start()).any(
-                "income", "spend"
-            ):
-                return mark.start(), False
-    return None, False
+        marks += [m for m in whole(pattern).finditer(sentence.text) if _names_something_before(reading, m.start())]
+    return (marks[0].start() if marks else None), False
+
+
+def _cut_share(reading: Reading) -> tuple[int | None, bool]:
+    mark, text = next(reading.cues.matches(*PARTS)), reading.sentence.original
+    if _names_something_before(reading, mark.start()) and not text.endswith("what ", 0, mark.start()):
+        return mark.start(), False  # rent as a share of income
+    verb = whole("was|were|is|are|went|goes|go|did|do|does|came|comes|has|have|spent(?= on| at)")
+    if text.startswith(" of", mark.end()) and (found := verb.search(text, mark.end())):
+        return found.start(), True  # what share of income was rent
+    found = whole(r"(?:in|within|out of|of|to)(?= \D)").search(text, mark.end() + len(" of "))
+    return (found.start() if found else None), False  # the share of rent in income
 
 
 def share_filters(book: Book, reading: Reading, a: Query, b: Query) -> tuple[Query, Query]:

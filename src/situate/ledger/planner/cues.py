@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from situate.ledger.planner.sentence import Sentence, whole
+from situate.ledger.planner.sentence import TAKEN, Sentence, whole
 
 REFUNDS = "(?:any |the |all )?(?:refunds?|returns?)"
 ITEMS = "transactions?|purchases?|payments?|entry|entries|postings?|visits?|orders?|receipts?|items?|charge"
@@ -26,6 +26,7 @@ CUES = {
         "|(?:by|in terms of) (?:total )?(?:money|amount|total|spend|spending|cost|value)(?: spent)?"
         "|(?:in|according to) (?:the|my|our) (?:books|records)"
         "|(?:before|pre) tax(?:es)?|as far as|(?<=how )(?:big|large|high|expensive)|^(?:and |so )?then|for me$"
+        f"|(?:the|my|our|a) whole(?! ledger| history| period| time)|whole(?= of| {TAKEN}|$)"
     ),
     "all": (
         "(?:across|over|from|in|on|of) (?:all|both|every)(?: of)?(?: my| our| the)? (?:accounts?|categories|cards)"
@@ -65,13 +66,13 @@ CUES = {
         "decreased?|fall|fell|fallen|drop(?:ped)?(?! (?:on|at)\\b)|declined?|shr[aiu]nk|reduced?|reduction"
         "|(?:go|goes|gone|went|come|came) down|cut(?: back)?"
     ),
-    "change": "(?:net )?changed?|changes",
+    "change": "(?:net )?changed?",
     "difference": "difference|differ|diff|gap|delta",
     "minus": "minus",
     "versus": "(?<!other )than|vs|versus|compared? (?:to|with)|against",
     "compare": "compare|comparison",
     "latest": "(?:the )?last time|latest|newest|last",
-    "first": "(?:the )?first time|first|earliest|oldest",
+    "first": "(?:the )?first time|first|earliest|oldest|(?<=did i )start|(?<=did we )start",
     "when": "when|(?:what|which) (?:date|day)|date(?: of)?",
     "where": "where|who|whom",
     "refund": "refund(?:s|ed)?|(?:get|got|gotten|money|came|come|give|gave) back|returns|returned",
@@ -81,6 +82,7 @@ CUES = {
     "income": (
         "earn(?:s|ed|t|ing|ings)?|income|receive[ds]?|(?:get|got|gotten|was i|were we|been) paid|revenues?|accrued?"
         "|(?:pay|pays|paid) (?:me|us)|(?:bring|brought|brings|pull|pulled|take|took|came|come|coming) in"
+        "|collect(?:ed)?|(?:i|we) (?:billed|bill|invoiced?)"
     ),
     "deposit": "deposit(?:s|ed)?|(?:went|go|came|come|flowed|paid|pay) into|inflows?",
     "withdraw": "withdr[ae]wn?|withdrawals?|(?:went|go|came|come) out of|(?:take|took|taken) out(?: of)?|outflows?",
@@ -119,7 +121,7 @@ FILLERS = frozenset(
     have had having can could would what whats which how much many tell show give list find look check see know
     calculate compute please pls plz thanks thx hey hi hello ok okay so just quick quickly question curious
     wondering wonder like want need remind roughly approximately approx exactly actually really again anyway all any
-    whole entire full grand money figure number come comes came go goes going gone went ran up down out there
+    entire full grand money figure number come comes came go goes going gone went ran up down out there
     account accounts category categories ledger related stuff things net gross inclusive included only alone tag
     tagged tags marked labelled labeled link linked booked recorded logged filed period time take took taken shop
     shopped visit visited ordered realized realised very back myself

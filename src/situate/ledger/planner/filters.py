@@ -153,12 +153,12 @@ def _query(book: Book, chosen: Chosen, kind: str) -> Query | None:
 def _names(book: Book, field: str, groups: list[list[Sense]]) -> tuple[str, ...]:
     if field not in ("accounts", "not_accounts", "via"):
         return tuple(sorted({name for group in groups for name in group[0].names}))
-    head, accounts = groups[-1][-1], set()
+    head = groups[-1][-1]
+    accounts: set[str] = set()
     for group in groups:
         if len(group) > 1:
-            found = frozenset.intersection(*(s.names for s in group)) or frozenset.intersection(
-                *(s.wider for s in group)
-            )
+            found = frozenset.intersection(*(sense.names for sense in group))
+            found = found or frozenset.intersection(*(sense.wider for sense in group))
         else:  # in "car and home insurance", the first is insurance too
             found = (group[0].wider & head.wider if len(groups[-1]) > 1 else None) or group[0].names
         if not found:

@@ -92,12 +92,13 @@ class Planner:
 
     def _simple(self, reading: Reading, today: date) -> list[Plan]:
         periods = _joined(reading.periods)
+        dated: Sequence[Period | None] = [*periods] or [None]
         twice = reading.sentence.says("(?:how much|how many|what) .* and (?:how much|how many|what|when)")
         if twice or (len(periods) > 1 and any(term.joint and term.start > periods[0].place for term in reading.terms)):
             raise Refusal("unclear", "the question asks for two things at once: ask for one")
         plans = []
         for subject in subjects(self.book, reading, reading.terms, reading.cues):
-            rivals = [measured(self.book, reading, subject.query, period, today) for period in periods or [None]]
+            rivals = [measured(self.book, reading, subject.query, period, today) for period in dated]
             if len(rivals) == 1:
                 plans += [Plan(query, subject.notes) for query in rivals[0]]
             elif all(len(queries) == 1 and queries[0].measure in ("total", "count") for queries in rivals):
@@ -191,7 +192,7 @@ def _wants_figure(reading: Reading) -> bool:
         return named and not reading.unknown
     if "where" in cues or says("^(?:which|whose)|^what .* (?:for|about)$|^what did .* on$|^how did"):
         return False
-    if cues.any(*MONEY, "value"):
+    if cues.any(*MONEY, "value") or says("^what (?:did|have) (?:i|we) (?:donated?|tip|tipped)"):
         return True
     if "buy" in cues or (says("^what (?:did|do) (?:i|we)") and not says("make")):
         return False

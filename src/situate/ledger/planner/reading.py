@@ -40,7 +40,7 @@ def read(question: str, names: Names, today: date) -> Reading:
     slips = {
         term.text: mended for term in reading.unknown if (mended := mend(term.text, names.words, term.preposition))
     }
-    if slips:
+    if slips and not reading.advice:
         reading = _read(Sentence(" ".join(slips.get(word, word) for word in words)), names, today)
         reading.notes += [f'"{slip}" was read as "{mended}"' for slip, mended in slips.items()]
     return reading

@@ -45,7 +45,9 @@ def mend(word: str, names: set[str], preposition: str) -> str | None:
 
 
 def _near(word: str, others: Iterable[str], allowed: float) -> list[tuple[float, str]]:
-    candidates = (other for other in others if other[0] == word[0] and abs(len(other) - len(word)) <= 2)
+    candidates = (
+        other for other in others if len(other) > 2 and other[0] == word[0] and abs(len(other) - len(word)) <= 2
+    )
     return [(cost, other) for other in candidates if 0 < (cost := _distance(word, other)) <= allowed]
 
 

@@ -33,10 +33,12 @@ def subjects(book: Book, reading: Reading, terms: Sequence[Term], cues: Cues) ->
     if "sell" in cues or ("buy" in cues and reading.sentence.says("(?:shares|units|coins) .*(?:buy|bought|purchased)")):
         return _trades(book, reading, terms, cues)
     found = _moves(book, reading, terms, cues)
-    if not found or ("pay" in cues and not cues.any(*MOVES) and terms[0].preposition in ("on", "for")):
+    # "Pay on the card" may be its bill or a purchase, and "mortgage payments" the principal or the interest.
+    if not found or not (cues.any(*MOVES) or terms[0].preposition in ("to", "toward", "towards", "into")):
         for kinds in _kinds(reading, terms, cues):
-            if more := candidates(book, terms, kinds, cues.any(*VERBS, "item"), counting):
-                found += [_signed(book, candidate, cues) for candidate in more]
+            if more := candidates(book, terms, kinds, _is_flow(terms, cues, found), counting):
+                signed = [_signed(book, candidate, cues) for candidate in more]
+                found += [candidate for candidate in signed if not found or candidate.query.measure == "total"]
                 break
     if not found:
         raise _nothing(book, terms)
@@ -49,6 +51,11 @@ def subjects(book: Book, reading: Reading, terms: Sequence[Term], cues: Cues) ->
             )
             raise Refusal("unclear", reason, [describe(query)], [to_text(query)])
     return found
+
+
+def _is_flow(terms: Sequence[Term], cues: Cues, moves: Sequence[Candidate]) -> bool:
+    """Beside a payment to a card, its purchases are a rival only where the question says "on" or "for" it."""
+    return terms[0].preposition in ("on", "for") if moves else cues.any(*VERBS, "item")
 
 
 def _kinds(reading: Reading, terms: Sequence[Term], cues: Cues) -> list[Sequence[str]]:
@@ -104,7 +111,8 @@ def _moves(book: Book, reading: Reading, terms: Sequence[Term], cues: Cues) -> l
         return []
     sources = [term for term in terms if term.preposition in ("from", "of", "with", "using", "by", "via")]
     targets = [term for term in terms if term not in sources]
-    if not cues.any(*MOVES) and (not targets or candidates(book, targets, ["expenses"], False, False)):
+    loan = any({"loan", "mortgage"} & lexicon().of(key(term.text.split())) for term in targets)
+    if not cues.any(*MOVES) and not loan and (not targets or candidates(book, targets, ["expenses"], False, False)):
         return []  # "pay for the car" is spending, even beside a loan of that name
     # Cash that is withdrawn comes into the wallet.
     into_cash = "withdraw" in cues and any("cash" in lexicon().of(key([term.text])) for term in targets)

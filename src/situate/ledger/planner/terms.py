@@ -42,22 +42,24 @@ def take_names(sentence: Sentence, names: Names) -> list[Term]:
         words = [word[0] for word in run]
         if TAKEN in sentence.text[run[0].start() : run[-1].end()] or {words[0], words[-1]} & {",", *JOINERS}:
             continue
-        phrase, at = key(words), sentence.before(run[0].start()).endswith(" at ")
-        if len(words) == 1:
-            dangling = OBJECT_OF.search(sentence.before(run[0].start())) and not whole(OBJECTS).fullmatch(words[0])
-            shop = at and phrase in names.payees and words[0] not in ("the", "all", "least", "most")
-            wanted = shop or bool(dangling and is_grammar(words[0]))
-        elif words[-1] == "out" and sentence.original.startswith((" of ", " from "), run[-1].end()):
-            wanted = False  # "take out of savings" is no takeout
-        elif "and" in words and phrase not in names.payees and phrase not in names.exact:
-            wanted = False
-        else:
-            named = any(phrase in index for index in (names.exact, names.payees, names.tags, names.links))
-            plain = all(is_grammar(word) or whole(MONTH).fullmatch(word) for word in words) if named else False
-            wanted = (named and (at or not plain)) or _is_everyday(words)
-        if wanted:
+        if _goes_first(sentence, names, run):
             terms.append(_term(sentence, run, names.senses(words) + names.narration(words)))
     return terms
+
+
+def _goes_first(sentence: Sentence, names: Names, run: Sequence[re.Match[str]]) -> bool:
+    words, before = [word[0] for word in run], sentence.before(run[0].start())
+    phrase, at = key(words), before.endswith(" at ")
+    if len(words) == 1:
+        shop = at and phrase in names.payees and words[0] not in ("the", "all", "least", "most")
+        dangling = OBJECT_OF.search(before) and not whole(OBJECTS).fullmatch(words[0])
+        return shop or bool(dangling and is_grammar(words[0]))
+    if words[-1] == "out" and sentence.original.startswith((" of ", " from "), run[-1].end()):
+        return False  # "take out of savings" is no takeout
+    named = any(phrase in index for index in (names.exact, names.payees, names.tags, names.links))
+    if named or (at and phrase in names.payee_parts):
+        return at or not all(is_grammar(word) or whole(MONTH).fullmatch(word) for word in words)
+    return "and" not in words and _is_everyday(words)
 
 
 def take_terms(sentence: Sentence, names: Names, early: Sequence[Term]) -> list[Term]:
