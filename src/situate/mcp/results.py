@@ -1,0 +1,95 @@
+"""What the tools return, cut to a size that leaves room in an agent's context."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from situate.records import Answer, Entry, Hit, Kind, Page, Status
+
+Record = dict[str, Any]
+
+BUDGET = 24_000  # characters of JSON in one result
+_SIDE_FIELDS = ("title", "section", "header", "authors", "doi", "copies", "gaps", "metadata")
+_SIDE_BUDGET = 1_500
+
+
+class Paged(BaseModel):
+    next_offset: int | None = Field(None, description="Give this as `offset` for the next page. Null on the last.")
+
+
+class Found(Paged):
+    hits: list[Hit]
+    note: str | None = None
+
+
+class Asked(Paged):
+    status: Status | None = None
+    kind: Kind | None = None
+    answer: str | None = None
+    hits: list[Hit] = Field([], description="The citations or, with a refusal, the closest passages.")
+    reason: str | None = None
+    value: dict[str, Any] | None = Field(None, description="A computed figure, in decimal strings.")
+    program: str | None = None
+    details: dict[str, Any] | None = None
+    warnings: list[str] = []
+    confidence: float | None = None
+    results: list[Answer] | None = Field(None, description="With `each`, in place of the fields above.")
+
+
+class Excerpt(BaseModel):
+    doc: str
+    title: str
+    start: int
+    end: int
+    text: str
+    pages: list[Page]
+    characters: int = Field(description="How much of the document may be read: all of it, or up to its bookmark.")
+    next_start: int | None = Field(description="Give this as `start` to read on. Null at the end.")
+
+
+class Listing(Paged):
+    documents: list[Entry]
+    total: int
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def fitting(records: Iterable[Record], budget: int = BUDGET) -> list[Record]:
+    """The first records that fit. There is always one, so that paging moves on."""
+    kept: list[Record] = []
+    for record in records:
+        budget -= len(to_json(record)) + 1
+        if budget < 0 and kept:
+            break
+        kept.append(record)
+    return kept
+
+
+def brief(record: Hit | Entry) -> Record:
+    """The record, with any over-long title, list or metadata cut short. A quote is never cut."""
+    fields = record.to_dict()
+    return fields | {name: _short(fields[name]) for name in _SIDE_FIELDS if fields.get(name)}
+
+
+def brief_answer(answer: Answer) -> Record:
+    fields = answer.to_dict() | {"hits": fitting(map(brief, answer.hits), BUDGET // 2)}
+    long = [name for name in ("answer", "value", "details") if len(to_json(fields.get(name))) > BUDGET // 6]
+    fields |= {name: _short(fields[name]) for name in long}
+    if cut := long + ["hits"] * (len(fields["hits"]) < len(answer.hits)):
+        fields["warnings"] = [*answer.warnings, f"cut short to fit: {', '.join(cut)}"]
+    return fields
+
+
+def _short(value: Any) -> Any:
+    if isinstance(value, str):
+        return value if len(value) <= _SIDE_BUDGET else f"{value[:_SIDE_BUDGET]}…"
+    kept, room = [], _SIDE_BUDGET
+    for item in value.items() if isinstance(value, dict) else value:
+        if (size := len(to_json(item))) <= room:
+            kept.append(item)
+            room -= size
+    return dict(kept) if isinstance(value, dict) else kept

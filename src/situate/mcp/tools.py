@@ -1,0 +1,181 @@
+"""The four tools. Their docstrings and the descriptions of their arguments are what an agent reads."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
+from datetime import date
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from situate import progress
+from situate.answer.asking import Asking
+from situate.errors import SituateError
+from situate.library import Library
+from situate.mcp import scope
+from situate.mcp.results import Record, brief, brief_answer, fitting
+from situate.search.places import FORMS
+from situate.search.scoring import WEAK
+
+EACH = 10  # documents on one page of `each`
+EXCERPT = 12_000  # characters
+DEEPEST = 200  # hits that paging reaches
+
+Question = Annotated[str, Field(description="One question in plain words. No operators: every character is text.")]
+Paths = Annotated[Sequence[str], Field(description="Look only in these files or folders, already in the library.")]
+Doc = Annotated[str | None, Field(description="Look only in this document: the `doc` of a hit or of the list.")]
+Where = Annotated[
+    Sequence[str],
+    Field(description='Conditions on title, author, year, doi, type, path or metadata: ["year>=2020", "type=pdf"].'),
+]
+Until = Annotated[str | None, Field(description=f"Read no further than this place in one document: {FORMS}.")]
+Each = Annotated[bool, Field(description=f"Give a result for every document in scope, up to {EACH} on a page.")]
+Offset = Annotated[int, Field(ge=0, description="The `next_offset` of the page before.")]
+
+
+class Tools:
+    def __init__(self, library: Library) -> None:
+        self._library = library
+
+    def search(
+        self,
+        question: Question,
+        k: Annotated[int, Field(ge=1, le=50, description="Hits on a page; with `each`, for a document.")] = 10,
+        paths: Paths = (),
+        doc: Doc = None,
+        where: Where = (),
+        until: Until = None,
+        each: Each = False,
+        fast: Annotated[bool, Field(description="Skip the reranker: quicker, and less exact.")] = False,
+        documents: Annotated[bool, Field(description="Rank whole documents, with the best quote of each.")] = False,
+        offset: Offset = 0,
+    ) -> Record:
+        """Find the passages in the user's documents that bear on a question, best first.
+
+        Use it to gather evidence that you will read yourself. Each hit is an exact quote with its `doc`, `page` and
+        character offsets; `highlights` mark the words that answer. `score` runs from 0 to 1, and `note` says when
+        nothing matches well. Give a hit's `doc`, `start` and `end` to `read` for the text around it.
+        """
+        how: dict[str, Any] = {"until": until, "fast": fast, "documents": documents}
+        if each:
+            docs, total = self._page(paths, where, doc, until, offset)
+            found = ({"hits": fitting(map(brief, self._library.search(question, k, doc=one, **how)))} for one in docs)
+            groups = _reported(found, len(docs))
+            return {"hits": [hit for group in groups for hit in group["hits"]]} | _next(offset + len(groups), total)
+        if offset >= DEEPEST:
+            raise SituateError(f"paging ends at {DEEPEST} hits: ask more exactly, or narrow the scope")
+        ranked = self._library.search(question, offset + k, **how, **scope.options(self._library, paths, where, doc))
+        hits = fitting(map(brief, ranked[offset:]))
+        result = {"hits": hits} | _next(offset + len(hits), min(len(ranked) + (len(ranked) == offset + k), DEEPEST))
+        if not ranked:
+            return result | {"note": "there is no text in scope: see `list_documents`"}
+        return (
+            result | {"note": "nothing matches well: these are only the closest"} if ranked[0].score < WEAK else result
+        )
+
+    def ask(
+        self,
+        question: Question,
+        k: Annotated[int, Field(ge=1, le=50, description="Citations, at most.")] = Asking.k,
+        paths: Paths = (),
+        doc: Doc = None,
+        where: Where = (),
+        until: Until = None,
+        each: Each = False,
+        choices: Annotated[Sequence[str], Field(description="The answer is one of these texts, or none.")] = (),
+        today: Annotated[date | None, Field(description='The day that "last month" counts from.')] = None,
+        passages: Annotated[int, Field(ge=1, le=100, description="How many passages to read.")] = Asking.passages,
+        threshold: Annotated[float | None, Field(ge=0, le=1, description="Decline below this confidence.")] = None,
+        program: Annotated[str | None, Field(description="Run this: a computed answer's `program`, edited.")] = None,
+        offset: Offset = 0,
+    ) -> Record:
+        """Answer a short factual question from the user's documents, with citations, or decline.
+
+        Use it for a fact, for one of several `choices`, and for any figure from a ledger or a table: those are computed
+        exactly, so never add up search hits yourself. For a summary or an explanation, use `search`.
+        `status` is answered; not_found (no answer was found); unclear (the evidence conflicts, or the question is
+        ambiguous); or unreadable (pages that might hold the answer could not be read). Unless it is answered, pass on
+        the `reason`, and do not present the `hits` as an answer.
+        """
+        how: dict[str, Any] = {"until": until, "choices": choices, "today": today, "program": program}
+        how |= {"k": k, "passages": passages, "threshold": threshold}
+        if not each:
+            return brief_answer(self._library.ask(question, **how, **scope.options(self._library, paths, where, doc)))
+        docs, total = self._page(paths, where, doc, until, offset)
+        answers = (brief_answer(replace(self._library.ask(question, doc=one, **how), doc=one)) for one in docs)
+        results = _reported(answers, len(docs))
+        return {"results": results} | _next(offset + len(results), total)
+
+    def read(
+        self,
+        doc: Annotated[str, Field(description="The `doc` of a hit or of the list.")],
+        start: Annotated[int, Field(ge=0, description="A hit's `start`, or the `next_start` of the last read.")] = 0,
+        end: Annotated[int | None, Field(ge=0, description="A hit's `end`. Leave it out to read on.")] = None,
+        context: Annotated[int, Field(ge=0, le=5000, description="With `end`: characters on each side.")] = 1000,
+        page: Annotated[int | None, Field(ge=1, description="Read this page, in place of `start` and `end`.")] = None,
+        until: Until = None,
+    ) -> Record:
+        """Read a document's text as it was indexed: around a hit, on a page, or onward from an offset.
+
+        It gives at most 12,000 characters a call, and nothing past the user's bookmark.
+        """
+        document = self._library.show(doc, until=until)
+        size = len(document.text)
+        if page is not None:
+            if not (found := next((one for one in document.pages if one.page == page), None)):
+                raise SituateError(f"{doc} has {len(document.pages)} pages that may be read: give one, or use `start`")
+            start, end = found.start, found.end
+        elif start > size or (end is not None and end < start):
+            raise SituateError(f"{doc} has {size} characters that may be read: give a `start` and `end` within them")
+        elif end is not None:
+            start, end = max(start - context, 0), end + context
+        end = min(size if end is None else end, size, start + EXCERPT)
+        return {
+            "doc": document.id,
+            "title": document.title[:500],
+            "start": start,
+            "end": end,
+            "text": document.text[start:end],
+            "pages": [asdict(one) for one in document.pages if one.start < end and start < one.end][:200],
+            "characters": size,
+            "next_start": end if end < size else None,
+        }
+
+    def list_documents(
+        self,
+        paths: Paths = (),
+        where: Where = (),
+        limit: Annotated[int, Field(ge=1, le=200, description="Documents on a page.")] = 50,
+        offset: Offset = 0,
+    ) -> Record:
+        """List the documents in the user's library, with title, authors, year and any bookmark.
+
+        Use it to learn what can be searched, and the `doc` that narrows the other tools. `gaps` names what could not
+        be read. Only the user can add documents, with `situate index PATH`.
+        """
+        entries = scope.entries(self._library, paths, where)
+        listed = fitting(map(brief, entries[offset : offset + limit]))
+        return {"documents": listed, "total": len(entries)} | _next(offset + len(listed), len(entries))
+
+    def _page(
+        self, paths: Sequence[str], where: Sequence[str], doc: str | None, until: str | None, offset: int
+    ) -> tuple[list[str], int]:
+        entries = scope.entries(self._library, paths, where, doc)
+        if until and len(entries) > 1:
+            raise SituateError("`until` is a place in one document: name it as `doc`, or leave out `until`")
+        return [entry.doc for entry in entries[offset : offset + EACH]], len(entries)
+
+
+def _reported(records: Iterable[Record], total: int) -> list[Record]:
+    """The records that fit, made one at a time."""
+
+    def counted(advance: progress.Advance) -> Iterator[Record]:
+        for record in records:
+            advance(1)
+            yield record
+
+    with progress.bar("Asking", total) as advance:
+        return fitting(counted(advance))
+
+
+def _next(offset: int, total: int) -> Record:
+    return {"next_offset": offset if offset < total else None}
