@@ -51,7 +51,7 @@ def test_ten_documents_are_ranked_even_if_one_holds_every_hit(situate, tmp_path)
     assert {hit["doc"] for hit in lines(tmp_path / "1-terms-passage-size-100.jsonl")[0]["hits"]} == {"long one"}
     run = [row.split() for row in (tmp_path / "1-terms-passage-size-100.trec").read_text().splitlines()]
     assert [row[2] for row in run[:2]] == ["long%20one", "d0"] and len(run) == 10
-    assert result.json["measures"] == {"ndcg": 63.09, "recall": 100, "mrr": 50}
+    assert result.json["measures"] == {"ndcg": 63.093, "recall": 100, "mrr": 50}
 
 
 def test_a_sample_is_fixed_and_answers_are_scored(situate, beir, tmp_path):

@@ -173,4 +173,4 @@ def test_any_t5_reads(feed_forward, tmp_path):
     memory = reader.encode([Input(TEXTS[0], [0], [0.0])])
     ids, labels = (torch.tensor([reader.tokenizer.encode(part).ids]) for part in TEXTS[:2])
     assert -reader.score(memory, TEXTS[1]).logprobs.mean() == pytest.approx(model(ids, labels=labels).loss.item(), 1e-4)
-    assert np.isfinite(reader.generate(memory).logprobs).all()
+    assert np.isfinite(reader.generate(memory, "w1 w2")[0].logprobs).all()

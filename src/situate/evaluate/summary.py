@@ -47,7 +47,7 @@ def summarise(name: str, scores: Scores, earlier: Sequence[Scores], thirds: Mapp
     return Summary(
         name,
         len({number for values in own.values() for number in values}),
-        {m: round(fmean(values.values()) * (1 if m == "jury" else 100), 2) for m, values in own.items()},
+        {m: round(fmean(values.values()) * (1 if m == "jury" else 100), 4) for m, values in own.items()},
         {measure: len(values) for measure, values in own.items()},
         p,
         {measure: by_position([fmean(group) for group in groups]) for measure, groups in grouped.items()},
@@ -59,7 +59,7 @@ def by_position(means: Sequence[float]) -> dict[str, float]:
     """PSI, the position sensitivity index, is 0 when every third does equally well."""
     figures = dict(zip(THIRDS, means, strict=True)) | {"harmonic_mean": harmonic_mean(means)}
     psi = 1 - min(means) / max(means) if max(means) else 0.0
-    return {name: round(100.0 * value, 2) for name, value in figures.items()} | {"psi": round(psi, 3)}
+    return {name: round(100.0 * value, 4) for name, value in figures.items()} | {"psi": round(psi, 4)}
 
 
 def paired_p(differences: Sequence[float]) -> float:
