@@ -68,14 +68,14 @@ def test_renaming_copying_and_restoring_embed_nothing(library, folder, write, en
 @pytest.mark.parametrize("mount_point", [False, True])
 def test_a_vanished_folder_wipes_nothing(library, situate, folder, write, names, parsed, mount_point):
     write("a.txt", "Otters."), write("sub/b.txt", "Rain.")
-    library.index(folder)
+    library.index(folder / "sub"), library.index(folder)
     away = folder.rename(folder.with_name("away"))
     if mount_point:
         folder.mkdir()
-    for paths in [], [folder], [folder / "sub"]:
+    for paths in [folder / "sub"], [folder / "a.txt"], [folder], []:
         result = situate("index", *paths, "--json")
         assert (result.code, result.json["removed"]) == (0, 0)
-        assert f"{folder} is gone" in result.err
+        assert str(folder) in result.err and "is gone" in result.err
     assert quotes(library, "otters") == []
     assert names() == ["a.txt", "sub/b.txt"]
     away.replace(folder)
@@ -166,6 +166,12 @@ def test_what_is_removed_stays_out_until_its_file_is_indexed_again(library, situ
     assert quotes(library, "rain otters") == [("two", "Snow.")]
     assert counts(library.index()) == (2, 0, 0, 1)
     assert names() == ["a.txt", "one", "two"]
+
+
+def test_an_id_is_not_taken_for_a_folder_of_its_name(library, folder, write, names, monkeypatch):
+    library.index(write("notes/a.txt", "Otters.")), library.add("notes", "Rain.")
+    monkeypatch.chdir(folder)
+    assert (library.remove("notes"), names()) == (1, ["notes/a.txt"])
 
 
 def test_a_removed_root_is_not_followed(library, situate, folder, write, names):

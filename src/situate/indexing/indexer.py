@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from situate.errors import SituateError
 from situate.indexing import walk
@@ -16,7 +16,7 @@ from situate.models.encoder import Embedder
 from situate.records import Changes, Document, Skip
 from situate.store.database import Store
 from situate.store.paths import inside, lineage, native, spelled
-from situate.store.snapshot import Snapshot, Within
+from situate.store.snapshot import Snapshot, Stored, Within
 
 log = logging.getLogger("situate")
 
@@ -115,18 +115,9 @@ class Indexer:
     def remove(self, names: Sequence[str]) -> int:
         """Each name is a document's id, a file or a folder. If one is unknown, nothing is removed."""
         paths = dict(zip(map(spelled, names), self.locate(names), strict=True))
-        places = set(paths.values())
         with self._store.writing() as index:
-            roots, gone = index.roots(), []
-            met = {place for root in roots for place in lineage(root)}
-            for stored in index.documents():
-                entry = stored.entry
-                matched = places.intersection(lineage(entry.path)) if entry.path else set()
-                if matched or entry.doc in paths:
-                    gone.append(stored)
-                    met |= matched | ({paths[entry.doc]} if entry.doc in paths else set())
-            if unknown := [name for name, path in paths.items() if path not in met]:
-                raise SituateError(f"{unknown[0]} is not in the index: `situate status --list` lists what is")
+            roots = index.roots()
+            gone, places = _named(index, paths)
             for stored in gone:
                 index.drop_document(stored.id)
                 index.drop_bookmark(stored.entry.path or "", stored.entry.doc)
@@ -224,6 +215,18 @@ class Indexer:
             log.warning("%s: %s", skip.doc, skip.reason)
         if len(news) > NAMED_SKIPS:
             log.warning("%d more files or parts are left out: `situate index` names them", len(news) - NAMED_SKIPS)
+
+
+def _named(index: Snapshot, paths: Mapping[str, str]) -> tuple[list[Stored], set[str]]:
+    """The documents that these names stand for, and the paths of those names that are no document's id."""
+    documents = index.documents()
+    ids = {stored.entry.doc for stored in documents if stored.entry.doc != stored.entry.path} & paths.keys()
+    places = {path for name, path in paths.items() if name not in ids}
+    files = index.files(list(places))
+    known = {place for path in (*index.roots(), *files) for place in lineage(path)}
+    if unknown := [name for name, path in paths.items() if name not in ids and path not in known]:
+        raise SituateError(f"{unknown[0]} is not in the index: `situate status --list` lists what is")
+    return [stored for stored in documents if stored.entry.doc in ids or stored.entry.path in files], places
 
 
 def _warn_of_vanished(found: Survey) -> None:

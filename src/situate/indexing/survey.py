@@ -46,7 +46,8 @@ def survey(index: Snapshot, paths: Sequence[str], exclude: Sequence[str] | None,
     homes = {next((above for above in lineage(start) if above in roots), start) for start in starts}
     for root in sorted(homes & roots.keys()):
         if _has_vanished(root, roots[root]):
-            if (owner := walk.owner(root)) and not roots[root].identity.startswith("mount") and stamp(owner):
+            owner = None if roots[root].identity.startswith("mount") else walk.owner(root)
+            if owner and not _has_vanished(owner, roots[owner]):
                 del roots[root]  # deleted from a folder that is followed
             else:
                 found.vanished.append(root)
