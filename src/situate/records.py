@@ -99,6 +99,11 @@ class Hit:
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
+    def _repr_html_(self) -> str:
+        from situate.notebook import hits_html
+
+        return hits_html([self])
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -119,6 +124,11 @@ class Answer:
     def to_dict(self) -> dict[str, Any]:
         optional = ("reason", "value", "program", "details", "warnings", "confidence", "doc")
         return {name: value for name, value in asdict(self).items() if value or name not in optional}
+
+    def _repr_html_(self) -> str:
+        from situate.notebook import answer_html
+
+        return answer_html(self)
 
 
 @dataclass(frozen=True)

@@ -21,13 +21,15 @@ class Table:
         self._library, self._settings = library, settings
         self._journal = file.with_name(f".{file.name}.journal")
         self._known = _read(self._journal)
-        self._entries: list[Entry] = []
+        self._entries: dict[str, list[Entry]] = {}
         self._answers: list[tuple[str | None, str, Answer]] = []
         self.resumed = 0
 
     def add(self, question: str, options: Mapping[str, Any], ask: Callable[[], Answer]) -> Answer:
         """The answer that an earlier run noted, if nothing has changed since; else a new one from `ask`."""
         doc = options.get("doc")
+        if not self._entries:
+            self._library.documents(paths=options.get("paths", ()))  # indexes them, so that their state is known
         facts = [question, options, self._settings, self._state(doc)]
         key = hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()
         self.resumed += key in self._known
@@ -41,7 +43,8 @@ class Table:
 
     def finish(self, by_file: bool) -> Counter[str]:
         """Write the table, drop the journal, and count the rows of each status."""
-        entries = {entry.doc: entry for entry in [*self._entries, *self._library.documents()]}
+        entries = {doc: named[0] for doc, named in self._entries.items()}
+        entries |= {entry.doc: entry for entry in self._library.documents()}  # a file may have been read again
         rows = []
         for doc, question, answer in self._answers:
             cited = answer.hits[0].doc if answer.hits and answer.status in ("answered", "unclear") else ""
@@ -51,8 +54,10 @@ class Table:
         return Counter(row.status for row in rows)
 
     def _state(self, doc: str | None) -> list[Any]:
-        self._entries = self._entries or self._library.documents()
-        asked = [entry for entry in self._entries if entry.doc == doc] or self._entries
+        if not self._entries:
+            for entry in self._library.documents():
+                self._entries.setdefault(entry.doc, []).append(entry)
+        asked = self._entries.get(doc or "") or [entry for named in self._entries.values() for entry in named]
         return [(e.to_dict(), stamp(e.path) if e.path else self._library.show(e.doc).text) for e in asked]
 
 

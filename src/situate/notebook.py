@@ -1,0 +1,64 @@
+"""Hits and answers as HTML, for notebooks. All of a user's text is escaped."""
+
+from collections.abc import Iterable
+from html import escape
+from typing import Any
+
+_SHOWN = 50
+_REFUSALS = {"not_found": "Not found", "unclear": "Unclear", "unreadable": "Unreadable"}
+# Colours are translucent, so that they suit a light theme and a dark one.
+_FAINT = "opacity:.7;font-size:.9em"
+_QUOTE = "margin:.7em 0;padding:.1em .8em;border-left:3px solid #8886"
+_MARK = "background:#fc05;color:inherit"
+
+
+class Hits(list[Any]):
+    """A list of hits that a notebook displays as quotes."""
+
+    def _repr_html_(self) -> str:
+        return hits_html(self) if self else _frame(_line("No hits.", _FAINT))
+
+
+def hits_html(hits: list[Any]) -> str:
+    return _frame(_quotes(hits, scores=True))
+
+
+def answer_html(answer: Any) -> str:
+    head = answer.answer if answer.answer is not None else f"{_REFUSALS.get(answer.status)}: {answer.reason or ''}"
+    details = answer.details or {}
+    notes = [details.get("words"), details.get("period"), answer.program, *(f"Warning: {w}" for w in answer.warnings)]
+    if answer.hits and answer.status in ("not_found", "unreadable"):
+        notes.append("The closest passages:")
+    lines = [_line(answer.doc, _FAINT), _line(head, "font-weight:bold"), *(_line(note, _FAINT) for note in notes)]
+    return _frame("".join(lines) + _quotes(answer.hits, scores=False))
+
+
+def _frame(inner: str) -> str:
+    """The classes stop MathJax from setting "$5 to $9" as a formula."""
+    return f'<div class="tex2jax_ignore mathjax_ignore" style="max-width:55em;text-align:left">{inner}</div>'
+
+
+def _line(text: object, style: str) -> str:
+    return f'<div style="white-space:pre-wrap;{style}">{escape(str(text))}</div>' if text else ""
+
+
+def _quotes(hits: Iterable[Any], scores: bool) -> str:
+    hits, parts = list(hits), []
+    for hit in hits[:_SHOWN]:
+        place = [hit.title or hit.doc, hit.page and f"page {hit.page}", hit.line and f"line {hit.line}", hit.section]
+        source = " · ".join(filter(None, [*place, f"score {hit.score:.2f}" if scores else ""]))
+        parts.append(
+            f'<div style="{_QUOTE}" title="{escape(hit.doc)}">{_line(source, _FAINT)}{_line(hit.header, _FAINT)}'
+            f'<div style="white-space:pre-wrap">{_marked(hit)}</div></div>'
+        )
+    return "".join(parts) + _line(f"and {len(hits) - _SHOWN:,} more" * (len(hits) > _SHOWN), _FAINT)
+
+
+def _marked(hit: Any) -> str:
+    parts, at = [], 0
+    for mark in sorted(hit.highlights, key=lambda mark: mark.start):
+        start, end = max(mark.start - hit.start, at), mark.end - hit.start
+        if start < end:
+            parts += [escape(hit.text[at:start]), f'<mark style="{_MARK}">{escape(hit.text[start:end])}</mark>']
+            at = end
+    return "".join(parts) + escape(hit.text[at:])
