@@ -46,7 +46,8 @@ def _batches(
     id = 0
     while documents or waiting:
         batch: dict[bytes, Window] = {}
-        finished, deadline = [], time.monotonic() + SECONDS
+        finished: list[int] = []
+        deadline = time.monotonic() + SECONDS
         with store.reading() as index:
             while (documents or waiting) and len(batch) < BATCH and (not finished or time.monotonic() < deadline):
                 if waiting:

@@ -80,7 +80,7 @@ class Walk:
 
     def owner(self, path: str) -> str | None:
         """The nearest root above a path, if a walk from there would come to it."""
-        steps = []
+        steps: list[str] = []
         for folder in lineage(path):
             if steps and folder in self._roots:
                 return None if any(map(self._leaves_out, steps)) else folder

@@ -38,7 +38,8 @@ def main() -> None:
     jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
     while True:
-        _parse(*jobs.get(), replies)
+        path, limits = jobs.get()
+        _parse(path, limits, replies)
 
 
 def _listen(requests: BinaryIO, jobs: "queue.SimpleQueue[Any]") -> None:

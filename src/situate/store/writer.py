@@ -71,7 +71,7 @@ class Writer(Snapshot):
         id = self._db.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '')", row).lastrowid
         self._visible = True
         if document.text:
-            self._inherit_bookmark(path, document.id or path, row[-2])
+            self._inherit_bookmark(path, document.id or path, digest(document))
 
         postings: dict[str, list[int]] = defaultdict(list)
         line, counted = 1, 0
