@@ -12,7 +12,19 @@ from situate.tables.layout import MISSING, Spot
 from situate.tables.matching import Doubt, quoted
 from situate.tables.plan import Plan, cell, compare
 from situate.tables.sheet import Sheet
-from situate.tables.vocabulary import GRAMMAR, LIGHT, STRICT, TOTAL, UNITS, is_year, label, term, term_set, unread
+from situate.tables.vocabulary import (
+    GRAMMAR,
+    LIGHT,
+    STRICT,
+    TOTAL,
+    UNITS,
+    Label,
+    is_year,
+    label,
+    term,
+    term_set,
+    unread,
+)
 from situate.tables.wording import BREAK, Reading
 
 _NAMES = {"sum": "the sum of", "mean": "the mean of", "largest": "the largest of", "smallest": "the smallest of"}
@@ -27,7 +39,13 @@ def plan(sheet: Sheet, reading: Reading) -> Plan | None:
     if not _applies(sheet, reading):
         return None
     words = Words(reading.words)
-    filters = filters_in(sheet, words)
+    about = bool(words.all & _ROWS) or any(_is_named(sheet.names[column], words) for column in sheet.numeric)
+    try:
+        filters = filters_in(sheet, words)
+    except Doubt:
+        if about and sheet.is_data:
+            raise
+        return None
     measure = None if reading.operation == "count" else _measure(sheet, words, filters)
     if measure is None and reading.operation != "count":
         return None
@@ -35,7 +53,7 @@ def plan(sheet: Sheet, reading: Reading) -> Plan | None:
         return None
     rows = _passing(sheet, filters)
     if unknown := _unknown(sheet, words, measure, filters):
-        if sheet.is_data and (filters or (measure is not None and sheet.names[measure].terms & words.all)):
+        if sheet.is_data and (about or (sheet.repeats and any(not f.dated for f in filters))):
             reason = f"no column or value of the table accounts for {quoted(unknown)}"
             raise Doubt(reason, _spots(sheet, rows[:_MOST_NAMED], measure, lenient=True))
         return None
@@ -46,10 +64,14 @@ def plan(sheet: Sheet, reading: Reading) -> Plan | None:
         return _comparison(sheet, reading, measure, filters, fit)
     if "total" in reading.words and reading.operation != "sum" and TOTAL not in sheet.names[measure].terms:
         raise Doubt("totals are not computed for groups of rows: name one group")
-    if len(rows) < 2 and not sheet.is_data:
+    if len(rows) < 2 and not sheet.repeats:
         return None
     program, spots, told, warnings = _aggregate(sheet, reading.operation, measure, filters)
     return Plan(sheet.layout, program, spots, fit, told, warnings)
+
+
+def _is_named(name: Label, words: Words) -> bool:
+    return bool((name.core or name.terms - name.years - {TOTAL}) & words.all) and name.named_by(words.all)
 
 
 def _applies(sheet: Sheet, reading: Reading) -> bool:
@@ -144,7 +166,8 @@ def _aggregate(
     _check_units(sheet, spots)
     told = f"{_NAMES[operation]} {name} over {_where(filters, len(spots))}"
     blank = len(rows) - len(spots)
-    warnings = (f"{blank:,} of the rows have no figure under {name!r}, and are left out",) if blank else ()
+    warnings: tuple[str, ...] = ()
+    warnings += (f"{blank:,} of the rows have no figure under {name!r}, and are left out",) if blank else ()
     warnings += _left_out(sheet)
     if operation in ("largest", "smallest"):
         spot = (max if operation == "largest" else min)(spots, key=lambda spot: spot.figure.value)
@@ -176,11 +199,11 @@ def _comparison(sheet: Sheet, reading: Reading, measure: int, filters: Sequence[
     if reading.operation == "share" and not parted and len(undated) == 1:
         sides = [list(filters), [f for f in filters if f.dated]]
     elif reading.operation != "share" and len(parted) == 1 and len(parted[0].parts) == 2:
-        ends = parted[0].parts
+        ends = list(parted[0].parts)
         if reading.operation in ("change", "percent_change"):
             if not parted[0].dated:
                 return None
-            ends = tuple(sorted(ends, key=lambda end: end.order))
+            ends.sort(key=lambda end: end.order)
         sides = [[end if f is parted[0] else f for f in filters] for end in ends]
     else:
         return None

@@ -137,9 +137,9 @@ def _index(sheet: Sheet, words: Words) -> dict[tuple[str, ...], dict[int, set[st
 
 def _periods(sheet: Sheet, words: Words) -> Iterator[Filter]:
     free = [(at, stem) for at, stem in enumerate(words.terms) if at not in words.used]
-    years = [(at, (int(stem),)) for at, stem in free if is_year(stem)]
+    years: list[tuple[int, tuple[int, ...]]] = [(at, (int(stem),)) for at, stem in free if is_year(stem)]
     months = [(at, span) for at, stem in free if (span := _months(stem))]
-    days = [(at, (DAYS.index(stem) + 1,)) for at, stem in free if stem in DAYS]
+    days: list[tuple[int, tuple[int, ...]]] = [(at, (DAYS.index(stem) + 1,)) for at, stem in free if stem in DAYS]
     if sum(len(named) > 1 for named in (years, months, days)) > 1:
         return  # "November 2023 to February 2024" is no product of years and months: its words stay unknown
     places = [at for at, _ in years + months + days]

@@ -30,6 +30,8 @@ class Row:
 
     def span(self, column: int) -> tuple[int, int]:
         bars = [bar.start() for bar in _BAR.finditer(self.text)] + [len(self.text)]
+        if column >= len(self.cells):
+            return self.end, self.end
         raw = self.text[bars[column] + 1 : bars[column + 1]]
         start = self.start + bars[column] + 1 + len(raw) - len(raw.lstrip())
         return start, start + len(raw.strip())
@@ -46,7 +48,7 @@ class Table:
 
     @cached_property
     def width(self) -> int:
-        return max(len(row.cells) for row in self.rows)
+        return max(1, *(len(row.cells) for row in self.rows))
 
     @cached_property
     def heading(self) -> str:
@@ -81,7 +83,8 @@ def tables_in(doc: str, document: Document) -> Iterator[Table]:
         lines = block[0].split("\n")
         if not any(map(_RULE.fullmatch, lines[1:5])):
             continue
-        rows, start, ruled = [], block.start(), False
+        rows: list[Row] = []
+        start, ruled = block.start(), False
         for line in lines:
             if rows and not ruled and _RULE.fullmatch(line):
                 ruled = True

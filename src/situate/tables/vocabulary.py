@@ -76,7 +76,7 @@ def term_set(words: str) -> frozenset[str]:
 def tokens(text: str) -> list[str]:
     text = text.lower()
     for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)  # type: ignore[call-overload]
+        text = pattern.sub(replacement, text)
     return _TOKEN.findall(text)
 
 
