@@ -7,12 +7,19 @@ from langchain_tests import integration_tests, unit_tests
 from situate import Library
 from situate.langchain import SituateEmbeddings, SituateRetriever
 
+pytestmark = pytest.mark.anyio
+
 TEXTS = {
     "bees": "Bees cluster to keep warm in winter.",
     "ferry": "The ferry leaves from Oban at noon.",
     "bread": "Rye bread needs a sour starter.",
     "tides": "Spring tides follow the full moon.",
 }
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
 
 
 @pytest.fixture(scope="module")
