@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 import platformdirs
 
+from situate import formats
 from situate.answer.asking import Asking
 from situate.errors import SituateError
 from situate.formats.builder import storable
@@ -134,7 +135,7 @@ class Library:
 
         scopes = self._each(scope) if each else [scope]
         found = [hit for one in scopes for hit in self._fresh(question, one, hits, lambda found: found)]
-        if made and self._store.writable:
+        if made and self._store.writable and not self._store.is_busy():
             with self._store.writing() as index:
                 for key, vectors in made.items():
                     index.put_document_vectors(*key, vectors)
@@ -163,7 +164,7 @@ class Library:
         program: str | None = None,
     ) -> Answer | list[Answer]:
         """An answer with at most k citations, or the reason why there is none; with `each`, one for every document."""
-        question, scope = self._question(question, k), self._scope(paths, doc, where, until)
+        question, scope = self._question(question, k), self._scope(paths, doc, where, until, embed=False)
         asking = Asking(k, passages, tuple(choices), threshold, today, program)
         if each:
             return [replace(self._ask(question, own, asking), doc=own.doc) for own in self._each(scope)]
@@ -171,7 +172,7 @@ class Library:
 
     def documents(self, *, paths: Paths = (), where: Where = ()) -> list[Entry]:
         """The documents in scope, unreadable files too. `paths` are indexed if need be."""
-        scope = self._scope(paths, None, where, None)
+        scope = self._scope(paths, None, where, None, embed=False)
         with self._store.reading() as index:
             return [stored.entry for stored in scope.select(self._shelves.documents(index))]
 
@@ -223,6 +224,7 @@ class Library:
                 return figure
             if mixed and (figure or not about_them):
                 scope = replace(scope, where=(*scope.where, ("type", "!=", "beancount")))
+        self._indexer.ensure(scope.paths)  # only now: a total waits for no vectors
         text = self._fresh(question, scope, lambda *found: self._answerer.from_text(*found, asking), lambda a: a.hits)
         return settle(figure, text)
 
@@ -241,9 +243,9 @@ class Library:
             raise SituateError(f"k is {k}: ask for at least 1 result")
         return storable(question).strip()
 
-    def _scope(self, paths: Paths, doc: str | None, where: Where, until: str | None) -> Scope:
-        scope = Scope(self._indexer.locate(_listed(paths)), doc, filters.parse(where), until)
-        self._indexer.ensure(scope.paths)
+    def _scope(self, paths: Paths, doc: str | None, where: Where, until: str | None, embed: bool = True) -> Scope:
+        scope = Scope(_with_includes(self._indexer.locate(_listed(paths))), doc, filters.parse(where), until)
+        self._indexer.ensure(scope.paths, embed)
         return scope
 
     def _each(self, scope: Scope) -> list[Scope]:
@@ -280,5 +282,12 @@ def _listed(paths: Paths) -> list[str]:
     return [os.fspath(paths)] if isinstance(paths, str | os.PathLike) else [os.fspath(path) for path in paths]
 
 
-def _absolute(paths: Paths) -> tuple[str, ...]:
-    return tuple(str(Path(path.replace("\0", "")).expanduser().resolve()) for path in _listed(paths))
+def _with_includes(paths: Sequence[str]) -> tuple[str, ...]:
+    """Naming a ledger names the files that it includes."""
+    ledgers = [Path(path) for path in paths if formats.kind(Path(path)) == "beancount" and Path(path).is_file()]
+    if not ledgers:
+        return tuple(paths)
+    from situate.ledger import included_files
+
+    included = [str(file) for ledger in ledgers for file in included_files(ledger) if formats.kind(file)]
+    return tuple(dict.fromkeys([*paths, *included]))

@@ -130,4 +130,5 @@ def test_the_rows_of_many_documents_are_those_of_each(library, encoder):
     with Store(library.file).reading() as index:
         counts = {3: 2, 1: 99, 2: 0}
         together = [row for block in index.rows_of(counts, encoder.fingerprint) for row in block]
-        assert together == [row for id, count in counts.items() for row in index.rows(id, count, encoder.fingerprint)]
+        apart = [row for item in counts.items() for b in index.rows_of(dict([item]), encoder.fingerprint) for row in b]
+        assert together == apart and len(together) == 2 + len(index.passages(1))

@@ -81,7 +81,8 @@ class Answerer:
 
     def _from_tables(self, ranking: Ranking, candidates: list[Candidate], asking: Asking) -> Answer | None:
         question, shelf = ranking.question, ranking.shelf
-        if not asking.program and (asking.choices or not tables.wants_arithmetic(question)):
+        sheet = shelf.place(candidates[0].row)[0].entry.type in ("csv", "xlsx")
+        if not asking.program and (asking.choices or not (sheet or tables.wants_arithmetic(question))):
             return None
         documents: list[tuple[str, Document]] = []
         for owner in list(dict.fromkeys(shelf.owners[candidate.row] for candidate in candidates))[:TABLE_DOCUMENTS]:

@@ -62,14 +62,14 @@ class Indexer:
         self._embed(settings, within, PATIENCE)
         return changes
 
-    def ensure(self, paths: Sequence[str]) -> None:
+    def ensure(self, paths: Sequence[str], embed: bool = True) -> None:
         """Index these paths if need be. If nothing has changed, it takes no lock and writes nothing."""
         if not paths:
             return
         with self._store.reading() as index:
             settings, found = Settings.of(index), survey(index, paths, None, self._limits, retry=False)
             current = self._is_current(index, found, settings, paths)
-            embedded = not index.unembedded(self._encoder(settings).fingerprint, paths)
+            embedded = not embed or not index.unembedded(self._encoder(settings).fingerprint, paths)
             skipped: Sequence[Skip] = found.skipped
             if not (current or self._store.writable):
                 reason = f"it is not in the index {self._store.file}, which is read-only: give --index another file"
@@ -79,7 +79,8 @@ class Indexer:
             if not current:
                 changes, settings = self._update(paths, None, lambda same: same, False, paths)
                 skipped = changes.skipped
-            self._embed(settings, paths, 0 if current else PATIENCE)
+            if embed:
+                self._embed(settings, paths, 0 if current else PATIENCE)
         self._warn_of(skipped)
 
     def stale(self, index: Snapshot, paths: Iterable[str]) -> set[str]:

@@ -18,7 +18,7 @@ def scores(postings: Iterable[Postings], lengths: np.ndarray) -> tuple[np.ndarra
     total, bound = np.zeros(len(lengths), np.float32), 0.0
     average = max(float(lengths.mean()), 1e-9) if len(lengths) else 1.0
     for rows, tf in postings:
-        weight = idf(len(rows), len(lengths))
+        weight = idf(max(len(rows), 1), len(lengths))  # in a small scope, an absent term would outweigh all others
         total[rows] += weight * tf / (tf + K1 * (1 - B + B * lengths[rows] / average))
         bound += weight
     return total, bound

@@ -12,7 +12,7 @@ from situate.search import bm25, highlights, scoring
 from situate.search.shelf import Shelf
 from situate.store.snapshot import Snapshot
 from situate.text import passages as splitting
-from situate.text.language import may_be_english
+from situate.text.language import UNKNOWN, detect, may_be_english
 from situate.text.terms import terms
 
 DEPTH = 20  # passages that the reranker reads
@@ -50,7 +50,10 @@ class Ranking:
 
     @cached_property
     def first_stage(self) -> np.ndarray:
-        return scoring.first_stage(self.terms, self.cosines) + scoring.REFERENCE * self.shelf.references
+        shelf, language = self.shelf, detect(self.question)
+        foreign = ~np.isin(shelf.languages, [language, UNKNOWN]) & (language != UNKNOWN)
+        terms = self.terms + scoring.FOREIGN * foreign[shelf.owners] if foreign.any() else self.terms
+        return scoring.first_stage(terms, self.cosines) + scoring.REFERENCE * shelf.references
 
     def candidates(self, k: int, reranker: Judge | None) -> list[Candidate]:
         return self.judged(best(self.first_stage, max(k, DEPTH) if reranker else k), reranker)[:k]

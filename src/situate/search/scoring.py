@@ -2,13 +2,14 @@
 
 import numpy as np
 
-# Fitted by benchmarks/fit_scores.py.
-TERMS, VECTOR, BIAS = 6.0, 40.0, -37.0
+# Logistic fits on the dev sets: see docs/methods.md.
+TERMS, VECTOR, BIAS = 7.0, 17.5, -16.9
 RERANKER, FIRST_STAGE, RERANKED_BIAS = 0.5, 0.0, -1.0
 
-MIDDLING = 0.8  # the cosine that stands in for a missing vector
+FOREIGN = 0.2  # stands in for the terms that a passage cannot share with a question in another language
+MIDDLING = 0.8  # stands in for the cosine of a passage that has no vector yet
 REFERENCE = -3.0  # a cited work's title is not the document's own finding
-WEAK = 0.02  # a best score below this means that nothing matches well
+WEAK = 0.08  # a best score below this means that nothing matches well
 
 
 def first_stage(terms: np.ndarray, cosines: np.ndarray) -> np.ndarray:

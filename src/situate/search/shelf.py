@@ -46,9 +46,13 @@ class Shelf:
         self.embedded = np.zeros(len(self.owners), bool)
         self.vectors = np.zeros((len(self.owners), 0), np.float32)
         self._cut: dict[int, Counter[str]] = {}  # the terms of each passage that a bookmark may cut short
-        for number, (stored, count) in enumerate(zip(self.documents, counts, strict=True)):
-            if count:
-                self._load(index, stored, int(self.starts[number]), count)
+        loaded = 0
+        for block in index.rows_of(dict(zip(self.ids.tolist(), counts, strict=True)), encoder.fingerprint):
+            self._load(loaded, block)
+            loaded += len(block)
+        for stored, start, count in zip(self.documents, self.starts.tolist(), counts, strict=False):
+            if count and stored.digest in self.limits:
+                self._forget_the_rest(index, stored, start, count)
         if waiting := int((~self.embedded).sum()):
             log.warning(
                 "%d passages have no vector yet, and are found by their terms alone: `situate index` adds them", waiting
@@ -86,15 +90,11 @@ class Shelf:
         kept &= counts > 0
         return rows[kept], counts[kept]
 
-    def _load(self, index: Snapshot, stored: Stored, start: int, count: int) -> None:
-        rows = slice(start, start + count)
-        self.lengths[rows], self.references[rows], blobs = zip(
-            *index.rows(stored.id, count, self.encoder.fingerprint), strict=True
-        )
+    def _load(self, start: int, block: list[tuple[int, int, bytes | None]]) -> None:
+        rows = slice(start, start + len(block))
+        self.lengths[rows], self.references[rows], blobs = zip(*block, strict=True)
         if present := [start + number for number, blob in enumerate(blobs) if blob]:
             self._put(present, np.frombuffer(b"".join(filter(None, blobs)), VECTOR).reshape(len(present), -1))
-        if stored.digest in self.limits:
-            self._forget_the_rest(index, stored, start, count)
 
     def _forget_the_rest(self, index: Snapshot, stored: Stored, start: int, count: int) -> None:
         """Encode again, as if the text ended at the bookmark, each passage whose window crosses it."""

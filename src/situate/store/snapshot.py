@@ -126,14 +126,8 @@ class Snapshot:
             "SELECT count(*) FROM passages WHERE document = ? AND start < ?", [id, offset]
         ).fetchone()[0]
 
-    def rows(self, id: int, count: int, encoder: str) -> list[tuple[int, int, bytes | None]]:
-        """For a document's first passages: the number of terms, whether it is a reference, and any vector."""
-        query = """SELECT terms, is_reference, vector FROM passages p
-            LEFT JOIN vectors v ON v.key = p.key AND encoder = ? WHERE document = ? AND number < ? ORDER BY number"""
-        return self._db.execute(query, [encoder, id, count]).fetchall()
-
     def rows_of(self, counts: Mapping[int, int], encoder: str) -> Iterator[list[tuple[int, int, bytes | None]]]:
-        """The `rows` of many documents, given as ids with counts, in that order: one query, in blocks."""
+        """Each passage's number of terms, whether it is a reference, and any vector. `counts` is by document id."""
         query = """SELECT terms, is_reference, vector FROM json_each(?) wanted
             CROSS JOIN passages p ON document = CAST(wanted.key AS INTEGER) AND number < wanted.value
             LEFT JOIN vectors v ON v.key = p.key AND encoder = ?"""

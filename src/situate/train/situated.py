@@ -28,7 +28,7 @@ from situate.train.runs import runs
 TEMPERATURE, MARGIN = 0.02, 0.1
 BATCH = 48  # passages, at least: short documents are joined, and are each other's negatives
 ALONE = 0.1  # the share of passages that are shown with no context, as a short document's are
-ANCHOR = 0.0
+ANCHOR = 5.0  # the weight of a vector's squared distance from the stock one, which keeps other subjects and languages
 
 
 @dataclass(frozen=True)
@@ -69,10 +69,8 @@ class Situated:
         excerpts, rng = batch
         options = self.options
         windows = [parts[:1] if rng.random() < ALONE else parts for excerpt in excerpts for parts in excerpt.windows]
-        passages, attention = self.vectors(windows)
-        questions, _ = self.vectors(
-            [window.alone(rng.choice(texts)) for excerpt in excerpts for texts in excerpt.wordings]
-        )
+        asked = [window.alone(rng.choice(texts)) for excerpt in excerpts for texts in excerpt.wordings]
+        (passages, attention), (questions, _) = self.vectors(windows), self.vectors(asked)
         cosines = questions @ passages.T
         positive, negative, same = _labels(excerpts)
         if options.negatives == "subjective":
@@ -84,6 +82,7 @@ class Situated:
             loss = losses.margin_loss(cosines, positive, negative, MARGIN)
         else:
             loss = losses.softmax_loss(cosines / TEMPERATURE, positive, negative)
+        loss = loss + ANCHOR * (self._drift(passages, windows) + self._drift(questions, asked)) / 2
         return loss + options.alignment * self._alignment(excerpts, attention) if options.alignment else loss
 
     def check(self) -> float:
@@ -107,6 +106,10 @@ class Situated:
             slots[number, : len(places)] = torch.from_numpy(places)
         residual, attention = self.network(row, states, slots)
         return normalize(pooled + residual, dim=1), attention
+
+    def _drift(self, vectors: Tensor, windows: Sequence[window.Window]) -> Tensor:
+        stock = torch.from_numpy(np.array([self.frozen[parts[0][1]][0, 0] for parts in windows])).float()
+        return (vectors - normalize(stock, dim=1)).square().sum(1).mean()
 
     def _excerpts(self, data: QuestionSet, found: Sequence[Source]) -> Iterator[Excerpt]:
         reword = reworder([question.text for question in data.questions])
