@@ -105,11 +105,6 @@ def _remove(library: Library, doc: str, folder: Path) -> int:
     entries = library.documents()
     name = doc if any(doc in (entry.doc, entry.path) for entry in entries) else scope.named(library, doc).doc
     own = [entry for entry in entries if name in (entry.doc, entry.path)]
-    # The facade also reads a name as a path, and an id such as "." would then take a whole folder with it.
-    place = Path(name.replace("\0", ""))
-    place = (place.expanduser() if place.parts[:1] == ("~",) else place).absolute()
-    if any(e.path and name not in (e.doc, e.path) and Path(e.path).is_relative_to(place.resolve()) for e in entries):
-        raise HTTPException(409, f"{name} is also the path of other documents: remove those first")
     removed = library.remove([name])
     for path in {entry.path for entry in own} - {entry.path for entry in library.documents()}:
         if path and Path(path).parent == folder:

@@ -27,14 +27,16 @@ def named(library: Library, doc: str) -> Entry:
 def options(library: Library, asked: Scoped) -> dict[str, Any]:
     """The scope, as the facade takes it."""
     scope: dict[str, Any] = {"doc": asked.doc, "where": asked.where, "until": asked.until}
+    entries = library.documents() if asked.paths or asked.doc else []
+    if asked.doc and not any(entry.doc == asked.doc for entry in entries):
+        scope["doc"] = named(library, asked.doc).doc
     if not asked.paths:
         return scope
-    entries = library.documents()
     chosen = _under(entries, [asked.paths] if isinstance(asked.paths, str) else asked.paths)
     if len(chosen) == len(entries):
         return scope
-    if len(chosen) == 1 and asked.doc in (None, chosen[0].doc) and sum(e.doc == chosen[0].doc for e in entries) == 1:
-        return scope | {"doc": chosen[0].doc}  # unlike `paths`, this does not wait for an update to end
+    if len(chosen) == 1 and not asked.doc and sum(entry.doc == chosen[0].doc for entry in entries) == 1:
+        return scope | {"doc": chosen[0].doc}  # which, unlike `paths`, writes nothing
     return scope | {"paths": _own_files(chosen)}
 
 

@@ -3,6 +3,7 @@
 import { fileName, h, percent, plural, sentence } from "./dom.js";
 
 const LONGEST_CHART = 240; // months
+const DATE = /(\d{4}-\d\d-\d\d)/; // kept on one line
 
 export function computed({ answer, program, details = {} }, rerun) {
   const cut = details.period ? answer.indexOf(": ") : -1; // a ledger's sentence is "figure: words"
@@ -14,7 +15,7 @@ export function computed({ answer, program, details = {} }, rerun) {
   const postings = operands.filter((operand) => operand.account);
   return [
     h("p.said", {}, figure),
-    words && h("p.reason", {}, sentence(words)),
+    words && h("p.reason", {}, sentence(words).split(DATE).map((part, at) => (at % 2 ? h("span.date", {}, part) : part))),
     months.length > 1 && currencies.slice(0, 4).map((currency) => chart(months, currency)),
     h("dl", {},
       facts.map(([name, fact]) => fact && [h("dt", {}, name), h("dd", {}, fact)]),

@@ -40,12 +40,8 @@ function list() {
 function item(entry) {
   const name = entry.doc === entry.path ? fileName(entry.doc) : entry.doc;
   const facts = [name !== entry.title && name, entry.year].filter(Boolean).join(" · ") || plural(entry.passages, "passage");
-  const open = (event) => {
-    event.preventDefault();
-    go({ ...CLOSED, doc: entry.doc });
-  };
   return h("li", {},
-    h("a", { href: link({ ...CLOSED, doc: entry.doc }), "data-doc": entry.doc, title: entry.doc, onclick: open },
+    h("a", { href: link({ ...CLOSED, doc: entry.doc }), "data-doc": entry.doc, title: entry.doc },
       h("span.badge", {}, BADGES[entry.type] ?? entry.type),
       h("span.named", {},
         h("b", { dir: "auto" }, entry.title),

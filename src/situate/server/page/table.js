@@ -67,7 +67,7 @@ function cell({ status, answer, reason, hits: [hit], warnings = [] }) {
   const notes = warnings.map((warning) => h("small.fault", {}, sentence(warning)));
   if (!hit || !["answered", "unclear"].includes(status)) return h("div.cell", {}, said, notes);
   const [mark = hit] = hit.highlights;
-  const quote = Array.from(hit.text).slice(mark.start - hit.start, mark.end - hit.start).join("");
+  const quote = Array.from(hit.text).slice(mark.start - hit.start, mark.end - hit.start).join("").replace(/^#+ .*\n+(?=\S)/, "");
   return h("a.cell", linkTo(hit), said, quote !== answer && h("q", { dir: "auto" }, quote), hit.page && h("small.faint", {}, `page ${hit.page}`), notes);
 }
 

@@ -1,0 +1,45 @@
+import threading
+from contextlib import contextmanager
+
+import pytest
+from fastapi.testclient import TestClient
+
+from situate.server import create_app, listening
+
+
+@pytest.fixture
+def client(library):
+    with TestClient(create_app(library), base_url="http://localhost") as client:
+        yield client
+
+
+@pytest.fixture
+def upload(client):
+    """Sends one file, and gives the `doc` that it was saved as."""
+
+    def send(name, content):
+        response = client.post("/api/documents", files={"files": (name, content)})
+        assert response.status_code == 200, response.text
+        return response.json()["docs"][0]
+
+    return send
+
+
+@pytest.fixture
+def serving(library):
+    """Serves `library` on a real port of the loopback address, and gives its URL."""
+
+    @contextmanager
+    def serve(**options):
+        with listening.listen("127.0.0.1", 0) as listener:
+            server = listening.Server(create_app(library, **options))
+            thread = threading.Thread(target=server.run, args=[[listener]])
+            url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            thread.start()
+            try:
+                yield url
+            finally:
+                server.should_exit = True
+                thread.join()
+
+    return serve
