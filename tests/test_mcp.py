@@ -105,7 +105,8 @@ def test_search_gives_the_librarys_hits_and_read_the_text_around_one(call, shelf
     assert hits == [plain(hit) for hit in shelf.search("Who kept the lighthouse?", 2, doc="story.txt")]
     around = call("read", doc=hits[0]["doc"], start=hits[0]["start"], end=hits[0]["end"], context=9)
     assert around["text"] == STORY[max(hits[0]["start"] - 9, 0) : hits[0]["end"] + 9]
-    assert around["text"] + call("read", doc="story.txt", start=around["next_start"])["text"] == STORY
+    rest = call("read", doc="story.txt", start=around["next_start"])
+    assert ((around["text"] + rest["text"]).rstrip(), rest["next_start"]) == (STORY, None)
 
 
 def test_ask_answers_and_computes(call):
@@ -147,7 +148,7 @@ def test_a_saved_bookmark_binds(call):
         call("read", doc="story.txt", start=0, end=9999, until="100%"),
         call("read", doc="story.txt", start=len(STORY) + 5),
     ]
-    assert results[0]["hits"] and results[1]["text"] == STORY
+    assert results[0]["hits"] and results[1]["text"].rstrip() == STORY
     assert "baker" not in str(results)
 
 

@@ -45,7 +45,7 @@ def run(args: Namespace) -> int:
             continue
         options = scope | _given(args, "k", "passages", "threshold", "program")
         options |= {"choices": question.choices or args.choice, "today": question.today or args.today}
-        ask = partial(library.ask, question.text, **options)
+        ask = partial(_answer, library, question.text, options)
         answer = table.add(question.text, options, ask) if table else ask()
         answered |= answer.status == "answered"
         if args.json:
@@ -56,6 +56,10 @@ def run(args: Namespace) -> int:
         counts = "".join(f", {count:,} {status}" for status, count in table.finish(args.each).most_common())
         terminal.note(f"wrote {args.out}{counts}" + f" ({table.resumed:,} from an earlier run)" * bool(table.resumed))
     return 0 if answered or args.queries else 1
+
+
+def _answer(library: Library, question: str, options: dict[str, Any]) -> Answer:
+    return library.ask(question, each=False, **options)
 
 
 def _given(args: Namespace, *names: str) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -73,4 +74,4 @@ def _read(journal: Path) -> dict[str, Answer]:
 
 
 def _hit(fields: dict[str, Any]) -> Hit:
-    return Hit(**fields | {"highlights": tuple(Highlight(**mark) for mark in fields["highlights"])})
+    return replace(Hit(**fields), highlights=tuple(Highlight(**mark) for mark in fields["highlights"]))
