@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from itertools import chain, islice, zip_longest
+from pathlib import Path
 from typing import Any
 
 from situate.ledger.book import Book, Posting
@@ -132,4 +133,4 @@ def _hit(book: Book, entry: Any) -> Hit | None:
     while last < len(starts) - 1 and (rest := text[starts[last] : starts[last + 1]]).strip() and rest[0] in " \t":
         last += 1
     start, end = starts[line - 1], starts[last] - 1
-    return Hit(file, "", start, end, text[start:end], line=line)
+    return Hit(file, Path(file).name, start, end, text[start:end], line=line)

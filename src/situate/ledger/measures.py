@@ -11,7 +11,7 @@ from situate.ledger import dates
 from situate.ledger.book import Book, Posting, lineage
 from situate.ledger.rates import convert, rough_rate
 from situate.ledger.refusal import Refusal
-from situate.ledger.selection import check_names, select, total, within_bounds
+from situate.ledger.selection import check_names, count_split, select, total, within_bounds
 from situate.programs import Amounts, Query, Value
 
 Groups = dict[str, list[Posting]]
@@ -35,10 +35,16 @@ def execute(book: Book, query: Query, today: date) -> Result:
         postings = [convert(book, posting, query.convert, day) for posting in postings]
     result = Result(query, within_bounds(postings, query))
     _check_period(book, result, today)
+    if split := count_split(result.postings, query):
+        result.warnings.append(
+            f"the bound is on a transaction's sum: {split:,} passed it with no one posting that does"
+        )
     if query.convert and (apart := [unit for unit, n in total(postings).items() if n and unit != query.convert]):
         result.warnings.append(f"the ledger has no rate to {query.convert} for {', '.join(apart)}: that part is apart")
     if query.measure in ("total", "balance", "breakdown"):
         result.value = _amounts(book, query, result.postings)
+        if query.measure == "balance" and query.accounts and book.kind(query.accounts[0]) == "liabilities":
+            result.remark = "what is owed is positive"
         if query.measure == "breakdown":
             groups = group(book, query, result.postings, query.by or "month")
             result.parts = {name: total(groups[name]) for name in sorted(groups)}

@@ -59,13 +59,24 @@ def select(book: Book, query: Query) -> list[Posting]:
 
 
 def within_bounds(postings: list[Posting], query: Query) -> list[Posting]:
-    bounds = [(test, getattr(query, name)) for name, test in BOUNDS.items() if getattr(query, name) is not None]
-    if not bounds:
+    if not (bounds := _bounds(query)):
         return postings
     sums: dict[tuple[int, str], Decimal] = defaultdict(Decimal)
     for posting in postings:
         sums[posting.entry, posting.currency] += posting.number
     return [p for p in postings if all(test(sums[p.entry, p.currency], bound) for test, bound in bounds)]
+
+
+def count_split(postings: list[Posting], query: Query) -> int:
+    """Of the transactions within the bounds, how many have no one posting that is."""
+    if not (bounds := _bounds(query)):
+        return 0
+    alone = {p.entry for p in postings if all(test(p.number, bound) for test, bound in bounds)}
+    return len({posting.entry for posting in postings} - alone)
+
+
+def _bounds(query: Query) -> list[tuple[Callable[[Decimal, Decimal], bool], Decimal]]:
+    return [(test, getattr(query, name)) for name, test in BOUNDS.items() if getattr(query, name) is not None]
 
 
 def total(postings: Iterable[Posting]) -> Amounts:

@@ -87,7 +87,7 @@ class Reading:
         answers = [question.fields["label"]] if question.choices else question.fields.get("answers") or []
         if not answers:
             return
-        asked, shown = question.text if question.choices else pool.question, pool.positives
+        asked, shown = pool.question, pool.positives
         negatives = [
             place for place in pool.negatives if not any(a.casefold() in _text(place).casefold() for a in answers)
         ]

@@ -28,7 +28,9 @@ from situate.train.runs import runs
 TEMPERATURE, MARGIN = 0.02, 0.1
 BATCH = 48  # passages, at least: short documents are joined, and are each other's negatives
 ALONE = 0.1  # the share of passages that are shown with no context, as a short document's are
-ANCHOR = 5.0  # the weight of a vector's squared distance from the stock one, which keeps other subjects and languages
+# The weight of a vector's squared distance from the stock one, which keeps other subjects and languages. The softmax
+# has far steeper gradients than the margin loss.
+ANCHOR = {"softmax": 5.0, "margin": 0.2}
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ class Situated:
             loss = losses.margin_loss(cosines, positive, negative, MARGIN)
         else:
             loss = losses.softmax_loss(cosines / TEMPERATURE, positive, negative)
-        loss = loss + ANCHOR * (self._drift(passages, windows) + self._drift(questions, asked)) / 2
+        loss = loss + ANCHOR[options.loss] * (self._drift(passages, windows) + self._drift(questions, asked)) / 2
         return loss + options.alignment * self._alignment(excerpts, attention) if options.alignment else loss
 
     def check(self) -> float:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from situate.ledger.book import Book
 from situate.ledger.planner.cues import SOFT, Cues
-from situate.ledger.planner.periods import Period
+from situate.ledger.planner.periods import Period, year_before
 from situate.ledger.planner.reading import Reading
 from situate.ledger.planner.sentence import whole
 from situate.ledger.planner.subjects import VERBS
@@ -12,7 +12,7 @@ from situate.ledger.planner.terms import Term
 from situate.ledger.refusal import Refusal
 from situate.programs import Call, Program, Query
 
-CHANGES = ("rise", "fall", "change")
+CHANGES = ("rise", "fall", "change", "on_year")
 DIFFERENCES = ("more", "less", "difference", "minus", "versus", "compare")
 PARTS = ("percent", "share", "fraction")
 QUOTIENTS = (*PARTS, "ratio", "times_as")
@@ -41,6 +41,10 @@ def sides(reading: Reading) -> tuple[Side, Side]:
     right = [replace(term, joint="") if index == 0 else term for index, term in enumerate(reading.terms[len(left) :])]
     both = [(left, cues.within(0, cut or 0)), (right, cues.within(cut or 0, end))]
     named = [_names_something(*side) for side in both]
+    if "on_year" in cues and all(named):
+        raise Refusal("unclear", "the question compares two things and two years at once: ask for one comparison")
+    if "on_year" in cues and len(periods) == 1 and (before := year_before(periods[0])):
+        periods = [periods[0], before]
     if len(periods) == 1 and periods[0].ends and not all(named) and not is_share(cues):
         periods = list(periods[0].ends)
     if len(periods) > 2 or (len(periods) < 2 and not all(named) and not (is_share(cues) and reading.terms)):

@@ -12,6 +12,7 @@ PAYEES = (
     "shops?|stores?|merchants?|vendors?|payees?|places?|suppliers?|retailers?|company|companies|businesses|clients?"
     "|customers?|spots?|chains?"
 )
+BEST = "(?:best|strongest)(?= (?:\\d+ )?(?:month|quarter|year|day|client|customer))"
 # In the order in which they are taken. A named group carries a value.
 CUES = {
     "gross": f"(?:before|without|excluding|ignoring|not counting|not including) {REFUNDS}",
@@ -25,6 +26,7 @@ CUES = {
         "|(?:find|figure|work|worked|works) out(?: to)?|(?:end|ended|wind|wound) up|let me know|thank you"
         "|(?:by|in terms of) (?:total )?(?:money|amount|total|spend|spending|cost|value)(?: spent)?"
         "|(?:in|according to) (?:the|my|our) (?:books|records)"
+        "|running(?= (?:the|my|our|a|costs (?:of|for)) )|(?:(?<=cost )|(?<=cost us )|(?<=cost me ))to (?:run|operate)"
         "|(?:before|pre) tax(?:es)?|as far as|(?<=how )(?:big|large|high|expensive)|^(?:and |so )?then|for me$"
         f"|(?:the|my|our|a) whole(?! ledger| history| period| time)|whole(?= of| {TAKEN}|$)"
     ),
@@ -37,6 +39,7 @@ CUES = {
     "worth": "net ?worth",
     "surplus": "net (?:income|cash ?flow|savings|result)|cash ?flow|surplus|left ?over|bottom line",
     "saving_rate": "savings? rate",
+    "on_year": "year (?:on|over) year|yoy",
     "average": "(?:on )?(?:average|avg|mean)d?|typical(?:ly)?|usually|usual|normally",
     "by": (
         "(?:by|for each|for every|each|every|per(?! (?:month|quarter|year|day))) (?P<value>month|quarter|year|day"
@@ -55,7 +58,7 @@ CUES = {
     "share": "(?:as an? )?(?:share|proportion|portion|part(?= of))",
     "fraction": "(?:as an? )?fraction",
     "ratio": "ratio|divided by|relative to",
-    "largest": "(?:largest|biggest|highest|priciest|most expensive|costliest|dearest|max|maximum|greatest|peak)",
+    "largest": f"largest|biggest|highest|priciest|most expensive|costliest|dearest|max|maximum|greatest|peak|{BEST}",
     "smallest": "smallest|cheapest|lowest|least expensive|min|minimum|tiniest",
     "most": "most|top|favou?rite",
     "least": "least|bottom|fewest",
@@ -75,14 +78,21 @@ CUES = {
     "first": "(?:the )?first time|first|earliest|oldest|(?<=did i )start|(?<=did we )start",
     "when": "when|(?:what|which) (?:date|day)|date(?: of)?",
     "where": "where|who|whom",
-    "refund": "refund(?:s|ed)?|(?:get|got|gotten|money|came|come|give|gave) back|returns|returned",
+    "refund": (
+        "refund(?:s|ed)?|(?:get|got|gotten|money|came|come|give|gave|credit|credited) back|returns|returned"
+        "|credit notes?"
+    ),
+    "owing": "(?:left|remains?|remaining|still(?: have| got| need)?) to (?:be )?(?:(?:re)?pa(?:y|id)(?: off| back)?|go)",
     "repay": "(?:pay|paid|paying) (?:off|down|back)|repay|repaid|repayments?",
-    "owed": "owes? (?:me|us)|owed to (?:me|us)|(?:am i|are we) owed",
-    "owe": "owe|owed|owing|debts?|liabilities|outstanding",
+    "owed": (
+        "(?:(?:customers|clients|people) )?(?:still )?owes? (?:me|us)|owed to (?:me|us)"
+        "|(?:am i|are we|was i|were we) (?:still )?owed(?: by (?:customers|clients))?"
+    ),
+    "owe": ("owe|owed|owing|debts?|liabilities|outstanding"),
     "income": (
         "earn(?:s|ed|t|ing|ings)?|income|receive[ds]?|(?:get|got|gotten|was i|were we|been) paid|revenues?|accrued?"
         "|(?:pay|pays|paid) (?:me|us)|(?:bring|brought|brings|pull|pulled|take|took|came|come|coming) in"
-        "|collect(?:ed)?|(?:i|we) (?:billed|bill|invoiced?)"
+        "|turnover|collect(?:ed)?|(?:i|we) (?:billed|bill|invoiced?)"
     ),
     "deposit": "deposit(?:s|ed)?|(?:went|go|came|come|flowed|paid|pay) into|inflows?",
     "withdraw": "withdr[ae]wn?|withdrawals?|(?:went|go|came|come) out of|(?:take|took|taken) out(?: of)?|outflows?",
@@ -97,8 +107,12 @@ CUES = {
     ),
     "sell": "sell|sold",
     "buy": "buy|buying|bought|purchased|used?",
+    "size": (
+        "(?:(?<=invoice )|(?<=order )|(?<=sale )|(?<=purchase )|(?<=transaction ))value"
+        "|value(?= of (?:the |our |my |all )?(?:invoices|orders|sales|purchases|transactions))"
+    ),
     "value": "worth|(?:market )?valued?",
-    "balance": "balances?|hold|holds|held|holdings?|own|owned|left|remaining|sitting|st(?:and|ood) at|assets|position",
+    "balance": "(?:(?:closing|ending) )?balances?|hold|holds|held|holdings?|own|owned|left|remaining|sitting|st(?:and|ood) at|assets|position",
     "have": (
         "(?:do|did) (?:i|we) (?:still )?have|(?:have|had) (?:i|we) got"
         "|(?:is|was|are|were|what|whats)(?: there)?(?= (?:in|on) )"
@@ -125,7 +139,7 @@ FILLERS = frozenset(
     account accounts category categories ledger related stuff things net gross inclusive included only alone tag
     tagged tags marked labelled labeled link linked booked recorded logged filed period time take took taken shop
     shopped visit visited ordered realized realised very back myself
-    ourselves anything given gave name
+    ourselves anything given gave name still
     """.split()  # noqa: SIM905
 )
 # These add nothing beside a name ("phone bill"), and must be an account when they stand alone ("bills").
@@ -153,7 +167,8 @@ EXCLUDING = (
 INCLUDING = "including|incl|counting"
 ADVICE = (
     "should|shall|ought|will|wont|gonna|going to (?:be|spend|cost|have|pay|earn)|better|worth it|afford|recommend"
-    "|advice|advise|suggest|predict|forecast|projected|projection|expect|too much|good idea|what if|would (?:i|we|it)"
+    "|advice|advise|suggest|predict|forecast|projected|projection|expect"
+    "|too much|on (?:track|course)(?= to| for)|good idea|what if|would (?:i|we|it)"
     "|how (?:can|do|could) (?:i|we)|(?:can|could) (?:i|we) (?:save|cut|retire|reduce|deduct)"
 )
 
@@ -184,6 +199,10 @@ def find_cues(sentence: Sentence) -> Cues:
     found = {"latest": sentence.take("most recent(?:ly)?")}
     for name, pattern in CUES.items():
         found[name] = found.get(name, []) + sentence.take(pattern)
+    found["owe"] += found.pop("owing")
+    found["amount"] += found.pop("size")
+    if sentence.says("invoices?"):
+        found["income"] += sentence.take("raised?|issued?")
     cues = Cues({name: matches for name, matches in found.items() if matches})
     if cues.any("largest", "smallest", "most", "least", "frequent"):
         _take_ranking(sentence, cues)

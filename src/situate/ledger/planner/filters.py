@@ -112,7 +112,8 @@ def _is_whole(chosen: Chosen, kind: str, flow: bool, counting: bool) -> bool:
                 elif "narration" in named or (term.text == "trip" and not _is_place(phrase, term)):
                     return False
             elif sense is DROPPED and not named & {"accounts", "payees", "via", "narration"}:
-                return False
+                if "links" not in named or term.text not in ("invoice", "bill"):
+                    return False
     return True
 
 
@@ -133,7 +134,7 @@ def _query(book: Book, chosen: Chosen, kind: str) -> Query | None:
         role, last = phrase[0][0].role, kept[-1][1].kind
         for name in dict.fromkeys(sense.kind for _, sense in kept):
             senses = [sense for _, sense in kept if sense.kind == name]
-            if len(senses) > 1 and name not in ("accounts", "via"):
+            if len({sense.names for sense in senses}) > 1 and name not in ("accounts", "via"):
                 return None
             if role == "excluded":
                 if name not in ("accounts", "payees", "tags") or len(senses) < len(kept):

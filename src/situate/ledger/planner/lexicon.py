@@ -9,8 +9,10 @@ from situate.ledger.planner.sentence import key, tokens
 
 # A word with two meanings is settled by its parent account: Car:Gas is fuel, and Home:Gas is not.
 PARENTS = {
-    "fuel": {"car", "transport", "travel"},
-    "natural gas": {"housing", "utilities", "energy", "household", "bills"},
+    "fuel": {"car", "van", "transport", "travel"},
+    "natural gas": {"housing", "utilities", "energy", "household", "bills", "premises"},
+    "rent": {"housing", "premises", "office", "household", "bills"},
+    "leasing": {"car", "van", "transport", "equipment", "electronics"},
 }
 DEPENDANTS = ("pets", "dog", "cat", "children")  # their food and their doctor are not the asker's
 DOLLARS = ("USD", "CAD", "AUD", "NZD", "SGD", "HKD")

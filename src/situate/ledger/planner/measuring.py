@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 from situate.ledger.book import Book
-from situate.ledger.planner.cues import PAYEES, Cues
+from situate.ledger.planner.cues import BEST, PAYEES, Cues
 from situate.ledger.planner.periods import Period
 from situate.ledger.planner.ranking import PLACES, RANKING, Options, group_of, in_size, in_time
 from situate.ledger.planner.reading import Reading
@@ -92,6 +92,8 @@ def _measures(book: Book, reading: Reading, query: Query, period: Period | None)
         if says(rf"(?:how many|number of)(?: \w+)? (?:{PLACES}|{PAYEES})(?<=s)"):
             raise Refusal("unclear", 'places are not counted, only transactions: ask "how many times"')
         return [{"measure": "count"}]
+    if says(BEST) and book.kind(query.accounts[0]) != "income":
+        raise Refusal("unclear", 'the best may be the most or the least: say "highest" or "lowest"')
     if cues.any(*RANKING):
         return in_size(reading)
     if cues.any("latest", "first"):

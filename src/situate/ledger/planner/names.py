@@ -67,13 +67,17 @@ class Names:
         words, known = split(last), lexicon()
         self.words.update(words)
         self.exact[key(words)].add(node)
-        context = {meaning for parent in parents for meaning in known.of(key(split(parent)))}
+        context = {meaning for parent in [*parents, *words[:-1]] for meaning in known.of(key(split(parent)))}
+
+        def settled(meanings: set[str]) -> set[str]:
+            return {meaning for meaning in meanings if PARENTS.get(meaning, set()) & context} or meanings
+
         meanings = known.of(key(words))
-        for meaning in {meaning for meaning in meanings if PARENTS.get(meaning, set()) & context} or meanings:
+        for meaning in settled(meanings):
             self.meant[meaning].add(node)
         for run in _runs(words):
             self.partial[key(run)].add(node)
-            for meaning in (
+            for meaning in settled(
                 set() if meanings else known.of(key(run)) or known.of_compound("".join(run) * (len(run) == 1))
             ):
                 self.touched[meaning].add(node)
@@ -93,6 +97,7 @@ class Names:
         """Every sense but a narration's."""
         phrase = key(words)
         found = [sense for root in self.book.roots.values() for sense in self._accounts(phrase, root)]
+        found = self._level(phrase, found)
         for kind, index in (("payees", self.payees), ("tags", self.tags), ("links", self.links)):
             if phrase in index:
                 found.append(Sense(kind, frozenset(index[phrase]), WHOLE))
@@ -111,6 +116,16 @@ class Names:
         if phrase not in self.payees:
             found += self._payees_in_part(phrase)
         return found
+
+    def _level(self, phrase: str, senses: list[Sense]) -> list[Sense]:
+        """Beside Income:Interest, Expenses:LoanInterest is as good a reading of "interest": a verb must choose."""
+        flows = [sense for sense in senses if self.book.kind(min(sense.names)) in ("expenses", "income")]
+        if not any(sense.cost == WHOLE for sense in flows):
+            return senses
+        heads = self.book.under(
+            node for node in self.partial.get(phrase, ()) if key(split(node.replace(":", " "))[-1:]) == phrase
+        )
+        return [replace(sense, cost=WHOLE) if sense in flows and sense.names <= heads else sense for sense in senses]
 
     def _payees_in_part(self, phrase: str) -> list[Sense]:
         alike: Index = defaultdict(set)

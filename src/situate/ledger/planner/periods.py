@@ -12,6 +12,10 @@ from situate.ledger.refusal import Refusal
 
 EDGE = "(?: the)?(?: (?:very )?(?:end|close|start|beginning)(?: of)?)?(?: the)?"
 RANGE = f"(?:to|through|thru|until|till|til|up to(?: and including)?|up until|-){EDGE}"
+ENDED = (
+    r"(?<!per )(?:([1-9]\d?) )?(day|week|month|quarter|half year|year)s? "
+    "(?:ended|ending|(?:(?<=months )|(?<=the year ))to)(?: on| in| at)?(?: the)?"
+)
 SINCE = "(?:since|starting|beginning)(?: in| from| on| with)?|(?:since|from)(?: the)? (?:start|beginning)(?: of)?"
 
 
@@ -100,6 +104,13 @@ def _latest(time: Time, anchor: date) -> int:
     return anchor.year - (time.span(anchor.year)[time.past] > anchor)
 
 
+def year_before(period: Period) -> Period | None:
+    """None unless the period has both ends, and is a year long at most."""
+    if not period.start or not period.end or add_months(period.start, 12) <= period.end:
+        return None
+    return Period(period.place, *_earlier((period.start, period.end), "year"))
+
+
 def _earlier(span: Span, unit: str) -> Span:
     if unit not in MONTHS_IN:
         return around(span[0], unit, -1)
@@ -121,6 +132,13 @@ def _qualified(sentence: Sentence, time: Time, span: Span, today: date) -> Perio
     start, end = span
     if time.unit == "day" and sentence.take_before(time.start, "week (?:of|starting|beginning|commencing)(?: the)?"):
         return Period(time.start, start, start + 6 * DAY)
+    if length := sentence.take_before(time.start, ENDED):
+        count, unit = int(length[1] or 1), length[2]
+        months = 6 if unit == "half year" else MONTHS_IN.get(unit)
+        first = (
+            add_months(end + DAY, -count * months) if months else end + DAY - count * (7 if unit == "week" else 1) * DAY
+        )
+        return Period(time.start, first, end)
     onward = whole("onwards?|forwards?|on$").match(sentence.text, time.end + 1)
     if onward:
         sentence.cross(*onward.span())

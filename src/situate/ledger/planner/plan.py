@@ -134,7 +134,7 @@ class Planner:
     def _change_of_balance(self, reading: Reading, today: date) -> list[Plan]:
         """Over one period, an account changes by the total of its postings."""
         cues, periods = reading.cues, reading.periods
-        if not cues.any(*CHANGES) or "percent" in cues or len(periods) != 1 or not periods[0].start:
+        if not cues.any(*CHANGES) or cues.any("percent", "on_year") or len(periods) != 1 or not periods[0].start:
             return []
         found = subjects(self.book, reading, reading.terms, cues)
         if any(subject.query.measure != "balance" for subject in found) or periods[0].ends:
@@ -197,6 +197,8 @@ def _wants_figure(reading: Reading) -> bool:
     if "buy" in cues or (says("^what (?:did|do) (?:i|we)") and not says("make")):
         return False
     # What is left has no verb: "groceries August 2023", or "what was my rent in May".
+    if reading.periods and says("^what (?:was|were|is|are) (?:my|our)"):
+        return True
     if says(f"^(?:{OPENERS})"):
         return named and says("^(?:what|how)") and (not reading.unknown or says("^what(?: \\w+)? (?:my|our)"))
     accounts = any(sense.kind == "accounts" for term in reading.terms for sense in term.senses)

@@ -11,6 +11,8 @@ VOWELS = set("aeiouy")
 NEIGHBOURS = {
     frozenset(pair) for row in ("qwertyuiop", "asdfghjkl", "zxcvbnm", "cs", "ck", "sz") for pair in pairwise(row)
 }
+# By length. A short word with another vowel is often another word: "still" is not "stall".
+LEEWAY = {5: 1, 6: 1.25, 7: 1.5, 8: 1.5}
 # Only these words of grammar are mended: a real word taken for a filler would be dropped from the question.
 GRAMMAR = frozenset(
     """
@@ -33,7 +35,7 @@ def mend(word: str, names: set[str], preposition: str) -> str | None:
     if word in lexicon().words or lexicon().of(stem(word)):
         return None
     # In a short name only swapped or doubled letters are a sure slip: "Aldo" is not "Aldi".
-    allowed = 2 if len(word) >= 9 else 1.5 if len(word) >= 7 else 1 if len(word) >= 5 else 0.5
+    allowed = 2 if len(word) >= 9 else LEEWAY.get(len(word), 0.5)
     near = _near(word, names, allowed)
     if preposition != "at":
         near += _near(word, lexicon().words, allowed) + _near(word, GRAMMAR, max(allowed, 0.75))
@@ -57,7 +59,7 @@ def _distance(typed: str, meant: str) -> float:
     for i, a in enumerate(typed, 1):
         row = [float(i)]
         for j, b in enumerate(meant, 1):
-            change = 0 if a == b else 1 if {a, b} <= VOWELS or {a, b} in NEIGHBOURS else 2
+            change = 0 if a == b else 1 if {a, b} in NEIGHBOURS else 1.25 if {a, b} <= VOWELS else 2
             extra = 0.5 if typed[i - 2 : i - 1] == a else 1
             omitted = 0.5 if meant[j - 2 : j - 1] == b else 0.75
             cost = min(rows[-1][j - 1] + change, rows[-1][j] + extra, row[-1] + omitted)

@@ -16,18 +16,26 @@ from situate.programs import describe, to_text
 FLOWS, STOCKS = ("expenses", "income"), ("assets", "liabilities")
 MOVES = ("transfer", "deposit", "withdraw", "repay", "saved")
 VERBS = ("spend", "pay", "buy", "income", "refund", "balance", "value", "owe", "owed", *MOVES)
-BUYING = "purchases?|payments?|merchants?|shops?|stores?|vendors?|payees?|categor(?:y|ies)|money go|expensive"
+BUYING = (
+    "purchases?|payments?|merchants?|shops?|stores?|vendors?|payees?|suppliers?|retailers?|categor(?:y|ies)|money go"
+    "|expensive|by (?:total )?(?:spend|spending|cost)"
+)
+SELLING = "clients?|customers?"
 THERE = r"(?<!is )(?<!are )(?<!was )(?<!were )(?<!hi )(?<!hey )there(?! (?:is|are|was|were|been)\b)"
 PRONOUNS = f"{THERE}|it|them|(?:on|for|at) (?:that|those|these|this$)"
 
 
 def subjects(book: Book, reading: Reading, terms: Sequence[Term], cues: Cues) -> list[Candidate]:
     """The rival queries for some terms, each a plain total or balance with no period."""
-    buying = reading.sentence.says(BUYING)
+    buying = reading.sentence.says(f"{BUYING}|{SELLING}")
     if not terms and (reading.sentence.says(PRONOUNS) or not (cues.any(*VERBS, "get", "have") or buying)):
         raise Refusal("unclear", "the question does not say what to add up: name an account, a payee or a tag")
     if "income" in cues and cues.any("spend", "pay"):
         raise Refusal("unclear", "the question speaks of both income and spending: ask for one, or for the difference")
+    if "balance" in cues and cues.any("spend", "pay", "buy") and not cues.any("owe", "owed"):
+        raise Refusal("unclear", "the question speaks of both a balance and spending: ask for one")
+    if not terms and reading.sentence.says("(?:i|we) (?:billed|bill|invoiced?)"):
+        raise Refusal("unclear", "not all income is invoiced: name an account or a customer, or ask for income")
     there = reading.sentence.says(THERE)
     counting = reading.cues.any("count", "average", "largest", "smallest", "latest", "first", "per")
     if "sell" in cues or ("buy" in cues and reading.sentence.says("(?:shares|units|coins) .*(?:buy|bought|purchased)")):
@@ -69,13 +77,15 @@ def _kinds(reading: Reading, terms: Sequence[Term], cues: Cues) -> list[Sequence
     if "refund" in cues:
         return [["expenses"]]
     if "income" in cues:
-        return [["income"]]
+        return [["expenses" if _is_paid_by_us(reading, terms) else "income"]]
     if cues.any("spend", "buy") or ("pay" in cues and not reading.sentence.says("(?:my|our|gross|total|base) pay")):
         return [["expenses"]]
     if cues.any(*MOVES):
         return [FLOWS] * (bool(terms) and not cues.any("saved", "withdraw"))
     if "have" in cues and "item" not in cues and (terms or reading.sentence.says("(?:i|we) (?:still )?(?:have|got)")):
         return [STOCKS, FLOWS] if terms else [["assets"]]
+    if reading.sentence.says(SELLING) and (not terms or cues.any("group", "by")):
+        return [["income"]]
     if not terms:
         return [["expenses"]] if reading.sentence.says(BUYING) else [["income"]] * reading.sentence.says("make|made")
     if "get" in cues and "item" not in cues and reading.sentence.says("(?:i|we) (?:get|got|make|made)"):
@@ -84,6 +94,18 @@ def _kinds(reading: Reading, terms: Sequence[Term], cues: Cues) -> list[Sequence
         return [STOCKS, FLOWS]
     tagged = all(term.text in TRIPS or any(sense.kind in ("tags", "links") for sense in term.senses) for term in terms)
     return [["expenses"], ["income"]] if tagged else [FLOWS, STOCKS]
+
+
+def _is_paid_by_us(reading: Reading, terms: Sequence[Term]) -> bool:
+    """In "what did Ana get paid", a payee's income is the ledger's expense."""
+    text = reading.sentence.original
+    return any(
+        any(sense.kind == "payees" for sense in term.senses)
+        and not any(sense.kind == "accounts" for sense in term.senses)
+        and not term.preposition
+        and text.startswith((" get paid", " got paid", " been paid"), term.end)
+        for term in terms
+    )
 
 
 def _signed(book: Book, candidate: Candidate, cues: Cues) -> Candidate:

@@ -13,6 +13,7 @@ MAX_WORDS = 7
 WAGES = "salary|pay|wages?|paychecks?|earnings"
 ARTICLES = "(?: (?:the|my|our|a|an|all|any))*"
 PREPOSITION = re.compile(rf"(?<!\S)(at|on|in|into|to|towards?|from|with|using|via|by|through|of|for|used?){ARTICLES} $")
+OWNER = whole("(?:did|does|has) ((?:the|my|our) (business|company|firm|studio|practice|shop|club|household|family))")
 OBJECT_OF = whole(f"(?:spen[dt]|spending|pay|paid|went|much|total)(?: in total)? (?:on|at|for){ARTICLES}(?= $)")
 
 
@@ -60,6 +61,16 @@ def _goes_first(sentence: Sentence, names: Names, run: Sequence[re.Match[str]]) 
     if named or (at and phrase in names.payee_parts):
         return at or not all(is_grammar(word) or whole(MONTH).fullmatch(word) for word in words)
     return "and" not in words and _is_everyday(words)
+
+
+def take_owners(sentence: Sentence, names: Names) -> list[str]:
+    """In "what did the business spend", the business is the ledger itself, unless a part of it has that name."""
+    owners = []
+    for match in OWNER.finditer(sentence.text):
+        if not names.senses([match[2]]):
+            sentence.cross(*match.span(1))
+            owners.append(match[1])
+    return owners
 
 
 def take_terms(sentence: Sentence, names: Names, early: Sequence[Term]) -> list[Term]:

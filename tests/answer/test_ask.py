@@ -1,0 +1,121 @@
+"""Answers by the real reader, through the facade and the command line."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from reportlab.pdfgen.canvas import Canvas
+
+from situate import SituateError
+from situate.models.reader import Reader, Reading
+
+TRIAL = Path(__file__).parents[2] / "examples" / "knee-trial.md"
+CHOICES = ["significantly increased", "significantly decreased", "no significant difference"]
+
+
+def test_the_answer_comes_first_then_its_quote_with_file_and_page(situate, tmp_path):
+    file = tmp_path / "report.pdf"
+    canvas = Canvas(str(file))
+    for line in ("The survey began in a cold spring.", "The tallest oak measured 41 metres.", "Funding ends soon."):
+        canvas.drawString(72, 500, line)
+        canvas.showPage()
+    canvas.save()
+    result = situate("ask", "How tall was the tallest oak?", file)
+    answer, *rest = result.out.splitlines()
+    assert result.code == 0 and "41 metres" in answer
+    assert "report.pdf, page 2" in "".join(rest) and "Funding" not in result.out
+
+
+@pytest.mark.parametrize("passages", [1, 10])
+def test_only_what_was_used_is_cited(situate, passages):
+    answer = situate("ask", "How many people were randomised?", TRIAL, "--passages", passages, "--json").json
+    assert (answer["status"], answer["kind"]) == ("answered", "text") and "248" in answer["answer"]
+    assert ["248 were randomised" in hit["text"] for hit in answer["hits"]] == [True]
+
+
+def test_no_number_is_borrowed_from_the_trial_beside(situate, tmp_path):
+    other = tmp_path / "other.md"
+    other.write_text("In this trial of heart failure, mortality at one year was 14%.")
+    first, second = situate("ask", "What was the mortality at one year?", TRIAL, other, "--each", "--json").lines
+    by_doc = {line["doc"]: line for line in (first, second)}
+    assert "14" in by_doc[str(other)]["answer"]
+    declined = by_doc[str(TRIAL)]
+    assert (declined["status"], declined["answer"]) == ("not_found", None) and declined["reason"] and declined["hits"]
+
+
+def test_the_threshold_moves(library):
+    question = "What was the mortality at one year?"
+    assert library.ask(question, paths=TRIAL, threshold=0).status != "not_found"
+    assert library.ask("How many people were randomised?", threshold=1).status == "not_found"
+    with pytest.raises(SituateError, match="from 0 to 1"):
+        library.ask(question, threshold=2)
+
+
+def test_not_found_is_kept_apart_from_unreadable(situate, tmp_path):
+    broken = tmp_path / "broken.pdf"
+    broken.write_bytes(b"%PDF-1.4 and no more")
+    result = situate("ask", "How do black holes evaporate?", TRIAL, broken, "--json")
+    assert result.code == 1 and result.json["status"] == "unreadable" and "broken.pdf" in result.json["reason"]
+
+
+def test_a_cited_papers_title_is_not_this_papers_result(library, tmp_path):
+    file = tmp_path / "paper.md"
+    file.write_text("# Sleep and mood\n\nWe studied sleep.\n\n## References\n\n1. Aspirin cuts stroke risk by 23%. 2019.")
+    assert library.ask("By how much does aspirin cut stroke risk?", paths=file).answer is None
+
+
+def test_rival_values_are_both_quoted(library):
+    library.add("abstract", "A total of 60 patients were enrolled in the trial.")
+    library.add("results", "The trial enrolled fifty-six patients in all.")
+    answer = library.ask("How many patients were enrolled in the trial?")
+    assert answer.status == "unclear" and {hit.doc for hit in answer.hits} == {"abstract", "results"}
+
+
+def test_a_figure_that_no_passage_holds_is_withheld(library, monkeypatch):
+    library.add("note", "The infection rate was 12% in the second year.")
+    monkeypatch.setattr(Reader, "generate", lambda *_: (Reading("21%", np.zeros(2), np.ones(2)), -20.0))
+    answer = library.ask("What was the infection rate?")
+    assert (answer.status, answer.answer) == ("unclear", None) and "21" not in json.dumps(answer.reason)
+    assert answer.hits[0].doc == "note"
+
+
+def test_the_answer_keeps_signs_that_the_reader_cannot_write(library):
+    assert "−8.4" in library.ask("What was the mean difference in pain?", paths=TRIAL).answer
+
+
+def test_another_language_gets_its_best_sentence(library):
+    library.add("de", "Es regnet oft. Die Brücke wurde im Jahr 1931 eröffnet. Der Markt ist klein.")
+    answer = library.ask("Wann wurde die Brücke eröffnet?")
+    assert (answer.kind, answer.answer) == ("quote", "Die Brücke wurde im Jahr 1931 eröffnet.")
+    assert library.ask("Wie verdampfen Schwarze Löcher?").status == "not_found"
+
+
+def test_a_verdict_flips_with_the_arms(library):
+    library.add("trial", "Withdrawals were significantly higher with placebo than with zinc (31% v 12%, p=0.002).")
+    verdicts = [
+        library.ask(f"With respect to withdrawals, what is the difference between {a} and {b}?", choices=CHOICES).answer
+        for a, b in (("placebo", "zinc"), ("zinc", "placebo"))
+    ]
+    assert verdicts == CHOICES[:2]
+
+
+def test_choices_may_be_in_any_words(situate):
+    answer = situate("ask", "Which group had less pain?", TRIAL, "--choice", "the pool group", "--choice", "the walkers", "--json")
+    assert answer.json["answer"] == "the pool group" and answer.json["hits"]
+
+
+def test_a_second_hop_finds_what_the_first_passage_names(library):
+    library.add("novel", "Salt and Ember is a novel that is set on Korvane Island.", {"title": "Salt and Ember"})
+    library.add("island", "Korvane Island has a population of 4,310.", {"title": "Korvane Island"})
+    for number in range(4):
+        library.add(f"other {number}", f"Salt novel number {number} is set where the population is small.")
+    answer = library.ask("What is the population of the place where the novel Salt and Ember is set?")
+    assert "4,310" in answer.answer and answer.hits[0].doc == "island"
+
+
+def test_a_figure_from_a_table_is_computed_and_its_program_runs_again(library):
+    library.add("report", "| | 2023 | 2022 |\n| --- | --- | --- |\n| Revenue | 1,250 | 1,000 |\n| Costs | (300) | (200) |")
+    answer = library.ask("What was the percentage change in revenue from 2022 to 2023?")
+    assert answer.kind == "computed" and float(answer.value["number"]) == 25
+    assert library.ask("revenue", program=answer.program).value == answer.value

@@ -1,0 +1,64 @@
+import random
+
+import numpy as np
+import pytest
+import torch
+
+from situate.questions import Question, QuestionSet, Span
+from situate.records import Document
+from situate.train import losses
+from situate.train.options import Options
+from situate.train.pools import pools
+from situate.train.rewording import reworder
+
+POSITIVE = torch.tensor([[True, False, False]])
+
+
+def test_the_margin_loss_is_torchs_triplet_loss():
+    torch.manual_seed(0)
+    question, passages = torch.randn(1, 8), torch.randn(3, 8)
+    cosines = torch.cosine_similarity(question, passages)[None]
+    oracle = torch.nn.functional.triplet_margin_with_distance_loss(
+        question.expand(2, 8), passages[:1].expand(2, 8), passages[1:], margin=0.9,
+        distance_function=lambda a, b: 1 - torch.cosine_similarity(a, b),
+    )  # fmt: skip
+    assert float(losses.margin_loss(cosines, POSITIVE, ~POSITIVE, 0.9)) == pytest.approx(float(oracle)) != 0
+
+
+def test_the_softmax_loss_is_cross_entropy():
+    scores = torch.tensor([[1.0, 3.0, -2.0]])
+    oracle = torch.nn.functional.cross_entropy(scores, torch.tensor([0]))
+    assert float(losses.softmax_loss(scores, POSITIVE, ~POSITIVE)) == pytest.approx(float(oracle))
+
+
+def test_alignment_is_zero_on_the_rationale_and_rises_as_mass_leaves_it():
+    rationale, content = torch.tensor([[0, 1.0, 0.5, 0]]), torch.tensor([[0, 1.0, 1, 1]])
+    on, off = torch.tensor([[0.7, 0.2, 0.1, 0]]), torch.tensor([[0.7, 0.1, 0.05, 0.15]])
+    assert float(losses.alignment_loss(on, rationale, content)) == pytest.approx(0, abs=1e-6)
+    assert float(losses.alignment_loss(off, rationale, content)) == pytest.approx(np.log(2))
+
+
+def test_the_rationale_weighs_parts_of_speech_inside_the_span():
+    text = "Later the pain fell by 12 ."
+    offsets = np.array([(0, 5), (6, 9), (10, 14), (15, 19), (20, 22), (23, 25), (26, 27)])
+    assert losses.rationale(text, offsets, [(6, 27)]) == pytest.approx([0, 0.2, 1, 1, 0.3, 0.7, 0])
+
+
+def test_no_negative_touches_a_gold_span():
+    rng = random.Random(0)
+    documents = {str(d): Document(" ".join(f"Patient {n} had pain on day {d}." for n in range(200))) for d in range(3)}
+    spans = [Span(rng.choice("012"), start := rng.randrange(4000), start + rng.randint(30, 700)) for _ in range(30)]
+    questions = [Question(str(n), "Who had pain?", evidence=(s,), relevant={s.doc: 1}) for n, s in enumerate(spans)]
+    training, held_out = pools(QuestionSet(documents, tuple(questions)), Options())
+    assert training and {pool.source.doc for pool in training}.isdisjoint(pool.source.doc for pool in held_out)
+    for pool in training:
+        (span,) = pool.example.question.evidence
+        negatives = [source.passages[number] for source, number in pool.negatives if source.doc == span.doc]
+        assert negatives and all(p.end <= span.start or span.end <= p.start for p in negatives)
+
+
+def test_a_template_is_poured_into_other_frames():
+    questions = [f"As to outcome{n}, how does it differ between drug{n} and rival{n}?" for n in range(30)]
+    reword, rng = reworder(questions), random.Random(0)
+    wordings = {reword(questions[0], rng) for _ in range(40)}
+    assert len(wordings) > 6 and all("outcome0" in text and "drug0" in text for text in wordings)
