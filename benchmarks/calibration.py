@@ -15,7 +15,17 @@ from situate.models.calibration import Calibration
 from situate.models.encoder import Encoder
 from situate.questions import read_questions, read_set
 
-SWEEP = ["0,128,6", "0.25,128,6", "0.5,128,6", "1,128,6", "0.5,64,6", "0.5,256,6", "0.5,128,3", "0.5,128,12", "0.5,128,6,even"]
+SWEEP = [
+    "0,128,6",
+    "0.25,128,6",
+    "0.5,128,6",
+    "1,128,6",
+    "0.5,64,6",
+    "0.5,256,6",
+    "0.5,128,3",
+    "0.5,128,12",
+    "0.5,128,6,even",
+]
 
 
 def main(args, encoder):
@@ -30,11 +40,13 @@ def main(args, encoder):
         wording = {question.id: question.text for question in read_questions(file)}
         asked[file.parent.name] = encoder.plain([wording[question.id] for question in questions], query=True)
 
-    print(f"{len(texts)} documents, {len(questions)} questions\nsetting: first, middle, last, harmonic mean, PSI, CPU seconds")
+    print(f"{len(texts)} documents, {len(questions)} questions\nsetting: first, middle, last, harmonic, PSI, seconds")
     for setting in args.settings:
         strength, basket, layers, *even = setting.split(",")
         started = time.process_time()
-        vectors = encoder.plain(list(texts.values()), Calibration(float(strength), int(basket), int(layers), bool(even)))
+        vectors = encoder.plain(
+            list(texts.values()), Calibration(float(strength), int(basket), int(layers), bool(even))
+        )
         seconds = time.process_time() - started
         for language, wording in asked.items():
             scores = wording @ vectors.T

@@ -47,7 +47,9 @@ def report(name, ours, stock):
 @torch.no_grad()
 def stock_answer(model, tokenizer, question, texts):
     """Fusion-in-Decoder through transformers, on the inputs that our reader gets."""
-    batch = tokenizer([item.text for item in prompts.inputs(question, texts, [0] * len(texts))], padding=True, return_tensors="pt")
+    batch = tokenizer(
+        [item.text for item in prompts.inputs(question, texts, [0] * len(texts))], padding=True, return_tensors="pt"
+    )
     states = BaseModelOutput(model.encoder(**batch).last_hidden_state.flatten(0, 1)[None])
     return model.generate(encoder_outputs=states, attention_mask=batch.attention_mask.reshape(1, -1), max_new_tokens=50)
 
@@ -69,7 +71,9 @@ def main(folder, questions, work):
     script = Path(__file__).with_name("stock.py")
     for flag in ([], ["--fast"]):
         ours = min(command("-m", "situate", "search", asked[0], "--index", index, *flag)[0] for _ in range(2))
-        report(" ".join(["a whole search", *flag]), ours, min(command(script, work, asked[0], *flag)[0] for _ in range(2)))
+        report(
+            " ".join(["a whole search", *flag]), ours, min(command(script, work, asked[0], *flag)[0] for _ in range(2))
+        )
     for fast in (False, True):
         times = [(timed(library.search, q, fast=fast), timed(stock.search, q, fast)) for q in asked]
         report("a warm search" + " --fast" * fast, *map(median, zip(*times, strict=True)))
@@ -85,7 +89,9 @@ def main(folder, questions, work):
 
     sample = work / "sample.jsonl"
     sample.write_text("\n".join(json.dumps({"_id": n, "text": text}) for n, text in enumerate(passages[:300])))
-    print(f"peak memory of index: {command('-m', 'situate', 'index', sample, '--index', work / 'sample.sqlite')[1]:.2f} GB")
+    print(
+        f"peak memory of index: {command('-m', 'situate', 'index', sample, '--index', work / 'sample.sqlite')[1]:.2f} GB"
+    )
     seconds, memory = command("-m", "situate", "ask", asked[0], "--index", index)
     print(f"a whole ask: {seconds:.1f} s, {memory:.2f} GB; the index: {index.stat().st_size / 1e6:.1f} MB")
 

@@ -48,7 +48,9 @@ class Stock:
             fused.update({int(row): 1 / (60 + rank) for rank, row in enumerate(np.argsort(-scores)[:100], 1)})
         rows = [row for row, _ in fused.most_common(20)]
         if not fast:
-            rows = [rows[n] for n in np.argsort(-self.reranker.predict([(question, self.passages[row]) for row in rows]))]
+            rows = [
+                rows[n] for n in np.argsort(-self.reranker.predict([(question, self.passages[row]) for row in rows]))
+            ]
         return rows[:10]
 
     def _tokens(self, texts):

@@ -11,7 +11,11 @@ import random
 import re
 from pathlib import Path
 
-WORDINGS = [("higher", "lower", "about the same"), ("more", "less", "no difference"), ("it went up", "it went down", "no change")]
+WORDINGS = [
+    ("higher", "lower", "about the same"),
+    ("more", "less", "no difference"),
+    ("it went up", "it went down", "no change"),
+]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("source", type=Path)

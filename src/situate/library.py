@@ -1,14 +1,14 @@
 """The facade: every interface calls this and nothing below it."""
 
 import json
-import logging
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import platformdirs
 
@@ -16,16 +16,20 @@ from situate import formats
 from situate.answer.asking import Asking
 from situate.errors import SituateError
 from situate.formats.builder import storable
+from situate.formats.headings import plain_sections
 from situate.indexing.indexer import Indexer
 from situate.indexing.settings import Settings
 from situate.limits import Limits
 from situate.models import roles
+from situate.notebook import Hits
 from situate.records import Answer, Changes, Document, Entry, Hit
 from situate.search import filters, places
 from situate.search.documents import Made, rank_documents
 from situate.search.filters import Where
 from situate.search.ranking import Ranking
 from situate.search.scope import Scope, find
+from situate.search.scoring import GOOD
+from situate.search.searcher import Searcher
 from situate.search.shelf import reading_limits
 from situate.search.shelves import Shelves
 from situate.store.database import Store
@@ -33,11 +37,9 @@ from situate.store.schema import VERSION
 
 if TYPE_CHECKING:
     from situate.answer.answering import Answerer
-
-log = logging.getLogger("situate")
+    from situate.indexing.cluster import Cluster
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
-T = TypeVar("T")
 
 
 class Library:
@@ -65,8 +67,10 @@ class Library:
         self._reranker, self._reader, self._device = reranker, reader, device
         self._limits = Limits.from_environment()
         self._store = Store(self.file)
-        self._shelves = Shelves(device)
+        self._shelves = Shelves(self.file, device)
         self._indexer = Indexer(self._store, self._limits, self._shelves.encoder)
+        self._searcher = Searcher(self._store, self._shelves, self._indexer)
+        roles.check_device(device)
 
     def index(
         self,
@@ -78,19 +82,21 @@ class Library:
         passage_size: int | None = None,
         calibration: float | None = None,
         retry: bool = True,
+        scheduler: str | None = None,
     ) -> Changes:
         """Add files and folders, or bring them up to date; with none, all that were indexed before.
 
         The options are recorded in the index, and hold until they are given again. Without `retry`, a file that could
-        not be read is left alone until it changes.
+        not be read is left alone until it changes. With `scheduler`, a Dask cluster parses and embeds.
         """
         located = self._indexer.locate(_listed(paths))
-        return self._indexer.index(
-            located, exclude, lambda old: old.changed(model, adapter, passage_size, calibration), retry
-        )
+        with self._cluster(scheduler) as cluster:
+            return self._indexer.index(
+                located, exclude, lambda old: old.changed(model, adapter, passage_size, calibration), retry, cluster
+            )
 
     def add(self, id: str, text: str, metadata: Mapping[str, Any] | None = None) -> Changes:
-        """Add a text from memory, or replace the one with this id. Its metadata can be filtered on, and is on its hits."""
+        """Add a text from memory, or replace the one with this id. Its metadata filters, and is on its hits."""
         if not isinstance(id, str) or not id or not isinstance(text, str):
             raise SituateError("a document needs an id and a text: give both as strings")
         try:
@@ -99,7 +105,8 @@ class Library:
             raise SituateError(f"the metadata of {id} is not JSON ({error}): use strings, numbers and lists") from None
         if len(text) > self._limits.file_mb * 2**20:
             raise SituateError(self._limits.refusal("file_mb", f"{id} is {len(text) / 2**20:,.0f} MB"))
-        return self._indexer.add(Document(storable(text), str(kept.get("title") or ""), metadata=kept, id=storable(id)))
+        text, title = storable(text), str(kept.get("title") or "")
+        return self._indexer.add(Document(text, title, sections=plain_sections(text), metadata=kept, id=storable(id)))
 
     def remove(self, paths: Paths) -> int:
         """Forget files, folders, or documents by their ids. Returns how many documents went. No file is touched."""
@@ -118,11 +125,13 @@ class Library:
         fast: bool = False,
         documents: bool = False,
         explain: bool = False,
+        wait: bool = True,
     ) -> list[Hit]:
         """The k best quotes, best first; with `each`, of every document in turn.
 
         `paths` are indexed if need be, and limit the search, as do `doc`, `where` and the bookmark `until`.
         `fast` skips the reranker. `documents` ranks whole documents, and gives the best quote of each.
+        Without `wait`, a long new text is tried when only its most promising passages have their vectors.
         """
         question, scope = self._question(question, k), self._scope(paths, doc, where, until)
         reranker = None if fast else roles.reranker(self._reranker, self._device)
@@ -133,8 +142,12 @@ class Library:
                 return rank_documents(ranking, k, made, explain)
             return [ranking.hit(candidate, explain) for candidate in ranking.candidates(k, reranker)]
 
-        scopes = self._each(scope) if each else [scope]
-        found = [hit for one in scopes for hit in self._fresh(question, one, hits, lambda found: found)]
+        def enough(found: list[Hit]) -> bool:
+            return bool(found) and found[0].score >= GOOD
+
+        found = Hits()
+        for one in self._each(scope) if each else [scope]:
+            found += self._searcher.run(question, one, hits, list, None if wait or documents else enough)
         if made and self._store.writable and not self._store.is_busy():
             with self._store.writing() as index:
                 for key, vectors in made.items():
@@ -162,17 +175,18 @@ class Library:
         passages: int = Asking.passages,
         threshold: float | None = None,
         program: str | None = None,
+        wait: bool = True,
     ) -> Answer | list[Answer]:
         """An answer with at most k citations, or the reason why there is none; with `each`, one for every document."""
-        question, scope = self._question(question, k), self._scope(paths, doc, where, until, embed=False)
+        question, scope = self._question(question, k), self._scope(paths, doc, where, until)
         asking = Asking(k, passages, tuple(choices), threshold, today, program)
         if each:
-            return [replace(self._ask(question, own, asking), doc=own.doc) for own in self._each(scope)]
-        return self._ask(question, scope, asking)
+            return [replace(self._ask(question, own, asking, wait), doc=own.doc) for own in self._each(scope)]
+        return self._ask(question, scope, asking, wait)
 
     def documents(self, *, paths: Paths = (), where: Where = ()) -> list[Entry]:
         """The documents in scope, unreadable files too. `paths` are indexed if need be."""
-        scope = self._scope(paths, None, where, None, embed=False)
+        scope = self._scope(paths, None, where, None)
         with self._store.reading() as index:
             return [stored.entry for stored in scope.select(self._shelves.documents(index))]
 
@@ -209,7 +223,7 @@ class Library:
                 "skipped": [{"doc": e.doc, "page": gap.page, "reason": gap.reason} for e in entries for gap in e.gaps],
             }
 
-    def _ask(self, question: str, scope: Scope, asking: Asking) -> Answer:
+    def _ask(self, question: str, scope: Scope, asking: Asking, wait: bool) -> Answer:
         from situate.answer.answering import settle
 
         with self._store.reading() as index:
@@ -224,8 +238,8 @@ class Library:
                 return figure
             if mixed and (figure or not about_them):
                 scope = replace(scope, where=(*scope.where, ("type", "!=", "beancount")))
-        self._indexer.ensure(scope.paths)  # only now: a total waits for no vectors
-        text = self._fresh(question, scope, lambda *found: self._answerer.from_text(*found, asking), lambda a: a.hits)
+        read = partial(self._answerer.from_text, asking=asking)
+        text = self._searcher.run(question, scope, read, lambda a: a.hits, None if wait else lambda a: bool(a.answer))
         return settle(figure, text)
 
     @cached_property
@@ -233,6 +247,13 @@ class Library:
         from situate.answer.answering import Answerer  # `search` starts faster without it
 
         return Answerer(self._reranker, self._reader, self._device, self._llm)
+
+    def _cluster(self, scheduler: str | None) -> AbstractContextManager["Cluster | None"]:
+        if scheduler is None:
+            return nullcontext()
+        from situate.indexing.cluster import Cluster
+
+        return closing(Cluster(scheduler, self._device))
 
     def _question(self, question: str, k: int) -> str:
         if not isinstance(question, str) or not question.strip():
@@ -243,39 +264,15 @@ class Library:
             raise SituateError(f"k is {k}: ask for at least 1 result")
         return storable(question).strip()
 
-    def _scope(self, paths: Paths, doc: str | None, where: Where, until: str | None, embed: bool = True) -> Scope:
+    def _scope(self, paths: Paths, doc: str | None, where: Where, until: str | None) -> Scope:
         scope = Scope(_with_includes(self._indexer.locate(_listed(paths))), doc, filters.parse(where), until)
-        self._indexer.ensure(scope.paths, embed)
+        self._indexer.ensure(scope.paths)
         return scope
 
     def _each(self, scope: Scope) -> list[Scope]:
         with self._store.reading() as index:
             entries = [stored.entry for stored in scope.select(self._shelves.documents(index))]
         return [Scope((entry.path,) if entry.path else (), entry.doc, until=scope.until) for entry in entries]
-
-    def _fresh(
-        self,
-        question: str,
-        scope: Scope,
-        work: Callable[[Ranking, Sequence[Entry]], T],
-        quoted: Callable[[T], Sequence[Hit]],
-    ) -> T:
-        """Do the work until it quotes no file that has changed. Such a file is read again or, failing that, left out."""
-        reread: set[str] = set()
-        without: frozenset[str] = frozenset()
-        while True:
-            with self._store.reading() as index:
-                documents, shelf = self._shelves.get(index, scope, without)
-                result = work(Ranking(index, shelf, question), [stored.entry for stored in documents])
-                docs = {doc for hit in quoted(result) for doc in (hit.doc, *hit.copies)}
-                few = len(documents) <= 200  # then any of them may have gained the answer, and all are checked
-                files = {s.entry.path for s in documents if s.entry.path and (few or s.entry.doc in docs)}
-                if (stale := self._indexer.stale(index, files)) and not few:  # a change seldom comes alone
-                    stale |= self._indexer.stale(index, {s.entry.path for s in documents if s.entry.path})
-            if not stale:
-                return result
-            without |= self._indexer.refresh(stale, spent=reread)
-            reread |= stale
 
 
 def _listed(paths: Paths) -> list[str]:

@@ -40,7 +40,7 @@ class Gap:
 class Document:
     """A text and its structure.
 
-    A blank line parts paragraphs. A table is a Markdown pipe table: a row to a line, and a `| --- |` rule under its header.
+    A blank line parts paragraphs. A table is a Markdown pipe table: a row to a line, and `| --- |` under its header.
     """
 
     text: str

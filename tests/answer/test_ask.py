@@ -61,7 +61,9 @@ def test_not_found_is_kept_apart_from_unreadable(situate, tmp_path):
 
 def test_a_cited_papers_title_is_not_this_papers_result(library, tmp_path):
     file = tmp_path / "paper.md"
-    file.write_text("# Sleep and mood\n\nWe studied sleep.\n\n## References\n\n1. Aspirin cuts stroke risk by 23%. 2019.")
+    file.write_text(
+        "# Sleep and mood\n\nWe studied sleep.\n\n## References\n\n1. Aspirin cuts stroke risk by 23%. 2019."
+    )
     assert library.ask("By how much does aspirin cut stroke risk?", paths=file).answer is None
 
 
@@ -101,7 +103,9 @@ def test_a_verdict_flips_with_the_arms(library):
 
 
 def test_choices_may_be_in_any_words(situate):
-    answer = situate("ask", "Which group had less pain?", TRIAL, "--choice", "the pool group", "--choice", "the walkers", "--json")
+    answer = situate(
+        "ask", "Which group had less pain?", TRIAL, "--choice", "the pool group", "--choice", "the walkers", "--json"
+    )
     assert answer.json["answer"] == "the pool group" and answer.json["hits"]
 
 
@@ -115,7 +119,9 @@ def test_a_second_hop_finds_what_the_first_passage_names(library):
 
 
 def test_a_figure_from_a_table_is_computed_and_its_program_runs_again(library):
-    library.add("report", "| | 2023 | 2022 |\n| --- | --- | --- |\n| Revenue | 1,250 | 1,000 |\n| Costs | (300) | (200) |")
+    library.add(
+        "report", "| | 2023 | 2022 |\n| --- | --- | --- |\n| Revenue | 1,250 | 1,000 |\n| Costs | (300) | (200) |"
+    )
     answer = library.ask("What was the percentage change in revenue from 2022 to 2023?")
     assert answer.kind == "computed" and float(answer.value["number"]) == 25
     assert library.ask("revenue", program=answer.program).value == answer.value

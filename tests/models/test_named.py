@@ -174,3 +174,18 @@ def test_any_t5_reads(feed_forward, tmp_path):
     ids, labels = (torch.tensor([reader.tokenizer.encode(part).ids]) for part in TEXTS[:2])
     assert -reader.score(memory, TEXTS[1]).logprobs.mean() == pytest.approx(model(ids, labels=labels).loss.item(), 1e-4)
     assert np.isfinite(reader.generate(memory, "w1 w2")[0].logprobs).all()
+
+
+def test_the_default_models_answer_on_a_torch_device():
+    """The path of a GPU, on the one device that every machine has."""
+    library = Library(device="cpu:0")
+    library.add("note", "The ferry leaves at nine. The bus is red.")
+    answer = library.ask("When does the ferry leave?")
+    assert "nine" in answer.answer
+    assert answer.hits[0].score == pytest.approx(Library().search("When does the ferry leave?")[0].score, abs=0.05)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
+def test_no_gpu_is_said_before_any_work(situate, tmp_path, library):
+    result = situate("index", tmp_path, "--device", "cuda")
+    assert result.code == 2 and "leave out --device" in result.err and not library.file.exists()

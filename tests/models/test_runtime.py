@@ -107,7 +107,7 @@ sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinf
 from situate import Library
 from situate.models import runtime
 opened, open_network = [], runtime.open_network
-runtime.open_network = lambda model, *rest, **options: opened.append(model.role) or open_network(model, *rest, **options)
+runtime.open_network = lambda model, *rest, **more: opened.append(model.role) or open_network(model, *rest, **more)
 library = Library()
 assert library.search("When does the ferry leave?", paths="note.txt") and "reader" not in opened
 assert "dawn" in library.ask("When does the ferry leave?").answer and "torch" not in sys.modules

@@ -28,12 +28,19 @@ def vectors(encoder, texts, reach=None):
 
 def test_one_chunk_in_two_contexts_gets_two_vectors_that_know_their_context(encoder):
     in_mill, in_ship = vectors(encoder, MILL)[1], vectors(encoder, SHIP)[1]
-    key, chart = (encoder.question(f"Where did {who} hide the {what}?") for who, what in [("the miller's daughter", "key"), ("the captain's wife", "chart")])
+    key, chart = (
+        encoder.question(f"Where did {who} hide the {what}?")
+        for who, what in [("the miller's daughter", "key"), ("the captain's wife", "chart")]
+    )
     assert in_mill @ key > in_ship @ key and in_ship @ chart > in_mill @ chart
 
 
 def test_chunks_of_one_window_stay_distinct(encoder):
-    assert (vectors(encoder, MILL) @ np.array([encoder.question(text) for text in MILL]).T).argmax(0).tolist() == [0, 1, 2]
+    assert (vectors(encoder, MILL) @ np.array([encoder.question(text) for text in MILL]).T).argmax(0).tolist() == [
+        0,
+        1,
+        2,
+    ]
 
 
 def test_no_context_gives_the_plain_vectors(encoder):

@@ -24,7 +24,9 @@ def write(path, text):
 
 
 def test_hits_are_exact_slices_that_never_overlap(situate, tmp_path):
-    text = f"Two  spaces,\ta tab 😀 and a line.\r\n\r\n{filler(20)} The key is under the blue flowerpot. {filler(20, 20)}"
+    text = (
+        f"Two  spaces,\ta tab 😀 and a line.\r\n\r\n{filler(20)} The key is under the blue flowerpot. {filler(20, 20)}"
+    )
     file = write(tmp_path / "note.txt", text)
     result = situate("search", "Where is the key hidden?", file, "--json")
     hits, stored = result.json["hits"], situate("show", file, "--json").json["text"]
@@ -59,7 +61,9 @@ def test_facts_are_found_anywhere_in_a_paragraph_of_30000_characters(library):
         assert fact in library.search(question, k=1, fast=True)[0].text
 
 
-@pytest.mark.parametrize("question", ["Crohn's", '"unclosed', "p<0.05", "Expenses:Food", "C++", "NOT", "*", "double-blind", "COVID-19"])
+@pytest.mark.parametrize(
+    "question", ["Crohn's", '"unclosed', "p<0.05", "Expenses:Food", "C++", "NOT", "*", "double-blind", "COVID-19"]
+)
 def test_a_question_is_text_and_never_syntax(library, question):
     library.add("it", f"The form mentions {question} once.")
     library.add("other", filler(2))
@@ -67,7 +71,10 @@ def test_a_question_is_text_and_never_syntax(library, question):
     assert len(hits) == 2 and (hits[0].doc == "it" or question in ("NOT", "*"))
 
 
-@pytest.mark.parametrize("arguments", [("search", " "), ("ask", ""), ("search",), ("search", "x" * 10_001, "."), ("search", "key", "/no/such/file")])
+@pytest.mark.parametrize(
+    "arguments",
+    [("search", " "), ("ask", ""), ("search",), ("search", "x" * 10_001, "."), ("search", "key", "/no/such/file")],
+)
 def test_bad_input_gets_one_line(situate, arguments, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     result = situate(*arguments)
@@ -94,7 +101,10 @@ def test_other_languages_are_ranked_and_marked_without_the_reranker(library):
     library.add("de", "Der Zug fährt um acht Uhr ab. Die Bäckerei am Markt öffnet sonntags nicht. Es regnet oft.")
     library.add("zh", "今天天气很好。患者每日服用阿司匹林100mg。")
     library.add("en", "The swimming pool is closed for repairs until June.")
-    for question, doc, words in [("Öffnet die Bäckerei am Sonntag?", "de", "Die Bäckerei"), ("患者服用什么药？", "zh", "患者")]:
+    for question, doc, words in [
+        ("Öffnet die Bäckerei am Sonntag?", "de", "Die Bäckerei"),
+        ("患者服用什么药？", "zh", "患者"),
+    ]:
         hit = library.search(question, explain=True)[0]
         assert hit.doc == doc and hit.score > WEAK and "reranker" not in hit.explanation
         assert hit.text[hit.highlights[0].start - hit.start :].startswith(words)
@@ -110,9 +120,9 @@ def test_explain_names_each_part(library):
 
 def test_evidence_ranks_above_mere_topic(library):
     sections = {
-        "Background": "Whether zinc lozenges shorten colds more than placebo is much debated. The duration of colds matters.",
+        "Background": "Whether zinc lozenges shorten colds more than placebo is debated. Their duration matters.",
         "Methods": "We compared zinc lozenges with placebo. The primary outcome was the duration of colds, in days.",
-        "Results": "Most participants were students. Colds were shorter with zinc than with placebo (4.1 v 6.9 days, p=0.003).",
+        "Results": "Most were students. Colds were shorter with zinc than with placebo (4.1 v 6.9 days, p=0.003).",
     }
     for name, text in sections.items():
         library.add(name, text)
@@ -122,7 +132,9 @@ def test_evidence_ranks_above_mere_topic(library):
 
 
 def test_whole_documents_are_ranked_once_each_and_their_vectors_kept(library, monkeypatch):
-    library.add("bees", " ".join(f"In week {n} the hive gave honey, and the queen laid eggs in the comb." for n in range(16)))
+    library.add(
+        "bees", " ".join(f"In week {n} the hive gave honey, and the queen laid eggs in the comb." for n in range(16))
+    )
     library.add("minutes", f"{filler(14)} Someone asked about a bee.")
     assert [hit.doc for hit in library.search("beekeeping", documents=True)] == ["bees", "minutes"]
     monkeypatch.setattr("situate.search.documents.section_vectors", lambda *_: pytest.fail("encoded again"))
@@ -133,12 +145,19 @@ def test_a_file_of_queries_gives_a_line_each_within_its_scope(situate, tmp_path)
     texts = {"a": "The bridge opened in 1931.", "b": "The tunnel opened in 1994."}
     corpus = write(tmp_path / "corpus.jsonl", "\n".join(json.dumps({"_id": k, "text": t}) for k, t in texts.items()))
     asked = [{"_id": "1", "text": "When did the tunnel open?"}, {"_id": "2", "text": "black holes", "scope": "a"}]
-    result = situate("search", "--queries", write(tmp_path / "q.jsonl", "\n".join(map(json.dumps, asked))), corpus, "--json")
+    result = situate(
+        "search", "--queries", write(tmp_path / "q.jsonl", "\n".join(map(json.dumps, asked))), corpus, "--json"
+    )
     assert result.code == 0
-    assert [(line["_id"], [hit["doc"] for hit in line["hits"]]) for line in result.lines] == [("1", ["b", "a"]), ("2", ["a"])]
+    assert [(line["_id"], [hit["doc"] for hit in line["hits"]]) for line in result.lines] == [
+        ("1", ["b", "a"]),
+        ("2", ["a"]),
+    ]
 
 
 def test_a_documents_control_characters_never_reach_the_terminal(situate, tmp_path):
-    file = write(tmp_path / "note.md", "The alarm code is [red]4417[/red] \x1b[2J and nothing more is to be said of the alarm.")
+    file = write(
+        tmp_path / "note.md", "The alarm code is [red]4417[/red] \x1b[2J and nothing more is to be said of the alarm."
+    )
     out = situate("search", "What is the alarm code?", file).out
     assert "[red]4417[/red]" in out and "\x1b" not in out and "note.md, line 1" in out.replace("\n", "")

@@ -18,11 +18,8 @@ def test_bm25_equals_bm25s_score_by_score():
     for _ in range(20):
         asked = rng.sample(words[:25], 4)
         counts = [np.array([passage.count(word) for passage in corpus]) for word in asked]
-        ours, bound = bm25.scores(
-            [(np.flatnonzero(tf), tf[tf > 0]) for tf in counts], np.array([len(p) for p in corpus])
-        )
+        ours = bm25.scores([(np.flatnonzero(tf), tf[tf > 0]) for tf in counts], np.array([len(p) for p in corpus]))
         assert ours == pytest.approx(oracle.get_scores(asked), abs=1e-5)
-        assert ours.max() < bound
 
 
 @pytest.mark.parametrize(

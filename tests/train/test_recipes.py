@@ -19,7 +19,10 @@ def data(tmp_path):
     folder.mkdir()
     corpus, queries = [], []
     for thing, room in THINGS.items():
-        topic, fact = f"CHAPTER I\n\nThey wondered where the {thing} was.\n\nCHAPTER II\n\nIt rained. ", f"It lay in the {room}."
+        topic, fact = (
+            f"CHAPTER I\n\nThey wondered where the {thing} was.\n\nCHAPTER II\n\nIt rained. ",
+            f"It lay in the {room}.",
+        )
         corpus.append({"_id": thing, "text": topic + fact})
         evidence = [{"doc": thing, "start": len(topic), "end": len(topic + fact)}]
         queries.append({"_id": thing, "text": f"Where was the {thing}?", "evidence": evidence, "answers": [room]})
@@ -56,7 +59,9 @@ def test_training_the_reranker_lifts_the_evidence(situate, data, tmp_path):
     assert situate("train", "evidence", data, "--epochs", 12, "--out", out).code == 0
 
     def lead(reranker):
-        hits = Library(reranker=reranker).search("Where was the spade?", paths=data / "corpus.jsonl", doc="spade", explain=True)
+        hits = Library(reranker=reranker).search(
+            "Where was the spade?", paths=data / "corpus.jsonl", doc="spade", explain=True
+        )
         topic, evidence = sorted(hits, key=lambda hit: hit.start)
         return evidence.explanation["reranker"] - topic.explanation["reranker"]
 
@@ -80,7 +85,9 @@ def test_a_readers_notes_train_the_encoder(situate, tmp_path):
     assert adapter.read(out, catalog.ENCODER.name).about["epochs"] == 1
 
 
-@pytest.mark.parametrize("line", ["{not json", '{"_id": "x"}', '{"text": "Where?", "evidence": [{"doc": "spade", "start": 5, "end": 9999}]}'])
+@pytest.mark.parametrize(
+    "line", ["{not json", '{"_id": "x"}', '{"text": "Where?", "evidence": [{"doc": "spade", "start": 5, "end": 9999}]}']
+)
 def test_a_bad_training_file_is_refused_with_its_line(situate, data, tmp_path, line):
     with (data / "queries.jsonl").open("a") as file:
         file.write(f"\n{line}")

@@ -53,8 +53,8 @@ def read(reader: Reader, question: str, sources: Sequence[Source], asking: Askin
     answer = _read_once(reader, question, sources, asking)
     if answer.answer is None:
         return answer
-    if lacking := support.unsupported(answer.answer, [citations.quoted(hit) for hit in answer.hits]):
-        reason = f"the reader's answer is withheld, as {len(lacking)} of its names or figures are in no passage: read the quotes"
+    if support.unsupported(answer.answer, [citations.quoted(hit) for hit in answer.hits]):
+        reason = "the reader's answer is withheld, as a name or figure in it is in no passage: read the quotes"
         return Answer("unclear", hits=_closest(sources, asking), reason=reason)
     if rival := _rival(reader, question, answer, sources, asking):
         reason = f"the passages give rival values, {answer.answer!r} and {rival.answer!r}: read both quotes"

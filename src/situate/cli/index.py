@@ -25,6 +25,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--calibration", type=float, metavar="STRENGTH", help="for long passages and whole documents (0.5)"
     )
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="parse and embed on this Dask cluster")
     parser.add_argument("--device", default="cpu", help="cuda embeds on a GPU, with the torch extra")
 
 
@@ -33,7 +34,7 @@ def run(args: Namespace) -> int:
     library = Library(args.index, device=args.device)
     if not args.paths and not library.file.exists():
         raise SituateError(f"there is no index at {library.file} yet: name the files or folders to index")
-    changes = library.index(args.paths, **options)
+    changes = library.index(args.paths, scheduler=args.scheduler, **options)
     _report(changes, args.json)
     if args.watch:
         terminal.note("watching for changes; Ctrl-C stops")
@@ -49,7 +50,7 @@ def _watch(library: Library, args: Namespace, last: Changes) -> None:
         time.sleep(pause)
         started = time.monotonic()
         try:
-            changes = library.index(args.paths, retry=False)
+            changes = library.index(args.paths, retry=False, scheduler=args.scheduler)
         except SituateError as error:
             if str(error) != fault:
                 terminal.note(f"warning: {error}")

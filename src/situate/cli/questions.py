@@ -31,6 +31,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--until", metavar="PLACE", help='read no further than page:120, section:"Chapter 9", 40%% or char:52000'
     )
+    parser.add_argument("--wait", action="store_true", help="embed all of a new file first, as --queries and --each do")
     parser.add_argument("--reranker", metavar="MODEL", help="another reranker, or an adapter file")
     parser.add_argument("--device", default="cpu", help="cuda runs the models on a GPU, with the torch extra")
 
@@ -62,7 +63,7 @@ def jobs(args: Namespace, library: Library) -> Iterator[tuple[Question, dict[str
         for question in questions:
             label = {"_id": question.id} if args.queries else {}
             if not args.each:
-                yield question, scope | {"doc": question.scope}, label
+                yield question, scope | {"doc": question.scope, "wait": args.wait or bool(args.queries)}, label
                 advance(1)
             for entry in entries if args.each else ():
                 if question.scope in (None, entry.doc):

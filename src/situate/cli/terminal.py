@@ -49,7 +49,7 @@ def results_only() -> Iterator[None]:
         yield
         return
     sys.stdout.flush()
-    with open(os.dup(1), "w", encoding="utf-8", errors="replace", buffering=1) as results:
+    with os.fdopen(os.dup(1), "w", encoding="utf-8", errors="replace", buffering=1) as results:
         os.dup2(2, 1)
         try:
             with redirect_stdout(results):

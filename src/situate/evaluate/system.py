@@ -18,8 +18,9 @@ from situate.indexing.settings import Settings
 from situate.library import Library
 from situate.questions import Question
 from situate.records import Answer, Hit
-from situate.search.ranking import DEPTH, Candidate, Ranking, best
+from situate.search.ranking import DEPTH, Candidate, Ranking
 from situate.search.scope import Scope
+from situate.search.scoring import best
 from situate.search.shelves import Shelves
 from situate.store.database import Store
 
@@ -42,7 +43,7 @@ class System:
             raise SituateError(f"{skipped[0].doc}: {skipped[0].reason}")
         shared = {entry.path for entry in self._library.documents()} - set(files)
         self._paths = tuple(files) if shared else ()
-        self._store, self._shelves = Store(self._library.file), Shelves(device)
+        self._store, self._shelves = Store(self._library.file), Shelves(self._library.file, device)
 
     def run(self, question: Question, budget: int) -> Result:
         """The hits hold at least `budget` characters, if the scope does."""
@@ -86,9 +87,9 @@ class System:
             _, shelf = self._shelves.get(index, Scope(self._paths, question.scope))
             ranking = Ranking(index, shelf, question.text.strip())
             if self._mode == "terms":
-                yield ranking, np.where(ranking.terms > 0, ranking.terms, -np.inf)
+                yield ranking, np.where((terms := ranking.matches.scores()) > 0, terms, -np.inf)
             else:
-                yield ranking, ranking.cosines if self._mode == "vectors" else ranking.first_stage
+                yield ranking, shelf.vectors.cosines(ranking.vector) if self._mode == "vectors" else ranking.first_stage
 
 
 def encoding(setting: Setting) -> Settings:

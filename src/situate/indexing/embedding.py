@@ -2,7 +2,11 @@
 
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import tee
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from situate.indexing.analysis import Layout
 from situate.indexing.settings import Settings
@@ -12,21 +16,41 @@ from situate.progress import Advance, bar
 from situate.store.database import Store
 from situate.store.snapshot import Within
 
+if TYPE_CHECKING:
+    from situate.indexing.cluster import Cluster
+
 BATCH = 128  # passages between commits: a few seconds' work
 SECONDS = 1.0  # of looking for them, at most, before what was found is committed
 
+Chosen = Mapping[int, set[int]]  # the numbers of some passages, by their document's id
 
-def embed_missing(store: Store, encoder: Embedder, settings: Settings, within: Within) -> None:
+
+def embed_missing(
+    store: Store,
+    encoder: Embedder,
+    settings: Settings,
+    within: Within,
+    chosen: Chosen | None = None,
+    cluster: "Cluster | None" = None,
+) -> None:
     """A run that is stopped goes on from its last commit."""
     name = encoder.fingerprint
     with store.reading() as index:
         documents = index.unembedded(name, within)
+    if chosen:
+        documents = [(id, title, len(chosen[id])) for id, title, _ in documents if id in chosen]
     if not documents:
         return
     with bar("Embedding", sum(count for _, _, count in documents)) as advance:
-        for batch, finished in _batches(store, deque(documents), name, Layout.of(settings, encoder), advance):
+        batches, ahead = tee(_batches(store, deque(documents), name, Layout.of(settings, encoder), chosen, advance))
+        windows = (list(batch.values()) for batch, _ in ahead)
+        results: Iterable[Iterable[np.ndarray]]
+        if cluster:
+            results = cluster.embed(windows, settings, name)
+        else:
+            results = (encoder.passages(some, settings.passage_calibration) if some else () for some in windows)
+        for (batch, finished), made in zip(batches, results, strict=True):
             vectors = {}
-            made = encoder.passages(list(batch.values()), settings.passage_calibration) if batch else iter(())
             for key, vector in zip(batch, made, strict=True):
                 vectors[key] = vector
                 advance(1)
@@ -38,9 +62,14 @@ def embed_missing(store: Store, encoder: Embedder, settings: Settings, within: W
 
 
 def _batches(
-    store: Store, documents: deque[tuple[int, str, int]], name: str, layout: Layout, advance: Advance
+    store: Store,
+    documents: deque[tuple[int, str, int]],
+    name: str,
+    layout: Layout,
+    chosen: Chosen | None,
+    advance: Advance,
 ) -> Iterator[tuple[dict[bytes, Window], list[int]]]:
-    """Windows by their keys, and the documents that they complete. Each batch is stored before the next is chosen."""
+    """Windows by their keys, and the documents that they complete."""
     waiting: deque[tuple[bytes, Window]] = deque()
     done: set[bytes] = set()  # of the document that is under way
     id = 0
@@ -59,7 +88,8 @@ def _batches(
                     done.add(key)
                 else:
                     id, title, count = documents.popleft()
-                    keys, done = index.missing_vectors(id, name), set()
+                    missing, done = index.missing_vectors(id, name), set()
+                    keys = {number: missing[number] for number in chosen[id] & missing.keys()} if chosen else missing
                     windows = layout.windows(title, index.passages(id)) if keys else []
                     waiting += ((key, windows[number]) for number, key in sorted(keys.items()))
                     advance(count - len(keys))

@@ -3,20 +3,25 @@
 import logging
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from situate.errors import SituateError
 from situate.indexing import walk
 from situate.indexing.analysis import Layout
-from situate.indexing.embedding import embed_missing
+from situate.indexing.embedding import Chosen, embed_missing
 from situate.indexing.settings import Settings
 from situate.indexing.survey import Survey, survey
 from situate.indexing.update import Update
 from situate.limits import Limits
 from situate.models.encoder import Embedder
 from situate.records import Changes, Document, Skip
+from situate.store import matrix
 from situate.store.database import Store
 from situate.store.paths import inside, lineage, native, spelled
 from situate.store.snapshot import Snapshot, Stored, Within
+
+if TYPE_CHECKING:
+    from situate.indexing.cluster import Cluster
 
 log = logging.getLogger("situate")
 
@@ -28,6 +33,7 @@ class Indexer:
     def __init__(self, store: Store, limits: Limits, encoder: Callable[[Settings], Embedder]) -> None:
         self._store, self._limits, self._encoder = store, limits, encoder
         self._told: set[Skip] = set()
+        self._just_read: set[str] = set()  # paths whose vectors are ours to add
         self._checksums: dict[tuple[str, str], bytes | None] = {}  # by path and stamp, where no stamp can be recorded
 
     def locate(self, names: Iterable[str]) -> tuple[str, ...]:
@@ -40,6 +46,7 @@ class Indexer:
         exclude: Sequence[str] | None,
         change: Callable[[Settings], Settings],
         retry: bool = True,
+        cluster: "Cluster | None" = None,
     ) -> Changes:
         if exclude is not None:
             exclude = list(map(spelled, [exclude] if isinstance(exclude, str) else exclude))
@@ -58,30 +65,34 @@ class Indexer:
         if idle:
             changes = Changes(unchanged=found.unchanged, skipped=tuple(sorted(found.skipped, key=lambda s: s.doc)))
         else:
-            changes, settings = self._update(paths, exclude, change, retry, within)
-        self._embed(settings, within, PATIENCE)
+            changes, settings = self._update(paths, exclude, change, retry, within, cluster)
+        self._embed(settings, within, PATIENCE, cluster=cluster)
         return changes
 
-    def ensure(self, paths: Sequence[str], embed: bool = True) -> None:
-        """Index these paths if need be. If nothing has changed, it takes no lock and writes nothing."""
+    def ensure(self, paths: Sequence[str]) -> None:
+        """Read these paths if need be, short of their vectors. If nothing has changed, it takes no lock."""
         if not paths:
             return
         with self._store.reading() as index:
             settings, found = Settings.of(index), survey(index, paths, None, self._limits, retry=False)
             current = self._is_current(index, found, settings, paths)
-            embedded = not embed or not index.unembedded(self._encoder(settings).fingerprint, paths)
             skipped: Sequence[Skip] = found.skipped
             if not (current or self._store.writable):
                 reason = f"it is not in the index {self._store.file}, which is read-only: give --index another file"
                 skipped = [*skipped, *(Skip(path, reason) for path in found.due if not index.file(path))]
         _warn_of_vanished(found)
-        if not (current and embedded) and self._store.writable:
-            if not current:
-                changes, settings = self._update(paths, None, lambda same: same, False, paths)
-                skipped = changes.skipped
-            if embed:
-                self._embed(settings, paths, 0 if current else PATIENCE)
+        if not current and self._store.writable:
+            skipped = self._update(paths, None, lambda same: same, False, paths)[0].skipped
+            self._just_read.update(paths)
         self._warn_of(skipped)
+
+    def embed(self, paths: Sequence[str], chosen: Chosen | None = None) -> None:
+        """Add the vectors that these paths lack. Those of files that another process has read are left to it."""
+        if paths and self._store.writable:
+            with self._store.reading() as index:
+                settings = Settings.of(index)
+            self._embed(settings, paths, 0 if self._just_read.isdisjoint(paths) else PATIENCE, chosen)
+            self._just_read.difference_update(() if chosen else paths)
 
     def stale(self, index: Snapshot, paths: Iterable[str]) -> set[str]:
         """Those of these files that are no longer as they were read."""
@@ -91,7 +102,8 @@ class Indexer:
         """Read stale files again, but for those whose turn is `spent`. Returns those that cannot be quoted."""
         if self._store.writable:
             try:
-                self.ensure(self._whereabouts(paths - spent))
+                self.ensure(found := self._whereabouts(paths - spent))
+                self.embed(found)
             except SituateError as error:  # the files are then left out, and the rest is searched
                 log.warning("%s", error)
         with self._store.reading() as index:
@@ -132,6 +144,7 @@ class Indexer:
                 else:
                     index.drop_file(path)
             index.sweep(spares_too=True)
+            matrix.discard(self._store.file)
             if not index.purge():
                 log.warning("the removed text stays in %s-wal until other readers close the index", self._store.file)
         followed = walk.Walk(roots)
@@ -188,16 +201,24 @@ class Indexer:
         change: Callable[[Settings], Settings],
         retry: bool,
         within: Within,
+        cluster: "Cluster | None" = None,
     ) -> tuple[Changes, Settings]:
         """Looks again, since another writer may have done the work while we waited."""
         with self._store.writing() as index:
             settings = change(Settings.of(index))
-            update = Update(index, Layout.of(settings, self._encoder(settings)), self._limits)
+            update = Update(index, Layout.of(settings, self._encoder(settings)), self._limits, cluster)
             settings.save(index)
             update.files(survey(index, paths, exclude, self._limits, retry))
             return update.finish(within), settings
 
-    def _embed(self, settings: Settings, within: Within, patience: float) -> None:
+    def _embed(
+        self,
+        settings: Settings,
+        within: Within,
+        patience: float,
+        chosen: Chosen | None = None,
+        cluster: "Cluster | None" = None,
+    ) -> None:
         """With no patience, the work is left to another process that is at it."""
         encoder = self._encoder(settings)
         with self._store.reading() as index:
@@ -207,7 +228,7 @@ class Indexer:
             return
         with self._store.embedding(patience) as alone:
             if alone or patience:
-                embed_missing(self._store, encoder, settings, within)
+                embed_missing(self._store, encoder, settings, within, chosen, cluster)
 
     def _warn_of(self, skipped: Sequence[Skip]) -> None:
         news = [skip for skip in skipped if skip not in self._told]

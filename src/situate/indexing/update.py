@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from situate import formats
 from situate.errors import UnreadableError
@@ -22,6 +23,9 @@ from situate.store.paths import native
 from situate.store.snapshot import FileState, Within
 from situate.store.writer import Writer
 
+if TYPE_CHECKING:
+    from situate.indexing.cluster import Cluster
+
 COMMIT_SECONDS = 1.0
 PARSERS = 4  # at most: each may take its whole allowance of memory
 BYTES_A_PARSER = 500_000  # less than this is read sooner than another parser starts
@@ -30,8 +34,8 @@ BYTES_A_PARSER = 500_000  # less than this is read sooner than another parser st
 class Update:
     """One run of changes to an index. It commits only between documents."""
 
-    def __init__(self, index: Writer, layout: Layout, limits: Limits) -> None:
-        self._index, self._layout, self._limits = index, layout, limits
+    def __init__(self, index: Writer, layout: Layout, limits: Limits, cluster: "Cluster | None" = None) -> None:
+        self._index, self._layout, self._limits, self._cluster = index, layout, limits, cluster
         self._counts: Counter[str] = Counter()
         self._skipped: list[Skip] = []
         self._committed = time.monotonic()
@@ -69,8 +73,9 @@ class Update:
         return Changes(added, updated, removed, unchanged, tuple(sorted(self._skipped, key=lambda skip: skip.doc)))
 
     def _read(self, due: dict[str, FileState]) -> None:
-        from situate.indexing.parsers import StoppedError, parse
+        from situate.indexing import parsers
 
+        parse = self._cluster.parse if self._cluster else parsers.parse
         size = sum(state.size for state in due.values())
         width = min(cores(), PARSERS, 1 + size // BYTES_A_PARSER)
         with (
@@ -82,7 +87,7 @@ class Update:
                 try:
                     self._replace(path, due[path], documents)
                 except UnreadableError as error:
-                    fault = STOPPED if isinstance(error, StoppedError) else UNREADABLE
+                    fault = STOPPED if isinstance(error, parsers.StoppedError) else UNREADABLE
                     self._refuse(path, due[path]._replace(fault=fault), str(error), before)
                 advance(1)
 

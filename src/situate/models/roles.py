@@ -27,7 +27,8 @@ def encoder(name: str = catalog.ENCODER.name, adapter: str = "default", device: 
 def reranker(name: str | None = None, device: str = "cpu") -> Judge:
     """`name` is a model, an adapter file for the default model, or "stock" for that model with no adapter."""
     if _is_default(name, catalog.RERANKER):
-        return Reranker(_own_adapter(name, catalog.RERANKER))
+        file = _own_adapter(name, catalog.RERANKER)
+        return Reranker(file) if device == "cpu" else _on_torch(device).DefaultReranker(file, device)
     return _on_torch(str(name)).reranker(name, device)
 
 
@@ -35,8 +36,14 @@ def reranker(name: str | None = None, device: str = "cpu") -> Judge:
 def reader(name: str | None = None, device: str = "cpu") -> Reader:
     """`name` is as for the reranker."""
     if _is_default(name, catalog.READER):
-        return Reader(_own_adapter(name, catalog.READER))
+        file = _own_adapter(name, catalog.READER)
+        return Reader(file) if device == "cpu" else _on_torch(device).DefaultReader(file, device)
     return _on_torch(str(name)).reader(name, device)
+
+
+def check_device(device: str) -> None:
+    if device != "cpu":
+        _on_torch(f"--device {device}").check(device)
 
 
 def prepare_defaults() -> None:
@@ -71,4 +78,4 @@ def _on_torch(name: str) -> ModuleType:
     try:
         return import_module("situate.models.networks.named")
     except ModuleNotFoundError as error:
-        raise SituateError(f"running {name} this way needs torch: install situate with its `torch` extra") from error
+        raise SituateError(f"{name} needs torch: install situate with its `torch` extra") from error

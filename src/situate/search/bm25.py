@@ -10,15 +10,16 @@ Postings = tuple[np.ndarray, np.ndarray]  # the passages that hold a term, and h
 
 
 def idf(df: int, n: int) -> float:
-    return float(np.log(1 + (n - df + 0.5) / (df + 0.5)))
+    """A term that is absent counts as one that occurs once: in a small scope it would outweigh all others."""
+    return float(np.log(1 + (n - max(df, 1) + 0.5) / (max(df, 1) + 0.5)))
 
 
-def scores(postings: Iterable[Postings], lengths: np.ndarray) -> tuple[np.ndarray, float]:
-    """Each passage's score, and the bound that no score reaches: the sum of the terms' idf."""
-    total, bound = np.zeros(len(lengths), np.float32), 0.0
-    average = max(float(lengths.mean()), 1e-9) if len(lengths) else 1.0
+def saturated(tf: np.ndarray, lengths: np.ndarray, average: float) -> np.ndarray:
+    return tf / (tf + K1 * (1 - B + B * lengths / max(average, 1e-9)))
+
+
+def scores(postings: Iterable[Postings], lengths: np.ndarray) -> np.ndarray:
+    total, average = np.zeros(len(lengths), np.float32), float(lengths.mean())
     for rows, tf in postings:
-        weight = idf(max(len(rows), 1), len(lengths))  # in a small scope, an absent term would outweigh all others
-        total[rows] += weight * tf / (tf + K1 * (1 - B + B * lengths[rows] / average))
-        bound += weight
-    return total, bound
+        total[rows] += idf(len(rows), len(lengths)) * saturated(tf, lengths[rows], average)
+    return total

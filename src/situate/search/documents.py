@@ -8,7 +8,8 @@ from situate.models.calibration import Calibration
 from situate.models.encoder import Embedder
 from situate.progress import bar
 from situate.records import Hit, Passage
-from situate.search.ranking import Candidate, Ranking, best
+from situate.search.ranking import Candidate, Ranking
+from situate.search.scoring import best
 from situate.text.passages import content
 
 SECTION = 4000  # characters, about a thousand tokens

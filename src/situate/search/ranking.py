@@ -8,12 +8,12 @@ import numpy as np
 from situate.models import window
 from situate.models.reranker import Judge, Judgement
 from situate.records import Hit, Passage
-from situate.search import bm25, highlights, scoring
+from situate.search import highlights, scoring
+from situate.search.matches import Matches
 from situate.search.shelf import Shelf
 from situate.store.snapshot import Snapshot
 from situate.text import passages as splitting
 from situate.text.language import UNKNOWN, detect, may_be_english
-from situate.text.terms import terms
 
 DEPTH = 20  # passages that the reranker reads
 BY_LINE = ("text", "markdown", "beancount")  # formats whose stored lines are the file's
@@ -33,8 +33,7 @@ class Ranking:
 
     def __init__(self, index: Snapshot, shelf: Shelf, question: str) -> None:
         self.index, self.shelf, self.question = index, shelf, question
-        self.weights: dict[str, float] = {}  # the idf of each of the question's terms
-        self.terms = self._term_scores()
+        self.matches = Matches(index, shelf, question)
 
     @cached_property
     def vector(self) -> np.ndarray:
@@ -42,21 +41,32 @@ class Ranking:
 
     @cached_property
     def cosines(self) -> np.ndarray:
-        """A passage that has no vector yet counts as a middling one."""
-        shelf = self.shelf
-        if not shelf.embedded.any():
-            return np.full(len(shelf), scoring.MIDDLING, np.float32)
-        return np.where(shelf.embedded, shelf.vectors @ self.vector, scoring.MIDDLING)
+        self.shelf.warn_of_missing_vectors()
+        if not self.shelf.vectors.known.any():
+            return np.full(len(self.shelf), scoring.MIDDLING, np.float32)
+        return self.shelf.vectors.cosines(
+            self.vector, (scoring.TERMS * self.matches.rare + self._prior) / scoring.VECTOR
+        )
+
+    @cached_property
+    def terms(self) -> np.ndarray:
+        return self.matches.scores((scoring.VECTOR * self.cosines + self._prior) / scoring.TERMS)
 
     @cached_property
     def first_stage(self) -> np.ndarray:
+        return scoring.first_stage(self.terms, self.cosines) + self._prior
+
+    @cached_property
+    def _prior(self) -> np.ndarray:
+        """The log-odds that a passage has for its kind and its language."""
         shelf, language = self.shelf, detect(self.question)
-        foreign = ~np.isin(shelf.languages, [language, UNKNOWN]) & (language != UNKNOWN)
-        terms = self.terms + scoring.FOREIGN * foreign[shelf.owners] if foreign.any() else self.terms
-        return scoring.first_stage(terms, self.cosines) + scoring.REFERENCE * shelf.references
+        prior = shelf.references * np.float32(scoring.REFERENCE)
+        if language != UNKNOWN and set(shelf.language_set) - {language, UNKNOWN}:
+            prior += ~np.isin(shelf.languages, [language, UNKNOWN])[shelf.owners] * np.float32(scoring.FOREIGN)
+        return prior
 
     def candidates(self, k: int, reranker: Judge | None) -> list[Candidate]:
-        return self.judged(best(self.first_stage, max(k, DEPTH) if reranker else k), reranker)[:k]
+        return self.judged(scoring.best(self.first_stage, max(k, DEPTH) if reranker else k), reranker)[:k]
 
     def judged(self, rows: list[int], reranker: Judge | None) -> list[Candidate]:
         """These rows, best first."""
@@ -82,23 +92,13 @@ class Ranking:
             page=passage.page,
             section=passage.section,
             score=float(f"{scoring.probability(candidate.log_odds):.4g}"),
-            highlights=marks or highlights.by_terms(passage, entry.language, self.weights),
+            highlights=marks or highlights.by_terms(passage, entry.language, self.matches.weights),
             line=self.index.line(stored.id, number) if entry.type in BY_LINE and entry.path else None,
             header=passage.header,
             copies=tuple(copy.entry.doc for copy in self.shelf.copies[stored.digest][1:]),
             metadata=entry.metadata,
             explanation=self._explain(candidate) if explain else None,
         )
-
-    def _term_scores(self) -> np.ndarray:
-        """Each language's documents are matched with the question as that language analyses it."""
-        shelf, total = self.shelf, np.zeros(len(self.shelf), np.float32)
-        for language in sorted(set(shelf.languages.tolist())):
-            postings = {term: shelf.postings(self.index, term, language) for term in terms(self.question, language)}
-            scores, bound = bm25.scores(postings.values(), shelf.lengths)
-            total += scores / max(bound, 1e-9)
-            self.weights |= {term: bm25.idf(len(rows), len(shelf)) for term, (rows, _) in postings.items() if len(rows)}
-        return total
 
     def _rerank(self, found: list[Candidate], reranker: Judge) -> None:
         """The reranker reads only English. Any other passage keeps its first score, which is on the same scale."""
@@ -119,7 +119,7 @@ class Ranking:
         """`context` is what the window adds to the cosine of the passage read alone."""
         shelf, row = self.shelf, candidate.row
         parts = {"terms": float(self.terms[row])}
-        if shelf.embedded[row]:
+        if shelf.vectors.known[row]:
             own = [window.alone(splitting.content(candidate.passage))]
             alone = float(next(shelf.encoder.passages(own, shelf.settings.passage_calibration)) @ self.vector)
             parts |= {"vector": alone, "context": float(self.cosines[row]) - alone}
@@ -133,9 +133,3 @@ def both_english(question: str, text: str, language: str) -> bool:
     return may_be_english(question, language) and (
         (language == "en" and text.isascii()) or may_be_english(text, language)
     )
-
-
-def best(scores: np.ndarray, k: int) -> list[int]:
-    """The rows of the k highest scores, highest first; of equals, the earliest."""
-    rows = np.flatnonzero(scores >= np.partition(scores, -k)[-k]) if k < len(scores) else np.arange(len(scores))
-    return rows[np.argsort(-scores[rows], kind="stable")][:k].tolist()

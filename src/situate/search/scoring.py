@@ -6,10 +6,11 @@ import numpy as np
 TERMS, VECTOR, BIAS = 7.0, 17.5, -16.9
 RERANKER, FIRST_STAGE, RERANKED_BIAS = 0.5, 0.0, -1.0
 
-FOREIGN = 0.2  # stands in for the terms that a passage cannot share with a question in another language
+FOREIGN = 1.4  # stands in for the terms that a passage cannot share with a question in another language
 MIDDLING = 0.8  # stands in for the cosine of a passage that has no vector yet
 REFERENCE = -3.0  # a cited work's title is not the document's own finding
 WEAK = 0.08  # a best score below this means that nothing matches well
+GOOD = 0.25  # one above this is not worth waiting for more vectors
 
 
 def first_stage(terms: np.ndarray, cosines: np.ndarray) -> np.ndarray:
@@ -23,3 +24,19 @@ def reranked(logit: float, first: float) -> float:
 
 def probability(log_odds: float) -> float:
     return float(np.exp(-np.logaddexp(0, -log_odds)))
+
+
+def best(scores: np.ndarray, k: int) -> list[int]:
+    """The rows of the k highest scores, highest first; of equals, the earliest."""
+    rows = np.sort(highest(scores, k))
+    return rows[np.argsort(-scores[rows], kind="stable")].tolist()
+
+
+def highest(scores: np.ndarray, k: int) -> np.ndarray:
+    """The same rows, in no order."""
+    if k >= len(scores):
+        return np.arange(len(scores))
+    cut = np.partition(scores, -k)[-k]
+    rows = np.flatnonzero(scores >= cut)
+    above = scores[rows] > cut
+    return np.concatenate([rows[above], rows[~above]])[:k]

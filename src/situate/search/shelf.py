@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress
+from pathlib import Path
 
 import numpy as np
 
@@ -15,18 +17,22 @@ from situate.indexing.settings import Settings
 from situate.models.encoder import Embedder
 from situate.records import Passage
 from situate.search import bm25, places
+from situate.search.vectors import Vectors
+from situate.store.matrix import Matrix, folder_of
 from situate.store.snapshot import VECTOR, Snapshot, Stored
 
 log = logging.getLogger("situate")
+
+LARGE = 50_000  # passages; the vectors of more are mapped from disk, and searched by their signs
 
 
 class Shelf:
     """A row for each passage, in the order of documents. Of several copies of a text, only the first has rows."""
 
     def __init__(
-        self, index: Snapshot, documents: Sequence[Stored], until: str | None, encoder: Embedder, settings: Settings
+        self, file: Path, index: Snapshot, documents: Sequence[Stored], until: str | None, encoder: Embedder
     ) -> None:
-        self.encoder, self.settings = encoder, settings
+        self.encoder, self.settings = encoder, Settings.of(index)
         self.limits = reading_limits(index, documents, until)
         self.copies: dict[bytes, list[Stored]] = {}
         for stored in documents:
@@ -37,29 +43,31 @@ class Shelf:
             index.passages_before(s.id, self.limits[s.digest]) if s.digest in self.limits else s.entry.passages
             for s in self.documents
         ]
-        self.ids = np.array([stored.id for stored in self.documents], np.int64)
-        self.starts = np.concatenate([[0], np.cumsum(counts)]).astype(np.int64)
+        self.ids, self.counts = np.array([stored.id for stored in self.documents], np.int64), np.array(counts, np.int64)
+        self.starts = np.concatenate([[0], np.cumsum(self.counts)])
         self.owners = np.repeat(np.arange(len(counts)), counts)
         self.languages = np.array([stored.entry.language for stored in self.documents], str)
-        self.lengths = np.zeros(len(self.owners), np.float32)
-        self.references = np.zeros(len(self.owners), bool)
-        self.embedded = np.zeros(len(self.owners), bool)
-        self.vectors = np.zeros((len(self.owners), 0), np.float32)
+        self.language_set = sorted(set(self.languages.tolist()))
+        self.lengths = np.zeros(len(self), np.float32)
+        self.references = np.zeros(len(self), bool)
+        self.vectors = Vectors(len(self))
         self._cut: dict[int, Counter[str]] = {}  # the terms of each passage that a bookmark may cut short
-        loaded = 0
-        for block in index.rows_of(dict(zip(self.ids.tolist(), counts, strict=True)), encoder.fingerprint):
-            self._load(loaded, block)
-            loaded += len(block)
+        self._load(index, ~self._map(file, index))
         for stored, start, count in zip(self.documents, self.starts.tolist(), counts, strict=False):
             if count and stored.digest in self.limits:
                 self._forget_the_rest(index, stored, start, count)
-        if waiting := int((~self.embedded).sum()):
-            log.warning(
-                "%d passages have no vector yet, and are found by their terms alone: `situate index` adds them", waiting
-            )
+        self.average_length = float(self.lengths.mean()) if len(self) else 1.0
+        self._warned = False
 
     def __len__(self) -> int:
         return len(self.owners)
+
+    def warn_of_missing_vectors(self) -> None:
+        if not self._warned and (waiting := np.count_nonzero(~self.vectors.known)):
+            log.warning(
+                "%d passages have no vector yet, and are found by their terms alone: `situate index` adds them", waiting
+            )
+        self._warned = True
 
     @cached_property
     def named(self) -> dict[str, list[int]]:
@@ -79,22 +87,44 @@ class Shelf:
         stored, number = self.place(row)
         return self._clipped(stored, index.passages(stored.id, number, number)[0])
 
-    def postings(self, index: Snapshot, term: str, language: str) -> bm25.Postings:
-        """The rows that hold a term, among the documents in one language."""
-        ids, numbers, counts = index.postings(term, int(self.ids[0]), int(self.ids[-1]))
+    def postings(self, index: Snapshot, term: str, language: str, among: np.ndarray | None = None) -> bm25.Postings:
+        """The rows that hold a term, in the documents of one language; with `among`, only in those of these numbers."""
+        wanted = range(self.ids[0], self.ids[-1] + 1) if among is None else self.ids[among].tolist()
+        ids, numbers, counts = index.postings(term, wanted)
         owners = np.searchsorted(self.ids, ids)
         rows = self.starts[owners] + numbers
-        kept = (self.ids[owners] == ids) & (rows < self.starts[owners + 1]) & (self.languages[owners] == language)
+        kept = (self.ids[owners] == ids) & (numbers < self.counts[owners])
+        if len(self.language_set) > 1:
+            kept &= self.languages[owners] == language
         for row, terms in self._cut.items():
             counts[kept & (rows == row)] = terms[term]
         kept &= counts > 0
         return rows[kept], counts[kept]
 
-    def _load(self, start: int, block: list[tuple[int, int, bytes | None]]) -> None:
-        rows = slice(start, start + len(block))
-        self.lengths[rows], self.references[rows], blobs = zip(*block, strict=True)
-        if present := [start + number for number, blob in enumerate(blobs) if blob]:
-            self._put(present, np.frombuffer(b"".join(filter(None, blobs)), VECTOR).reshape(len(present), -1))
+    def _map(self, file: Path, index: Snapshot) -> np.ndarray:
+        """Which documents' vectors were mapped from disk. Where that cannot be written, they are held in memory."""
+        mapped = np.array([stored.embedded == self.encoder.fingerprint for stored in self.documents], bool)
+        if self.counts[mapped].sum() <= LARGE:
+            return np.zeros_like(mapped)
+        try:
+            matrix = Matrix(file, index, list(compress(self.documents, mapped)), self.encoder.fingerprint)
+        except OSError as error:
+            log.warning("all vectors are held in memory, as %s: %s; mend that", folder_of(file), error.strerror)
+            return np.zeros_like(mapped)
+        shifts = np.zeros(len(mapped), np.int64)
+        shifts[mapped] = matrix.starts - self.starts[:-1][mapped]
+        slots = np.where(mapped[self.owners], np.arange(len(self)) + shifts[self.owners], -1)
+        self.lengths[:], self.references[:] = matrix.records["terms"][slots], matrix.records["is_reference"][slots]
+        self.vectors.map(matrix, slots)
+        return mapped
+
+    def _load(self, index: Snapshot, wanted: np.ndarray) -> None:
+        counts = dict(zip(self.ids[wanted].tolist(), self.counts[wanted].tolist(), strict=True))
+        remaining = np.flatnonzero(wanted[self.owners])
+        for block in index.rows_of(counts, self.encoder.fingerprint):
+            rows, remaining = np.split(remaining, [len(block.terms)])
+            self.lengths[rows], self.references[rows] = block.terms, block.is_reference
+            self.vectors.hold(rows[block.embedded], block.vectors)
 
     def _forget_the_rest(self, index: Snapshot, stored: Stored, start: int, count: int) -> None:
         """Encode again, as if the text ended at the bookmark, each passage whose window crosses it."""
@@ -105,14 +135,9 @@ class Shelf:
         windows = layout.windows(stored.own_title, passages)[-1 - layout.reach :]
         vectors = np.array(list(self.encoder.passages(windows, self.settings.passage_calibration)))
         last = start + count - 1
-        self._put(list(range(last + 1 - len(windows), last + 1)), vectors.astype(VECTOR))
+        self.vectors.hold(np.arange(last + 1 - len(windows), last + 1), vectors.astype(VECTOR))
         self._cut[last] = count_terms(stored.own_title, passages[-1], stored.entry.language)
         self.lengths[last] = self._cut[last].total()
-
-    def _put(self, rows: list[int], vectors: np.ndarray) -> None:
-        if not self.vectors.shape[1]:
-            self.vectors = np.zeros((len(self), vectors.shape[1]), np.float32)
-        self.vectors[rows], self.embedded[rows] = vectors, True
 
     def _clipped(self, stored: Stored, passage: Passage) -> Passage:
         text = passage.text[: self.limits.get(stored.digest, passage.end) - passage.start].rstrip()

@@ -2,6 +2,7 @@
 
 import threading
 from collections import OrderedDict
+from pathlib import Path
 
 from situate.indexing.settings import Settings
 from situate.models import roles
@@ -14,8 +15,8 @@ KEPT_ROWS = 200_000  # in all shelves but the latest
 
 
 class Shelves:
-    def __init__(self, device: str) -> None:
-        self._device = device
+    def __init__(self, file: Path, device: str) -> None:
+        self._file, self._device = file, device
         self._lock = threading.RLock()
         self._state: object = object()
         self._documents: list[Stored] = []
@@ -37,8 +38,7 @@ class Shelves:
             documents = self.documents(index)
             if not (found := self._shelves.pop((scope, without), None)):
                 chosen = [stored for stored in scope.select(documents) if stored.entry.path not in without]
-                settings = Settings.of(index)
-                found = chosen, Shelf(index, chosen, scope.until, self.encoder(settings), settings)
+                found = chosen, Shelf(self._file, index, chosen, scope.until, self.encoder(Settings.of(index)))
                 while len(self._shelves) > 16 or sum(len(shelf) for _, shelf in self._shelves.values()) > KEPT_ROWS:
                     self._shelves.popitem(last=False)
             self._shelves[scope, without] = found

@@ -14,6 +14,7 @@ from situate.records import Document, Entry, Gap, Page, Passage, Section
 from situate.store.paths import inside
 
 VECTOR = "<f2"
+_AMONG = "IN (SELECT value FROM json_each(?))"
 
 Within = Sequence[str] | None  # files and folders, "" for the texts added from memory, or None for everything
 
@@ -26,6 +27,16 @@ class Stored:
     entry: Entry
     own_title: str
     digest: bytes
+    embedded: str  # the encoder for which all its passages have vectors, if any
+
+
+class Block(NamedTuple):
+    """Some passages, as ranking needs them."""
+
+    terms: np.ndarray  # how many each has
+    is_reference: np.ndarray
+    embedded: np.ndarray  # the places in the block of those that have a vector
+    vectors: np.ndarray
 
 
 class FileState(NamedTuple):
@@ -85,17 +96,17 @@ class Snapshot:
 
     def documents(self, path: str | None = None) -> list[Stored]:
         """Every document, or those of one file, oldest first."""
-        query = f"""SELECT id, d.digest, doc, path, type, title, about, language, characters, passages, place
+        query = f"""SELECT id, d.digest, doc, path, type, title, about, language, characters, passages, embedded, place
             FROM documents d LEFT JOIN bookmarks USING (path, doc)
             {"" if path is None else "WHERE path = ?"} ORDER BY id"""
         facts, found = cache(_about), []  # most documents of a large library say the same of themselves: nothing
         for row in self._db.execute(query, [] if path is None else [path]):
-            id, digest, doc, file, type, title, about, language, characters, passages, place = row
+            id, digest, doc, file, type, title, about, language, characters, passages, embedded, place = row
             shown, known = title or (doc.rpartition(os.sep)[2] if doc == file else doc), facts(about)
             sizes = language, characters, passages
             front = shown, known["authors"], known["year"], known["doi"]
             entry = Entry(doc, file or None, type, *front, *sizes, known["gaps"], dict(known["metadata"]), place)
-            found.append(Stored(id, entry, title, digest))
+            found.append(Stored(id, entry, title, digest, embedded))
         return found
 
     def document(self, id: int) -> Document:
@@ -126,21 +137,33 @@ class Snapshot:
             "SELECT count(*) FROM passages WHERE document = ? AND start < ?", [id, offset]
         ).fetchone()[0]
 
-    def rows_of(self, counts: Mapping[int, int], encoder: str) -> Iterator[list[tuple[int, int, bytes | None]]]:
-        """Each passage's number of terms, whether it is a reference, and any vector. `counts` is by document id."""
+    def rows_of(self, counts: Mapping[int, int], encoder: str) -> Iterator[Block]:
+        """The first passages of these documents, in order. `counts` says how many, by document id."""
         query = """SELECT terms, is_reference, vector FROM json_each(?) wanted
             CROSS JOIN passages p ON document = CAST(wanted.key AS INTEGER) AND number < wanted.value
             LEFT JOIN vectors v ON v.key = p.key AND encoder = ?"""
         cursor = self._db.execute(query, [json.dumps(dict(counts)), encoder])
-        return iter(lambda: cursor.fetchmany(8192), [])
+        while rows := cursor.fetchmany(8192):
+            terms, cited, blobs = zip(*rows, strict=True)
+            embedded = np.flatnonzero([blob is not None for blob in blobs])
+            vectors = np.frombuffer(b"".join(filter(None, blobs)), VECTOR).reshape(max(len(embedded), 1), -1)
+            yield Block(np.array(terms), np.array(cited, bool), embedded, vectors[: len(embedded)])
 
-    def postings(self, term: str, first: int, last: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Document ids, passage numbers and counts of a term, in the documents from id `first` to `last`."""
-        query = "SELECT document, counts FROM postings WHERE term = ? AND document BETWEEN ? AND ?"
-        rows = self._db.execute(query, [term, first, last]).fetchall()
+    def count_postings(self, term: str, ids: Sequence[int]) -> int:
+        """How many passages of these documents hold a term."""
+        query = f"SELECT total(length(counts)) / 8 FROM postings WHERE term = ? AND document {_AMONG}"
+        return int(self._db.execute(query, [term, json.dumps(ids)]).fetchone()[0])
+
+    def postings(self, term: str, ids: range | Sequence[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Document ids, passage numbers and counts of a term, in these documents."""
+        query = "SELECT document, counts FROM postings WHERE term = ? AND document"
+        if isinstance(ids, range):
+            rows = self._db.execute(f"{query} BETWEEN ? AND ?", [term, ids[0], ids[-1]]).fetchall()
+        else:
+            rows = self._db.execute(f"{query} {_AMONG}", [term, json.dumps(ids)]).fetchall()
         pairs = np.frombuffer(b"".join(counts for _, counts in rows), "<u4").reshape(-1, 2).astype(np.int64)
-        ids = np.repeat(np.array([id for id, _ in rows], np.int64), [len(counts) // 8 for _, counts in rows])
-        return ids, pairs[:, 0], pairs[:, 1]
+        owners = np.repeat(np.array([id for id, _ in rows], np.int64), [len(counts) // 8 for _, counts in rows])
+        return owners, pairs[:, 0], pairs[:, 1]
 
     def unembedded(self, encoder: str, within: Within = None) -> list[tuple[int, str, int]]:
         """The id, title and number of passages of each document that may lack a vector."""

@@ -12,7 +12,7 @@ _STRETCH = 20_000  # the segmenter is handed no more at once
 
 
 def sentences(text: str, language: str, longest: int) -> Iterator[tuple[int, int]]:
-    """Spans that hold every character but white space. One past `longest` is split, at a line or clause if it can be."""
+    """Spans that hold every character but white space. One past `longest` is split, at a line or clause if it can."""
     for block in _BLOCK.finditer(text):
         if block[0].lstrip(" \t").startswith("|"):
             yield from _pieces(text, *block.span(), longest)

@@ -50,7 +50,7 @@ class Source:
         """Each passage's BM25 score within the document."""
         tfs = [np.array([counts[term] for counts in self.counts]) for term in set(terms(question, self.language))]
         lengths = np.array([counts.total() for counts in self.counts])
-        return bm25.scores(((np.flatnonzero(tf), tf[tf > 0]) for tf in tfs), lengths)[0]
+        return bm25.scores(((np.flatnonzero(tf), tf[tf > 0]) for tf in tfs), lengths)
 
 
 def sources(data: QuestionSet, size: int = splitting.SIZE) -> list[Source]:

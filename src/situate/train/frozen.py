@@ -55,7 +55,7 @@ def _key(text: str) -> bytes:
 
 
 def padded(rows: Sequence[Sequence[np.ndarray]]) -> tuple[torch.Tensor, torch.Tensor]:
-    """Each row's arrays of [layers, tokens, width], end to end: [layers, rows, tokens, width], and a mask of real tokens."""
+    """Each row's arrays of [layers, tokens, width], end to end: [layers, rows, tokens, width], and their mask."""
     lengths = [sum(array.shape[1] for array in row) for row in rows]
     layers, _, width = rows[0][0].shape
     batch = torch.empty(layers, len(rows), max(lengths), width)

@@ -58,12 +58,12 @@ class Retriever:
         else:
             asked = set(terms(example.question.text, source.language)) & self._postings.keys()
             postings = (np.array(self._postings[term]).T for term in sorted(asked))
-            rows = np.argsort(-bm25.scores(((rows, tf) for rows, tf in postings), self._lengths)[0])[:50].tolist()
+            rows = np.argsort(-bm25.scores(((rows, tf) for rows, tf in postings), self._lengths))[:50].tolist()
         return [self._places[row] for row in rows if self._places[row][0].doc not in example.question.relevant]
 
 
 def pools(data: QuestionSet, options: Options) -> tuple[list[Pool], list[Pool]]:
-    """Pools to train on, for at most `options.questions`, and to check on. A smaller count gives the first of the same."""
+    """Pools to train on, for at most `options.questions`, and to check on. Fewer are the first of the same."""
     found = sources(data, options.passage_size)
     retriever, reword = Retriever(found), reworder([question.text for question in data.questions])
 

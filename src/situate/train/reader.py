@@ -19,6 +19,7 @@ from situate.models.networks.t5 import Decoder
 from situate.models.reader import START, Input, Reader
 from situate.questions import QuestionSet
 from situate.text.passages import in_context
+from situate.train.examples import sources
 from situate.train.frozen import FrozenCache
 from situate.train.options import Options
 from situate.train.pools import Place, Pool, pools
@@ -32,7 +33,7 @@ IGNORED = -100
 @dataclass(frozen=True)
 class Lesson:
     inputs: list[Input]
-    answers: list[list[int]]  # each right answer's tokens
+    answer: list[int]  # tokens
 
 
 class Reading:
@@ -41,15 +42,14 @@ class Reading:
     def __init__(self, sets: Sequence[QuestionSet], options: Options, cache: Path) -> None:
         self.reader = Reader(None)
         self.frozen = frozen_reader(cache)
-        split = [pools(data, options) for data in sets]
-        rng = random.Random(options.seed)
-        self.training = [
-            lesson for training, _ in split for pool in training for lesson in self._lessons(pool, options)
-        ]
-        self.held_out = [
-            lesson for _, held_out in split for pool in held_out for lesson in self._lessons(pool, options)
-        ]
-        rng.shuffle(self.training)
+        self.training: list[Lesson] = []
+        self.held_out: list[Lesson] = []
+        for data in sets:
+            refusals = list(self._refusals(data, options))
+            removed = 0 if refusals else REMOVED  # evidence is often repeated, so true refusals teach better
+            for lessons, part in zip((self.training, self.held_out), pools(data, options), strict=True):
+                lessons += (lesson for pool in part for lesson in self._lessons(pool, options, removed))
+            self.training += refusals
         self.frozen.fill(item.text for lesson in self.training + self.held_out for item in lesson.inputs)
         self.model = load_default(READER)
         self.network = Decoder(self.model)
@@ -59,7 +59,7 @@ class Reading:
         order = rng.sample(self.training, len(self.training))
         found = []
         for at in range(0, len(order), 4 * BATCH):
-            group = sorted(order[at : at + 4 * BATCH], key=lambda lesson: len(lesson.answers[0]))
+            group = sorted(order[at : at + 4 * BATCH], key=lambda lesson: len(lesson.answer))
             found += [group[first : first + BATCH] for first in range(0, len(group), BATCH)]
         return rng.sample(found, len(found))
 
@@ -69,7 +69,7 @@ class Reading:
         ]
         states = pad_sequence([torch.from_numpy(memory.states[0]) for memory in memories], True)
         prior = pad_sequence([torch.from_numpy(memory.prior[0]) for memory in memories], True, MASKED)
-        targets = pad_sequence([torch.tensor(lesson.answers[0]) for lesson in batch], True, IGNORED)
+        targets = pad_sequence([torch.tensor(lesson.answer) for lesson in batch], True, IGNORED)
         ids = torch.cat([torch.full((len(batch), 1), START), targets[:, :-1].clamp(min=START)], 1)
         past = torch.zeros(self.reader.depth, 2, len(batch), 0, self.reader.width)
         logits, _, _ = self.network(ids, past, states, prior)
@@ -81,7 +81,7 @@ class Reading:
         batches = [self.held_out[at : at + BATCH] for at in range(0, len(self.held_out), BATCH)]
         return float(np.exp(-np.mean([float(self.loss(batch)) for batch in batches]))) if batches else 0.0
 
-    def _lessons(self, pool: Pool, options: Options) -> Iterator[Lesson]:
+    def _lessons(self, pool: Pool, options: Options, removed: float) -> Iterator[Lesson]:
         question = pool.example.question
         rng = random.Random(f"{options.seed} {question.id} reader")
         answers = [question.fields["label"]] if question.choices else question.fields.get("answers") or []
@@ -91,7 +91,7 @@ class Reading:
         negatives = [
             place for place in pool.negatives if not any(a.casefold() in _text(place).casefold() for a in answers)
         ]
-        if rng.random() < REMOVED and negatives:
+        if rng.random() < removed and negatives:
             answers, shown = [prompts.DECLINE], []
         count = rng.choice([1, 2, 3, 3, 3, 5])
         places = shown + negatives[: max(count - len(shown), not shown)]
@@ -99,9 +99,21 @@ class Reading:
         scores = [rng.gauss(1.5 * (place in shown), 1.2) for place in places]
         order = np.argsort(scores)[::-1]
         packed = prompts.inputs(asked, [_text(places[n]) for n in order], [scores[n] for n in order], question.choices)
-        tokens = [self.reader.tokenizer.encode(answer.strip().rstrip(".")).ids for answer in answers]
-        if len(tokens[0]) <= LONGEST_ANSWER:
+        tokens = self.reader.tokenizer.encode(answers[0].strip().rstrip(".")).ids
+        if len(tokens) <= LONGEST_ANSWER:
             yield Lesson(packed, tokens)
+
+    def _refusals(self, data: QuestionSet, options: Options) -> Iterator[Lesson]:
+        """The questions that the set itself marks as having no answer in their scope, with their closest passages."""
+        asked = [q for q in data.questions if q.scope and q.fields.get("expect") == {"refuse": True}]
+        found = {source.doc: source for source in sources(data, options.passage_size)} if asked else {}
+        rng = random.Random(options.seed)
+        for question in rng.sample(asked, len(asked))[: options.questions // 6]:
+            if source := found.get(question.scope or ""):
+                closest = np.argsort(-source.matches(question.text), kind="stable")[: rng.choice([1, 2, 3, 3])]
+                texts = [_text((source, number)) for number in closest]
+                packed = prompts.inputs(question.text, texts, [0] * len(texts), question.choices)
+                yield Lesson(packed, self.reader.tokenizer.encode(prompts.DECLINE).ids)
 
 
 def frozen_reader(cache: Path) -> FrozenCache:

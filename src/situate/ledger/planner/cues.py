@@ -82,7 +82,8 @@ CUES = {
         "refund(?:s|ed)?|(?:get|got|gotten|money|came|come|give|gave|credit|credited) back|returns|returned"
         "|credit notes?"
     ),
-    "owing": "(?:left|remains?|remaining|still(?: have| got| need)?) to (?:be )?(?:(?:re)?pa(?:y|id)(?: off| back)?|go)",
+    "owing": "(?:left|remains?|remaining|still(?: have| got| need)?) to "
+    "(?:be )?(?:(?:re)?pa(?:y|id)(?: off| back)?|go)",
     "repay": "(?:pay|paid|paying) (?:off|down|back)|repay|repaid|repayments?",
     "owed": (
         "(?:(?:customers|clients|people) )?(?:still )?owes? (?:me|us)|owed to (?:me|us)"
@@ -112,7 +113,8 @@ CUES = {
         "|value(?= of (?:the |our |my |all )?(?:invoices|orders|sales|purchases|transactions))"
     ),
     "value": "worth|(?:market )?valued?",
-    "balance": "(?:(?:closing|ending) )?balances?|hold|holds|held|holdings?|own|owned|left|remaining|sitting|st(?:and|ood) at|assets|position",
+    "balance": "(?:(?:closing|ending) )?balances?|hold|holds|held|holdings?|own|owned|left|remaining|"
+    "sitting|st(?:and|ood) at|assets|position",
     "have": (
         "(?:do|did) (?:i|we) (?:still )?have|(?:have|had) (?:i|we) got"
         "|(?:is|was|are|were|what|whats)(?: there)?(?= (?:in|on) )"

@@ -112,7 +112,8 @@ def _is_whole(chosen: Chosen, kind: str, flow: bool, counting: bool) -> bool:
                 elif "narration" in named or (term.text == "trip" and not _is_place(phrase, term)):
                     return False
             elif sense is DROPPED and not named & {"accounts", "payees", "via", "narration"}:
-                if "links" not in named or term.text not in ("invoice", "bill"):
+                linked = "links" in named and term.text in ("invoice", "bill")
+                if not linked:
                     return False
     return True
 

@@ -1,4 +1,4 @@
-"""The three roles on torch: for a model that the user names, or for the default encoder on a GPU."""
+"""The three roles on torch: for a model that the user names, or for the default ones on a GPU."""
 
 import copy
 import threading
@@ -12,14 +12,14 @@ from torch import nn
 
 from situate.errors import SituateError
 from situate.models import adapter as adapters
-from situate.models.catalog import ENCODER
+from situate.models.catalog import ENCODER, READER, RERANKER, Model
 from situate.models.encoder import Embedder, Encoder
-from situate.models.networks import modernbert, t5
+from situate.models.networks import bert, modernbert, t5
 from situate.models.networks.named_encoder import NamedEncoder, positions
 from situate.models.networks.pretrained import load_default, weight_names
 from situate.models.networks.source import Source
 from situate.models.reader import Reader
-from situate.models.reranker import LONGEST_QUESTION, Judge, Judgement
+from situate.models.reranker import LONGEST_QUESTION, Judge, Judgement, Reranker
 from situate.models.runtime import Network
 from situate.models.tokenizer import prepare
 
@@ -27,7 +27,7 @@ _PAIRS = 16  # in one pass of a reranker on a GPU
 
 
 def encoder(name: str, adapter: Path | None, device: str) -> Embedder:
-    _check(device)
+    check(device)
     if name == ENCODER.name:
         return DefaultEncoder(adapter, device)
     if adapter:
@@ -36,12 +36,12 @@ def encoder(name: str, adapter: Path | None, device: str) -> Embedder:
 
 
 def reranker(name: str, device: str) -> Judge:
-    _check(device)
+    check(device)
     return NamedReranker(Source(name), device)
 
 
 def reader(name: str, device: str) -> Reader:
-    _check(device)
+    check(device)
     return NamedReader(Source(name), device)
 
 
@@ -54,9 +54,24 @@ class DefaultEncoder(Encoder):
     def __init__(self, adapter: Path | None, device: str) -> None:
         super().__init__(adapter)
         model = load_default(ENCODER)
-        if adapter:
-            self._top = _as_network(_merged(model, modernbert.Top(model), adapter), device)
+        self._top = _as_network(_merged(ENCODER, model, modernbert.Top(model), adapter), device)
         self._trunk = _as_network(modernbert.Trunk(model), device)
+
+
+class DefaultReranker(Reranker):
+    def __init__(self, adapter: Path | None, device: str) -> None:
+        super().__init__(adapter)
+        model = load_default(RERANKER)
+        self._top = _as_network(_merged(RERANKER, model, bert.Top(model), adapter), device)
+        self._trunk = _as_network(bert.Trunk(model), device)
+
+
+class DefaultReader(Reader):
+    def __init__(self, adapter: Path | None, device: str) -> None:
+        super().__init__(adapter)
+        model = load_default(READER)
+        self._decoder = _as_network(_merged(READER, model, t5.Decoder(model), adapter), device)
+        self._encoder = self._wide_encoder = _as_network(t5.Encoder(model), device)
 
 
 class NamedReader(Reader):
@@ -117,7 +132,7 @@ class NamedReranker:
         return logits[:, 0] if logits.shape[1] == 1 else logits[:, 1] - logits[:, 0]
 
 
-def _check(device: str) -> None:
+def check(device: str) -> None:
     try:
         torch.zeros(1, device=device).cpu()
     except (AssertionError, ImportError, RuntimeError) as error:
@@ -138,9 +153,11 @@ def _as_network(module: nn.Module, device: str) -> Network:
     return run
 
 
-def _merged(model: Any, network: nn.Module, adapter: Path) -> nn.Module:
+def _merged(default: Model, model: Any, network: nn.Module, adapter: Path | None) -> nn.Module:
     """A copy of the network with the adapter in its weights. The trunk shares those layers, and needs them frozen."""
-    trained, names = adapters.read(adapter, ENCODER.name).weights, weight_names(model, network)
+    if not adapter:
+        return network
+    trained, names = adapters.read(adapter, default.name).weights, weight_names(model, network)
     network = copy.deepcopy(network).requires_grad_(False)
     for own, weight in network.named_parameters():
         name = names[own]
