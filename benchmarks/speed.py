@@ -1,105 +1,91 @@
-"""Speed and memory beside the stock pipeline, in one run and on the same passages: `speed.py BEIR_FOLDER`."""
+"""Indexing, latency, memory, size and quality beside the peers, in one run and on the same passages.
+
+speed.py BEIR_FOLDER [--questions N] [--engines NAME...]. It needs `pip install txtai fastembed`, and a quiet machine.
+"""
 
 import argparse
 import json
-import os
-import subprocess
-import sys
+import random
+import shutil
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 
-import torch
-import transformers
-from stock import Stock
-from transformers.modeling_outputs import BaseModelOutput
+import commands
+import numpy as np
+import onnxruntime
+from engines import ENGINES
+from onnx import TensorProto, helper, numpy_helper
 
-from situate import Library
-from situate.answer import prompts
-from situate.answer.asking import Asking
-from situate.models import catalog, roles
+from situate.evaluate.retrieval import found
+from situate.models import catalog, runtime
+from situate.models.tokenizer import load_tokenizer
 from situate.questions import read_set
+from situate.records import Hit
 from situate.text.passages import content, split
 
-
-def timed(work, *arguments, **options):
-    started = time.perf_counter()
-    work(*arguments, **options)
-    return time.perf_counter() - started
+RERANKING = ("situate", "stock")
+WEIGHTS = 11 * 384 * (1152 + 384 + 3072 + 1536) + 384 * 1152  # that each token meets in the encoder's linear layers
 
 
-def command(*words):
-    """A whole command's seconds, and its peak memory in GB. It runs under a small parent: a child inherits its peak."""
-    probe = (
-        "import resource, subprocess, sys, time; started = time.perf_counter();"
-        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL);"
-        "print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20)"
-    )
-    words = [sys.executable, "-c", probe, sys.executable, *map(str, words)]
-    return tuple(map(float, subprocess.check_output(words, env=os.environ | {"HF_HUB_OFFLINE": "1"}).split()))
+def int8_peak(size=1536):
+    """Operations a second in one large product, on all cores."""
+    weight = numpy_helper.from_array(np.ones((size, size), np.int8), "b")
+    ends = [helper.make_tensor_value_info(*end, None) for end in (("a", TensorProto.UINT8), ("y", TensorProto.INT32))]
+    graph = helper.make_graph([helper.make_node("MatMulInteger", "ab", "y")], "peak", ends[:1], ends[1:], [weight])
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = runtime.cores()
+    model = helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", 21)])
+    session, times = onnxruntime.InferenceSession(model.SerializeToString(), options), []
+    for _ in range(20):
+        started = time.perf_counter()
+        session.run(None, {"a": np.ones((size, size), np.uint8)})
+        times.append(time.perf_counter() - started)
+    return 2 * size**3 / min(times)
 
 
-def report(name, ours, stock):
-    print(f"{name:<28}{ours:>9.3f} s{stock:>9.3f} s{stock / ours:>7.1f}x", flush=True)
+def measure(name, work, questions, characters):
+    def run(job):
+        return commands.python(Path(__file__).with_name("engines.py"), name, job, work)
+
+    indexing = run("index")
+    seconds = json.loads(indexing.out)
+    size = sum(file.stat().st_size for file in (work / name).rglob("*"))
+    print(f"{name}: {characters / seconds:,.0f} characters/s in {indexing.gigabytes:.2f} GB; index {size / 1e6:.1f} MB")
+    for mode in ("-fast", "") if name in RERANKING else ("-fast",):
+        warm, cold = run(f"all{mode}"), run(f"one{mode}")
+        if name == "situate":
+            flags = ["--index", work / name / "index.sqlite", *["--fast"] * bool(mode)]
+            cold = commands.situate("search", questions[0].text, *flags)
+        results, times = zip(*json.loads(warm.out), strict=True)
+        hits = [[Hit(doc, "", start, end, "") for doc, start, end in spans] for spans in results]
+        share = fmean(found(question.evidence, own, 2000) for question, own in zip(questions, hits, strict=True))
+        figures = f"cold {cold.seconds:.2f} s, warm {1000 * median(times):.0f} ms, {warm.gigabytes:.2f} GB"
+        print(f"  search{mode.replace('-', ' --')}: {figures}, found {100 * share:.1f}", flush=True)
+    return seconds
 
 
-@torch.no_grad()
-def stock_answer(model, tokenizer, question, texts):
-    """Fusion-in-Decoder through transformers, on the inputs that our reader gets."""
-    batch = tokenizer(
-        [item.text for item in prompts.inputs(question, texts, [0] * len(texts))], padding=True, return_tensors="pt"
-    )
-    states = BaseModelOutput(model.encoder(**batch).last_hidden_state.flatten(0, 1)[None])
-    return model.generate(encoder_outputs=states, attention_mask=batch.attention_mask.reshape(1, -1), max_new_tokens=50)
-
-
-def main(folder, questions, work):
-    data = read_set(folder)
-    asked = [question.text for question in data.questions[:: len(data.questions) // questions]][:questions]
-    passages = [content(passage) for document in data.documents.values() for passage in split(document, "en")]
-    corpus, index = folder / "corpus.jsonl", work / "index.sqlite"
-    print(f"{len(passages)} passages, {sum(map(len, passages)):,} characters\n{'':<28}{'ours':>11}{'stock':>11}")
-
-    roles.prepare_defaults()
-    stock, library = Stock(), Library(index)
-    stock.index(passages[:32])
-    Library(work / "warm.sqlite").add("warm", " ".join(passages[:32]))
-    report("indexing", timed(library.index, corpus), timed(stock.index, passages))
-    stock.save(work)
-
-    script = Path(__file__).with_name("stock.py")
-    for flag in ([], ["--fast"]):
-        ours = min(command("-m", "situate", "search", asked[0], "--index", index, *flag)[0] for _ in range(2))
-        report(
-            " ".join(["a whole search", *flag]), ours, min(command(script, work, asked[0], *flag)[0] for _ in range(2))
-        )
-    for fast in (False, True):
-        times = [(timed(library.search, q, fast=fast), timed(stock.search, q, fast)) for q in asked]
-        report("a warm search" + " --fast" * fast, *map(median, zip(*times, strict=True)))
-
-    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(catalog.READER.name, dtype=torch.float32)
-    tokenizer = transformers.AutoTokenizer.from_pretrained(catalog.READER.name)
-    times = []
-    for question in asked:
-        texts = [hit.text for hit in library.search(question, Asking.passages)]
-        theirs = timed(stock.search, question) + timed(stock_answer, model, tokenizer, question, texts)
-        times.append((timed(library.ask, question), theirs))
-    report("a warm ask", *map(median, zip(*times, strict=True)))
-
-    sample = work / "sample.jsonl"
-    sample.write_text("\n".join(json.dumps({"_id": n, "text": text}) for n, text in enumerate(passages[:300])))
-    print(
-        f"peak memory of index: {command('-m', 'situate', 'index', sample, '--index', work / 'sample.sqlite')[1]:.2f} GB"
-    )
-    seconds, memory = command("-m", "situate", "ask", asked[0], "--index", index)
-    print(f"a whole ask: {seconds:.1f} s, {memory:.2f} GB; the index: {index.stat().st_size / 1e6:.1f} MB")
+def main(args, work):
+    data = read_set(args.folder)
+    questions = random.Random(0).sample(data.questions, args.questions)
+    passages = [(doc, p.start, p.end, content(p)) for doc, text in data.documents.items() for p in split(text, "en")]
+    (work / "passages.json").write_text(json.dumps(passages))
+    (work / "questions.json").write_text(json.dumps([question.text for question in questions]))
+    shutil.copy(args.folder / "corpus.jsonl", work)
+    texts = [passage[3] for passage in passages]
+    print(f"{len(texts):,} passages, {sum(map(len, texts)):,} characters, {len(questions)} questions")
+    seconds = {name: measure(name, work, questions, sum(map(len, texts))) for name in args.engines}
+    if "situate" in seconds:
+        tokens = sum(map(len, load_tokenizer(catalog.ENCODER).encode_batch(texts)))
+        used, peak = 2 * WEIGHTS * tokens / seconds["situate"], int8_peak()
+        print(f"situate's indexing uses {used / peak:.0%} of an int8 peak of {peak / 1e9:.0f} billion operations/s")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--questions", type=int, default=15)
-    args = parser.parse_args()
+    parser.add_argument("--questions", type=int, default=100)
+    parser.add_argument("--engines", nargs="+", choices=ENGINES, default=list(ENGINES))
     with tempfile.TemporaryDirectory() as work:
-        main(args.folder, args.questions, Path(work))
+        main(parser.parse_args(), Path(work))

@@ -129,6 +129,7 @@ def test_the_rows_of_many_documents_are_those_of_each(library, encoder):
         library.add(name, " ".join(f"Sentence {name} {'long ' * number}." for number in range(40)))
     with Store(library.file).reading() as index:
         counts = {3: 2, 1: 99, 2: 0}
-        together = [row for block in index.rows_of(counts, encoder.fingerprint) for row in block]
-        apart = [row for item in counts.items() for b in index.rows_of(dict([item]), encoder.fingerprint) for row in b]
-        assert together == apart and len(together) == 2 + len(index.passages(1))
+        (together,) = index.rows_of(counts, encoder.fingerprint)
+        apart = [block for item in counts.items() for block in index.rows_of(dict([item]), encoder.fingerprint)]
+        assert together.vectors.tolist() == [vector for block in apart for vector in block.vectors.tolist()]
+        assert len(together.terms) == 2 + len(index.passages(1))

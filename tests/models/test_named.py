@@ -10,7 +10,7 @@ import transformers
 from models.tiny_models import FAMILIES, POSITIONS, configure, save_encoder, save_tokenizer, text
 from sentence_transformers import SentenceTransformer
 
-from situate import SituateError
+from situate import Library, SituateError
 from situate.embeddings import Calibration, Embeddings
 from situate.models import adapter as adapters
 from situate.models import window

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import platformdirs
@@ -48,7 +49,7 @@ class System:
     def run(self, question: Question, budget: int) -> Result:
         """The hits hold at least `budget` characters, if the scope does."""
         if self._mode == "ask":
-            options = {"choices": question.choices, "today": question.today}
+            options: dict[str, Any] = {"choices": question.choices, "today": question.today}
             answer = self._library.ask(question.text, paths=self._paths, doc=question.scope, each=False, **options)
             return Result(answer.hits, answer=answer)
         k = CUTOFF if self._mode == "documents" else DEPTH
@@ -58,7 +59,7 @@ class System:
 
     def _search(self, question: Question, k: int) -> list[Hit]:
         if self._mode not in ("terms", "vectors"):
-            options = {"documents": True} if self._mode == "documents" else {"fast": self._mode == "fast"}
+            options: dict[str, Any] = {"documents": self._mode == "documents", "fast": self._mode == "fast"}
             return self._library.search(question.text, k, paths=self._paths, doc=question.scope, **options)
         with self._ranking(question) as (ranking, scores):
             rows = [row for row in best(scores, k) if scores[row] > -np.inf]

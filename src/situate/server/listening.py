@@ -3,6 +3,7 @@
 import os
 import socket
 from types import FrameType
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
@@ -14,7 +15,7 @@ _CONNECTIONS = 512
 
 class Server(uvicorn.Server):
     def __init__(self, app: FastAPI) -> None:
-        quiet = {"log_level": "warning", "access_log": False, "server_header": False}
+        quiet: dict[str, Any] = {"log_level": "warning", "access_log": False, "server_header": False}
         super().__init__(uvicorn.Config(app, ws="none", lifespan="off", limit_concurrency=_CONNECTIONS, **quiet))
         self._work = app.state.work
 

@@ -22,7 +22,10 @@ log = logging.getLogger("situate")
 class Recipe(Protocol):
     name: str  # the checkpoint that is adapted
     model: nn.Module
-    network: nn.Module  # the part of it that is trained
+
+    @property
+    def network(self) -> nn.Module:
+        """The part of the model that is trained."""
 
     def batches(self, rng: random.Random) -> Sequence[Any]:
         """One epoch's."""

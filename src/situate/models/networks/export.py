@@ -72,7 +72,8 @@ def export(model: Any, network: nn.Module, inputs: Inputs) -> onnx.ModelProto:
     proto = program.model_proto
     del proto.graph.value_info[:]
     body = proto.graph
-    for part in (proto, body, *body.node, *body.input, *body.output, *body.initializer):
+    parts: list[Any] = [proto, body, *body.node, *body.input, *body.output, *body.initializer]
+    for part in parts:
         del part.metadata_props[:]  # stack traces, with the exporting machine's paths
     for node in body.node:
         node.name = ""
@@ -82,5 +83,5 @@ def export(model: Any, network: nn.Module, inputs: Inputs) -> onnx.ModelProto:
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1]) if sys.argv[1:] else GRAPHS
-    for name, *definition in networks():
-        onnx.save(export(*definition), folder / f"{name}.onnx")
+    for name, model, network, inputs in networks():
+        onnx.save(export(model, network, inputs), folder / f"{name}.onnx")

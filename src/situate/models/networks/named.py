@@ -164,5 +164,5 @@ def _merged(default: Model, model: Any, network: nn.Module, adapter: Path | None
         if name in trained:
             weight.copy_(torch.from_numpy(trained[name]))
         if f"{name}.up" in trained:
-            weight += torch.from_numpy(trained[f"{name}.up"] @ trained[f"{name}.down"])
+            weight.add_(torch.from_numpy(trained[f"{name}.up"] @ trained[f"{name}.down"]))
     return network

@@ -1,0 +1,32 @@
+"""Time a whole command, and take its peak memory."""
+
+import subprocess
+import sys
+from typing import NamedTuple
+
+# A child inherits its parent's peak, so the command runs under a small parent of its own.
+_PROBE = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+code = subprocess.run(sys.argv[1:]).returncode
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20)
+sys.exit(code)
+"""
+
+
+class Run(NamedTuple):
+    seconds: float
+    gigabytes: float
+    out: str
+
+
+def python(*arguments):
+    done = subprocess.run([sys.executable, "-c", _PROBE, sys.executable, *map(str, arguments)], capture_output=True)
+    if done.returncode not in (0, 1) or b"Traceback" in done.stderr:
+        raise SystemExit(done.stderr.decode())
+    out, _, figures = done.stdout.decode().strip().rpartition("\n")
+    return Run(*map(float, figures.split()), out)
+
+
+def situate(*arguments):
+    return python("-m", "situate", *arguments)
