@@ -60,6 +60,13 @@ FIGURES = {
     "groceries by month in 2023": "130.00 GBP",
     "what's the most I ever paid at Aldi": "195 GBP",
     "when was my cheapest takeaway": "2023-11-20",
+    "when was my dearest grocery shop in 2023": "2023-03-04",
+    "how much was my biggest shop at Aldi": "195 GBP",
+    "our biggest grocery shop in 2023": "58.80 GBP",
+    "how much did I spend at my biggest grocery shop": "225 GBP",
+    "family income 2024": "2,500 GBP",
+    "We're updating our books, how much was rent in 2024?": "950 GBP",
+    "how much did I pay against the credit card": "100 GBP",
     "when did I most recently shop at Aldi?": "2024-02-10",
     "when did I pay for the taxi": "2023-10-02",
     "how much was my last rent payment": "950 GBP",
@@ -117,6 +124,9 @@ DECLINED = {
         "groceries and Ryanair in 2023",
         "groceries in Swiss francs",
         "should I move my savings?",
+        "business income 2024",
+        "I'm doing the wedding budget, how much did I spend in 2023?",
+        "job spending in Lisbon",
     ],
     "unclear": [
         "gas 2023",
@@ -131,6 +141,8 @@ DECLINED = {
         "how many restaurants did I go to",
         "how much on rent and how much on groceries",
         "how much did rent go up",
+        "what was my biggest shop in 2023",
+        "when was my biggest category",
     ],
 }
 
@@ -164,6 +176,17 @@ def test_the_choices_of_an_unclear_question_can_be_run():
 )
 def test_a_question_of_fact_is_left_to_the_reader(question):
     assert LEDGERS.ask(question, FILES, TODAY) is None
+
+
+def test_everyday_words_for_a_tag_a_link_and_a_gift(shelf):
+    shelf.write(
+        shelf.entry("2024-02-01", "Expenses:Repairs", "700 EUR", extra="#roof ^bill-7"),
+        shelf.entry("2024-03-01", "Expenses:Repairs", "50 EUR", extra="#roof"),
+        shelf.entry("2024-04-01", "Expenses:Donations", "20 EUR"),
+    )
+    assert shelf.amounts("what did the roof job cost") == {"EUR": "750"}
+    assert shelf.amounts("total paid against ^bill-7") == {"EUR": "700"}
+    assert shelf.amounts("what have I given to charity") == {"EUR": "20"}
 
 
 def test_the_encoder_is_a_last_resort_and_needs_a_margin():

@@ -113,7 +113,8 @@ def _is_whole(chosen: Chosen, kind: str, flow: bool, counting: bool) -> bool:
                     return False
             elif sense is DROPPED and not named & {"accounts", "payees", "via", "narration"}:
                 linked = "links" in named and term.text in ("invoice", "bill")
-                if not linked:
+                tagged = any(s.kind == "tags" and t.end + 1 == term.start for t, s in phrase)
+                if not linked and not (tagged and term.text == "job"):  # "the roof job"
                     return False
     return True
 

@@ -33,6 +33,7 @@ from situate.programs import Call, Program, Query
 FIGURES = ("amount", "all", "count", "average", "breakdown", "by", "worth", "surplus", "saving_rate", "balance", "owe")
 MONEY = ("spend", "pay", "income", "refund", "balance", "owe", "owed", "worth", "surplus", "saving_rate", *MOVES)
 FIRST_PERSON = "i|we|my|our|me|ive|weve|im"
+GIVING = "donated?|tip|tipped|given? (?:to|in) (?:charity|charities|donations|tips)"
 OPENERS = "what|which|why|who|whom|whose|where|when|how|did|do|does|is|was|were|are|has|have"
 
 
@@ -192,7 +193,7 @@ def _wants_figure(reading: Reading) -> bool:
         return named and not reading.unknown
     if "where" in cues or says("^(?:which|whose)|^what .* (?:for|about)$|^what did .* on$|^how did"):
         return False
-    if cues.any(*MONEY, "value") or says("^what (?:did|have) (?:i|we) (?:donated?|tip|tipped)"):
+    if cues.any(*MONEY, "value") or says(f"^what (?:did|have) (?:i|we) (?:{GIVING})"):
         return True
     if "buy" in cues or (says("^what (?:did|do) (?:i|we)") and not says("make")):
         return False

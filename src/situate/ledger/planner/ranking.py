@@ -14,6 +14,9 @@ PLACES = "restaurants?|supermarkets?|cafes?|airlines?|hotels?|bars?|pubs?|pharma
 SINGLES = r"bills?|meals?|dinners?|runs?|tickets?|rides?|stays?|paychecks?|invoices?|(?:single|one) \w+"
 PLURALS = "expenses|purchases|transactions|payments|categories|payees|shops|stores|merchants|restaurants|months"
 VISITING = "(?:go|went|eat|ate|shop|shopped|visit|visited)(?: to| at)?(?: the)? (?:most|least)|favou?rite"
+SHOPPING = r"(?:\w+est|expensive)(?: \w+){0,2} shop"  # "our biggest food shop" is one purchase
+A_PLACE = r"which|where|who|what shop|(?:at|in|to) (?:my|our|the) (?:\w+est|most expensive)"
+CALENDAR = ("day", "month", "quarter", "year")
 USUAL_PLACES = 5  # of a ranking that gives no number
 
 
@@ -48,6 +51,12 @@ def in_size(reading: Reading) -> list[Options]:
     n, by = int(cues.value("n") or (USUAL_PLACES if plural else 1)), group_of(cues.value("group"))
     low = cues.any("smallest", "least") or says(r"least (?:often|frequent\w*|visited)")
     single = "item" in cues or says(SINGLES)
+    if n == 1 and cues.value("group") == "shop" and says(SHOPPING) and not says(A_PLACE):
+        if not (cues.any("when", "amount") or says(r"(?:\w+est|expensive) \w+ shop|shop at")):
+            raise Refusal("unclear", 'a shop may be a place or a purchase: say "payee" or "purchase"')
+        by, single = None, True
+    if "when" in cues and by not in (None, *CALENDAR) and not (single and by == "payee"):
+        raise Refusal("unclear", f"a {by} has no one date: ask for the {by}, or for the date of a transaction")
     if cues.any("largest", "smallest"):
         one = by is None or (single and by == "payee")
     else:  # "the most I ever paid"

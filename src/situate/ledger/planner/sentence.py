@@ -19,6 +19,16 @@ SHORT = {
 }
 LETTERS = str.maketrans({"ø": "o", "ł": "l", "ı": "i", "đ": "d", "æ": "ae", "œ": "oe", "’": "'", "–": "-", "—": "-"})
 TOKEN = re.compile(r"[#^]\w(?:[\w/.-]*\w)?|\w++(?::[\w-]+)+|\d++(?:[-./,]\d+)+|\w+|[$€£¥₹%&+,/<>-]")
+# Why one asks says nothing of what is asked. The list is closed, since any other lead-in may hold a filter.
+LEAD_IN = re.compile(
+    "^(?:(?:im|i am|were|we are) )?(?:just )?(?:doing|working on|preparing|updating|reviewing|going through) "
+    "(?:the|my|our|a) (?:budget|books|bookkeeping|accounts|finances|taxes|tax return)(?: [,-])?(?: so| and)? "
+    "(?=(?:what|whats|how|when|which|who|where|can you|could you) )"
+)
+# Here "against" compares nothing.
+SETTLING = re.compile(
+    r"\b((?:much|what) (?:did|have) (?:i|we) pa(?:y|id)|(?:paid|booked)(?= against (?:\^|invoice))) against\b"
+)
 JOINERS = ("-", "&", "and", "+", "/")
 
 
@@ -59,6 +69,7 @@ class Sentence:
 
     def __init__(self, question: str) -> None:
         text = " ".join(SHORT.get(word, word) for word in tokens(re.sub(r"#(?= of )", "number", question)))
+        text = SETTLING.sub(r"\1 towards", LEAD_IN.sub("", text))
         text = re.sub(rf"(?<!\S)({MONTH}) - (?=(?:{MONTH})(?!\S))", r"\1 to ", text)
         self.original = self.text = re.sub(r"(?<=[^\W\d]) - (?=[^\W\d])", " ", text)
 

@@ -14,6 +14,7 @@ WAGES = "salary|pay|wages?|paychecks?|earnings"
 ARTICLES = "(?: (?:the|my|our|a|an|all|any))*"
 PREPOSITION = re.compile(rf"(?<!\S)(at|on|in|into|to|towards?|from|with|using|via|by|through|of|for|used?){ARTICLES} $")
 OWNER = whole("(?:did|does|has) ((?:the|my|our) (business|company|firm|studio|practice|shop|club|household|family))")
+EARNER = whole("(household|family)(?= (?:income|earnings|net worth))")
 OBJECT_OF = whole(f"(?:spen[dt]|spending|pay|paid|went|much|total)(?: in total)? (?:on|at|for){ARTICLES}(?= $)")
 
 
@@ -70,6 +71,12 @@ def take_owners(sentence: Sentence, names: Names) -> list[str]:
         if not names.senses([match[2]]):
             sentence.cross(*match.span(1))
             owners.append(match[1])
+    for match in EARNER.finditer(sentence.original):
+        senses = names.senses([match[0]])
+        spent = all(sense.kind == "accounts" and names.book.kind(min(sense.names)) == "expenses" for sense in senses)
+        if spent and sentence.text.startswith(match[0], match.start()):  # Expenses:Household earns nothing
+            sentence.cross(*match.span())
+            owners.append(match[0])
     return owners
 
 
