@@ -27,7 +27,7 @@ tokenizer, reranker = transformers.AutoTokenizer.from_pretrained(READER.name), C
 
 @torch.no_grad()
 def stock(question, candidates, texts, tokens):
-    """It reranks our 20 candidates, reads the passages that we read, and writes as many tokens as we wrote."""
+    """It reranks 20 candidates, reads the passages that we read, and writes as many tokens as we wrote."""
     reranker.predict([(question, text) for text in candidates])
     inputs = [item.text for item in prompts.inputs(question, texts, [0] * len(texts))]
     batch = tokenizer(inputs, padding=True, return_tensors="pt")

@@ -34,7 +34,7 @@ def test_hits_are_exact_slices_that_never_overlap(situate, tmp_path):
     assert all(stored[hit["start"] : hit["end"]] == hit["text"] for hit in hits)
     spans = sorted((hit["start"], hit["end"]) for hit in hits)
     assert all(end <= start for (_, end), (start, _) in zip(spans, spans[1:], strict=False))  # noqa: RUF007
-    assert [stored[m["start"] : m["end"]] for m in hits[0]["highlights"]] == ["The key is under the blue flowerpot."]
+    assert [stored[m["start"] : m["end"]] for m in hits[0]["highlights"]] == ["under the blue flowerpot."]
     assert [hit["score"] for hit in hits] == sorted((hit["score"] for hit in hits), reverse=True)
 
 

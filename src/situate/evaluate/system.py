@@ -19,7 +19,7 @@ from situate.indexing.settings import Settings
 from situate.library import Library
 from situate.questions import Question
 from situate.records import Answer, Hit
-from situate.search.ranking import DEPTH, Candidate, Ranking
+from situate.search.ranking import SURE, Candidate, Ranking
 from situate.search.scope import Scope
 from situate.search.scoring import best
 from situate.search.shelves import Shelves
@@ -52,7 +52,7 @@ class System:
             options: dict[str, Any] = {"choices": question.choices, "today": question.today}
             answer = self._library.ask(question.text, paths=self._paths, doc=question.scope, each=False, **options)
             return Result(answer.hits, answer=answer)
-        k = CUTOFF if self._mode == "documents" else DEPTH
+        k = CUTOFF if self._mode == "documents" else SURE
         while len(hits := self._search(question, k)) == k and sum(len(hit.text) for hit in hits) < budget:
             k *= 2
         return Result(hits, None if question.scope else self._documents(question, hits))

@@ -15,7 +15,8 @@ from situate.store.snapshot import Snapshot
 from situate.text import passages as splitting
 from situate.text.language import UNKNOWN, detect, may_be_english
 
-DEPTH = 20  # passages that the reranker reads
+# The reranker reads the first SURE passages, and those others of the first DEPTH that lie within GAP of the best.
+SURE, DEPTH, GAP = 10, 20, 1.4
 BY_LINE = ("text", "markdown", "beancount")  # formats whose stored lines are the file's
 
 
@@ -66,7 +67,10 @@ class Ranking:
         return prior
 
     def candidates(self, k: int, reranker: Judge | None) -> list[Candidate]:
-        return self.judged(scoring.best(self.first_stage, max(k, DEPTH) if reranker else k), reranker)[:k]
+        scores = self.first_stage
+        rows = scoring.best(scores, max(k, DEPTH) if reranker else k)
+        rows = [row for rank, row in enumerate(rows) if rank < max(k, SURE) or scores[row] > scores[rows[0]] - GAP]
+        return self.judged(rows, reranker)[:k]
 
     def judged(self, rows: list[int], reranker: Judge | None) -> list[Candidate]:
         """These rows, best first."""
@@ -78,11 +82,9 @@ class Ranking:
     def hit(self, candidate: Candidate, explain: bool = False) -> Hit:
         stored, number = self.shelf.place(candidate.row)
         entry, passage, judgement = stored.entry, candidate.passage, candidate.judgement
-        marks = (
-            judgement
-            and len(judgement.attention)
-            and highlights.by_attention(passage, entry.language, judgement, candidate.lead)
-        )
+        weights, marks = self.matches.weights, []
+        if judgement and len(judgement.attention):
+            marks = highlights.by_attention(passage, self.question, weights, judgement, candidate.lead)
         return Hit(
             doc=entry.doc,
             title=entry.title,
@@ -92,7 +94,7 @@ class Ranking:
             page=passage.page,
             section=passage.section,
             score=float(f"{scoring.probability(candidate.log_odds):.4g}"),
-            highlights=marks or highlights.by_terms(passage, entry.language, self.matches.weights),
+            highlights=tuple(marks or highlights.by_terms(passage, entry.language, weights)),
             line=self.index.line(stored.id, number) if entry.type in BY_LINE and entry.path else None,
             header=passage.header,
             copies=tuple(copy.entry.doc for copy in self.shelf.copies[stored.digest][1:]),
@@ -114,6 +116,11 @@ class Ranking:
             penalty = scoring.REFERENCE * candidate.passage.references
             candidate.judgement = judgement
             candidate.log_odds = scoring.reranked(judgement.logit, candidate.log_odds - penalty) + penalty
+        own, owners = {candidate.row: candidate.log_odds for candidate in read}, self.shelf.owners
+        for candidate in read:
+            beside = (row for row in (candidate.row - 1, candidate.row + 1) if row in own)
+            shares = [own[row] + scoring.NEIGHBOUR for row in beside if owners[row] == owners[candidate.row]]
+            candidate.log_odds = float(np.logaddexp.reduce([candidate.log_odds, *shares]))
 
     def _explain(self, candidate: Candidate) -> dict[str, float]:
         """`context` is what the window adds to the cosine of the passage read alone."""

@@ -2,15 +2,16 @@
 
 import numpy as np
 
-# Logistic fits on the dev sets: see docs/methods.md.
-TERMS, VECTOR, BIAS = 7.0, 17.5, -16.9
-RERANKER, FIRST_STAGE, RERANKED_BIAS = 0.5, 0.0, -1.0
+# The slopes are logistic fits on the dev sets. The biases make a first hit's mean score its chance of being right.
+TERMS, VECTOR, BIAS = 5.5, 13.7, -13.1
+RERANKER, FIRST_STAGE, RERANKED_BIAS = 0.5, 0.455, 0.5
 
-FOREIGN = 1.4  # stands in for the terms that a passage cannot share with a question in another language
+FOREIGN = 1.1  # stands in for the terms that a passage cannot share with a question in another language
 MIDDLING = 0.8  # stands in for the cosine of a passage that has no vector yet
 REFERENCE = -3.0  # a cited work's title is not the document's own finding
-WEAK = 0.08  # a best score below this means that nothing matches well
-GOOD = 0.25  # one above this is not worth waiting for more vectors
+NEIGHBOUR = -2.6  # evidence runs on past a passage's end, so a passage gains this share of its neighbours' odds
+WEAK = 0.15  # a best score below this means that nothing matches well
+GOOD = 0.5  # one above this is not worth waiting for more vectors
 
 
 def first_stage(terms: np.ndarray, cosines: np.ndarray) -> np.ndarray:
