@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from situate import programs, tables
-from situate.answer import hops, reading
+from situate.answer import reading, selection
 from situate.answer.asking import Asking
 from situate.answer.llm import LanguageModel
 from situate.errors import SituateError
@@ -61,15 +61,21 @@ class Answerer:
             )
         if computed := self._from_tables(ranking, candidates, asking):
             return computed
-        candidates = hops.follow(ranking, candidates, reranker)[: max(asking.passages, 6 * bool(self._llm))]
-        return _with_gaps(self._read(ranking, candidates, asking), entries)
+        candidates = selection.with_second_hop(ranking, candidates, reranker)
+        if not asking.choices:  # a verdict is in the passage that states it
+            candidates = selection.with_neighbours(ranking, candidates)
+        return _with_gaps(self._read(ranking, candidates[: asking.passages], asking), entries)
 
     def _read(self, ranking: Ranking, candidates: list[Candidate], asking: Asking) -> Answer:
         question, sources, english = ranking.question, [], []
         for candidate in candidates:
             stored, _ = ranking.shelf.place(candidate.row)
             text = in_context(stored.own_title, candidate.passage)
-            sources.append(reading.Source(ranking.hit(candidate), text, candidate.log_odds))
+            sources.append(
+                reading.Source(
+                    ranking.hit(candidate), text, candidate.row, candidate.log_odds, ranking.matches.coverage
+                )
+            )
             if both_english(question, candidate.passage.text, stored.entry.language):
                 english.append(sources[-1])
         if self._llm:

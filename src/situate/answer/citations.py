@@ -45,6 +45,12 @@ def best_sentence(hit: Hit) -> str:
     return hit.text[mark.start - hit.start : mark.end - hit.start]
 
 
+def marked_sentences(hit: Hit) -> str:
+    marks = [(mark.start - hit.start, mark.end - hit.start) for mark in hit.highlights]
+    spans = sentences(hit.text, "en", len(hit.text))
+    return " ".join(hit.text[a:b] for a, b in spans if any(a < end and start < b for start, end in marks))
+
+
 def quoted(hit: Hit) -> str:
     """All that is shown of a hit."""
     return "\n".join(filter(None, (hit.title, hit.section, hit.header, hit.text)))

@@ -3,29 +3,34 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from situate.answer import citations, prompts, support
 from situate.answer.asking import Asking
+from situate.answer.direction import direction, opposites
 from situate.models.reader import Reader
 from situate.records import Answer, Hit
 from situate.search.scoring import probability
 
 THRESHOLD = 0.5
-# Confidence is a logistic function of these, fitted by benchmarks/fit_confidence.py: the best passage's log-odds, the
-# reader's log-odds against declining, and a constant.
-TEXT = (0.3, 0.7, 0.0)
-CHOICE = (0.3, 0.7, 0.0)
-QUOTE = (1.0, 0.0, 3.0)
-RIVAL_GAP = 1.5  # log-odds: a passage this near the best may hold a rival value
+# Confidence is a logistic function, fitted on the dev sets, of: the best passage's log-odds, the reader's log-odds
+# against declining, the question's coverage, and a constant.
+TEXT = (1.0, 0.44, 0.9, 0.75)
+CHOICE = (0.3, 0.7, 4.0, -4.3)
+QUOTE = (1.8, 0.0, 1.8, 1.3)
+RIVAL_GAP = 1.0  # log-odds: a passage this near the best may hold a rival value
+SURE = 0.95  # the confidence that a rival value needs
 
 
 class Source(NamedTuple):
     hit: Hit
     text: str  # as the reader is given it
+    row: int  # on the shelf
     log_odds: float
+    coverage: float  # the share of the question's terms, by weight, that occur anywhere in scope
 
 
 def quote(sources: Sequence[Source], asking: Asking) -> Answer:
@@ -38,15 +43,26 @@ def quote(sources: Sequence[Source], asking: Asking) -> Answer:
 
 
 def choose(reader: Reader, question: str, sources: Sequence[Source], asking: Asking) -> Answer:
-    memory = reader.encode(_inputs(question, sources, asking.choices))
-    readings = [reader.score(memory, choice) for choice in sorted(set(asking.choices))]
-    best = max(readings, key=lambda reading: reading.logprobs.sum())
-    willing = np.logaddexp.reduce([reading.logprobs.sum() for reading in readings])
-    margin = float(willing - reader.score(memory, prompts.DECLINE).logprobs.sum())
-    shares = prompts.shares(best.attention.tolist(), len(sources))
-    used = sorted(range(len(sources)), key=lambda number: -shares[number])
-    cited = tuple(sources[n].hit for n in used if n == used[0] or shares[n] >= citations.USED)[: asking.k]
-    return _decide(Answer("answered", "text", best.text, cited), CHOICE, margin, sources, asking)
+    """A comparison is judged on the marked sentences of the best two passages: others speak of other outcomes."""
+    if pair := opposites(asking.choices):
+        order = [source._replace(text=citations.marked_sentences(source.hit)) for source in sources[:2]]
+    else:
+        order = _reading_order(sources)
+    memory = reader.encode(_inputs(question, order, asking.choices))
+    readings = {choice: reader.score(memory, choice) for choice in sorted(asking.choices)}
+    odds = {choice: float(reading.logprobs.sum()) for choice, reading in readings.items()}
+    margin = float(np.logaddexp.reduce(list(odds.values())) - reader.score(memory, prompts.DECLINE).logprobs.sum())
+    stating = []
+    if pair:  # the two directions count as one finding, and the sentence itself says which it is
+        stating = [(source, sign) for source in order if (sign := direction(question, source.text))][:1]
+        way = pair[stating[0][1] < 0] if stating else max(pair, key=odds.__getitem__)
+        odds[way] = float(np.logaddexp(*map(odds.pop, pair)))
+    best = max(odds, key=odds.__getitem__)
+    shares = prompts.shares(readings[best].attention.tolist(), len(order))
+    first = stating[0][0] if stating and best in (pair or ()) else order[int(np.argmax(shares))]
+    used = [source for source, share in zip(order, shares, strict=True) if share >= citations.USED]
+    cited = (first.hit, *(source.hit for source in used if source is not first))[: asking.k]
+    return _decide(Answer("answered", "text", best, cited), CHOICE, margin, sources, asking)
 
 
 def read(reader: Reader, question: str, sources: Sequence[Source], asking: Asking) -> Answer:
@@ -63,9 +79,10 @@ def read(reader: Reader, question: str, sources: Sequence[Source], asking: Askin
 
 
 def _read_once(reader: Reader, question: str, sources: Sequence[Source], asking: Asking) -> Answer:
-    reading, declining = reader.generate(reader.encode(_inputs(question, sources)), prompts.DECLINE)
+    order = _reading_order(sources)
+    reading, declining = reader.generate(reader.encode(_inputs(question, order)), prompts.DECLINE)
     shares = prompts.shares(reading.attention.tolist(), len(sources))
-    cited = citations.cite(reading.text, [source.hit for source in sources], shares, asking.k)
+    cited = citations.cite(reading.text, [source.hit for source in order], shares, asking.k)
     answer = Answer("answered", "text", citations.as_written(reading.text, cited[0]), cited)
     margin = math.log1p(-min(math.exp(declining), 1 - 1e-6)) - declining
     return _decide(answer, TEXT, margin, sources, asking)
@@ -78,11 +95,11 @@ def _rival(reader: Reader, question: str, answer: Answer, sources: Sequence[Sour
         return None
     first = answer.hits[0]
     own = next(source for source in sources if (source.hit.doc, source.hit.start) == (first.doc, first.start))
-    for source in sources[:3]:
+    for source in sources[:4]:
         held = _figures(source.hit.text)
         if source is not own and source.log_odds > own.log_odds - RIVAL_GAP and held and not figures & held:
             other = _read_once(reader, question, [source], replace(asking, threshold=None))
-            if _figures(other.answer or "") & held and (other.confidence or 0) > (answer.confidence or 0) - 0.15:
+            if _figures(other.answer or "") & held and (other.confidence or 0) > SURE:
                 return other
     return None
 
@@ -90,19 +107,38 @@ def _rival(reader: Reader, question: str, answer: Answer, sources: Sequence[Sour
 def _decide(
     answer: Answer, weights: tuple[float, ...], margin: float, sources: Sequence[Source], asking: Asking
 ) -> Answer:
-    confidence = round(probability(float(np.dot(weights, (sources[0].log_odds, margin, 1)))), 4)
+    confidence = round(probability(float(np.dot(weights, (sources[0].log_odds, margin, sources[0].coverage, 1)))), 4)
     if answer.answer and confidence >= (THRESHOLD if asking.threshold is None else asking.threshold):
         return replace(answer, confidence=confidence)
     reason = "no passage in scope answers the question"
     return Answer("not_found", answer.kind, hits=_closest(sources, asking), reason=reason, confidence=confidence)
 
 
-def _inputs(question: str, sources: Sequence[Source], choices: Sequence[str] = ()) -> list[prompts.Input]:
-    return prompts.inputs(question, [s.text for s in sources], [s.log_odds for s in sources], choices)
+def _reading_order(sources: Sequence[Source]) -> list[Source]:
+    """Within each pack, passages that adjoin stand together as in their document, and the best such run is first."""
+    order: list[Source] = []
+    for at in range(0, len(sources), prompts.PACK):
+        pack, runs = sources[at : at + prompts.PACK], list[list[Source]]()
+        for source in sorted(pack, key=lambda source: source.row):
+            if runs and _continues(runs[-1][-1], source):
+                runs[-1].append(source._replace(text=source.hit.text))
+            else:
+                runs.append([source])
+        ranks = {source.row: rank for rank, source in enumerate(pack)}
+        order += chain(*sorted(runs, key=lambda run: min(ranks[source.row] for source in run)))
+    return order
+
+
+def _continues(first: Source, second: Source) -> bool:
+    return (first.row + 1, first.hit.doc, first.hit.section) == (second.row, second.hit.doc, second.hit.section)
+
+
+def _inputs(question: str, order: Sequence[Source], choices: Sequence[str] = ()) -> list[prompts.Input]:
+    return prompts.inputs(question, [s.text for s in order], [s.log_odds for s in order], choices)
 
 
 def _closest(sources: Sequence[Source], asking: Asking) -> tuple[Hit, ...]:
-    return tuple(source.hit for source in sources[: asking.k])
+    return tuple(source.hit for source in sorted(sources, key=lambda source: -source.log_odds)[: asking.k])
 
 
 def _figures(text: str) -> set[object]:

@@ -66,8 +66,7 @@ def _own_adapter(name: str | None, model: catalog.Model) -> Path | None:
 
 def _adapter(choice: str, default: catalog.Model, name: str) -> Path | None:
     if choice == "default":
-        shipped = adapters.SHIPPED / f"{default.role}.safetensors"
-        return shipped if name == default.name and shipped.exists() else None
+        return adapters.SHIPPED / f"{default.role}.safetensors" if name == default.name else None
     if choice == "none":
         return None
     adapters.read(Path(choice), name)

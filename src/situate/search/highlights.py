@@ -11,13 +11,14 @@ from situate.text.sentences import sentences
 from situate.text.terms import terms
 
 KEEP = 0.8  # of the best sentence's merit
-TERMS = 2.5  # what all of the question's terms add to the log of a sentence's merit
+TERMS = 3.5  # what all of the question's terms add to the log of a sentence's merit
 SLIGHT = 0.6  # of a sentence's mean attention: a line or a word with less is not worth marking
 ECHO = 1.5  # what a word that only repeats the question costs a phrase, in the same unit
 DISTINCT = 0.2  # a phrase that gains less than this share of the attention is no better than its sentence
 
 _OPEN = re.compile(r"(?i)\W*(?:\w+ )?(?:what|which|who|whom|when|where|why|how)\b")
 _COMPARING = re.compile(r"(?i)\b(?:differ\w*|compar\w+|versus|vs|than|effects?|affect\w*|chang\w+|results?)\b")
+_CLAUSE_END = re.compile(r"[,;:.!?](?=\s)|\S(?= [(\[])|$")
 
 Span = tuple[int, int]
 Weights = Mapping[str, float]  # of the question's terms
@@ -50,7 +51,7 @@ def by_attention(passage: Passage, question: str, weights: Weights, judgement: J
     for sentence, merit in zip(spans, merits, strict=True):
         if merit >= KEEP * merits.max():
             phrase, gain = narrowed(sentence, r"\S+", ECHO) if wants_a_thing else (sentence, 0)
-            span = phrase if gain > DISTINCT else narrowed(sentence, r"\S(?:.*\S)?", 0)[0]
+            span = _to_clause_end(text, phrase) if gain > DISTINCT else narrowed(sentence, r"\S(?:.*\S)?", 0)[0]
             marks.append(_mark(passage, span, merit / merits.sum()))
     return marks
 
@@ -67,6 +68,15 @@ def by_terms(passage: Passage, language: str, weights: Weights) -> list[Highligh
 def _term_shares(text: str, spans: list[Span], language: str, weights: Weights) -> np.ndarray:
     found = [sum(weights.get(term, 0) for term in set(terms(text[start:end], language))) for start, end in spans]
     return np.array(found) / max(sum(weights.values()), 1e-9)
+
+
+def _to_clause_end(text: str, phrase: Span) -> Span:
+    """A long phrase that stops inside a clause reads badly. Losing words to mend that counts double."""
+    start, end = phrase
+    if len(text[start:end].split()) <= 6:
+        return phrase
+    ends = (found.end() for found in _CLAUSE_END.finditer(text, (start + end) // 2))
+    return start, min(ends, key=lambda at: at - end if at >= end else 2 * (end - at))
 
 
 def _best_run(gains: np.ndarray) -> tuple[int, int, float]:

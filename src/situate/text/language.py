@@ -59,8 +59,10 @@ def detect(text: str) -> str:
 
 def may_be_english(text: str, around: str = UNKNOWN) -> bool:
     """Whether the English-only models can read a text. Where it does not tell, the language `around` it decides."""
-    language = detect(text)
+    letters = [character for character in text if character.isalpha()]
+    language, plain = detect(text), sum(map(str.isascii, letters))
+    if language in _SCRIPTS and around == "en" and plain > 0.7 * len(letters):  # it may only give a native spelling
+        language = detect(text.encode("ascii", "ignore").decode())
     if language != UNKNOWN:
         return language == "en"
-    letters = [character for character in text if character.isalpha()]
-    return around in ("en", UNKNOWN) and sum(map(str.isascii, letters)) >= 0.97 * len(letters)
+    return around in ("en", UNKNOWN) and plain >= 0.97 * len(letters)

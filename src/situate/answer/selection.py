@@ -1,9 +1,10 @@
-"""A second hop: when the best passage names what another document is about, search that document too."""
+"""Which passages are read: the best, what lies around them, and a second hop."""
 
 import re
 from collections.abc import Iterator
 
 from situate.models.reranker import Judge
+from situate.search import scoring
 from situate.search.ranking import Candidate, Ranking
 from situate.search.shelf import name_of
 
@@ -11,8 +12,23 @@ LONGEST_NAME = 8  # words
 MOST_NAMED = 4  # documents that are searched again
 
 
-def follow(ranking: Ranking, candidates: list[Candidate], reranker: Judge) -> list[Candidate]:
-    """The candidates, with the best passage of the named documents in second place."""
+def with_neighbours(ranking: Ranking, candidates: list[Candidate]) -> list[Candidate]:
+    """An answer often stands just after the passage that matches the question, or just before it."""
+    shelf, known = ranking.shelf, {candidate.row: candidate for candidate in candidates}
+
+    def beside(rank: int, step: int) -> Iterator[Candidate]:
+        for own in candidates[rank : rank + 1]:
+            if 0 <= (row := own.row + step) < len(shelf) and shelf.owners[row] == shelf.owners[own.row]:
+                passage = shelf.passage(ranking.index, row)
+                if not passage.references:
+                    yield known.get(row) or Candidate(row, passage, own.log_odds + scoring.NEIGHBOUR)
+
+    order = [*candidates[:2], *beside(0, 1), *candidates[2:3], *beside(0, -1), *beside(1, 1), *candidates[3:]]
+    return list({candidate.row: candidate for candidate in order}.values())
+
+
+def with_second_hop(ranking: Ranking, candidates: list[Candidate], reranker: Judge) -> list[Candidate]:
+    """Where the best passage names what other documents are about, their best passage comes second."""
     shelf = ranking.shelf
     owners = [int(shelf.owners[candidate.row]) for candidate in candidates]
     named = [owner for name in _names(candidates[0].passage.text) for owner in shelf.named.get(name, ())[:2]]
