@@ -10,7 +10,7 @@ demo: .venv-demo/ready
 
 test: .venv/ready
 	.venv/$(BIN)/situate models fetch
-	.venv/$(BIN)/pytest
+	OMP_NUM_THREADS=1 .venv/$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/ready
 	.venv/$(BIN)/ruff check .
@@ -28,5 +28,6 @@ graphs: .venv/ready
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
-	.venv/$(BIN)/pip install --quiet --no-compile $(TORCH) --editable ".[dev]"
+	.venv/$(BIN)/pip install --quiet --no-compile $(TORCH) uv
+	.venv/$(BIN)/uv pip install --quiet --native-tls --python .venv --editable ".[dev]"
 	touch $@

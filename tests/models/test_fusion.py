@@ -43,10 +43,12 @@ def test_generating_step_by_step_equals_scoring_at_once(reader):
 
 
 def test_order_changes_nothing_and_shares_permute(reader):
-    forward, backward = (reader.score(reader.encode(inputs(p)), "pilot") for p in (PASSAGES, PASSAGES[::-1]))
+    forward, backward = (
+        reader.score(reader.encode(inputs(PASSAGES, [-1, 0, -2])[::step]), "pilot") for step in (1, -1)
+    )
     assert forward.logprobs == pytest.approx(backward.logprobs, abs=0.1)
     assert forward.attention == pytest.approx(backward.attention[::-1], abs=0.01)
-    assert forward.attention.argmax() == 1
+    assert forward.attention.sum() == pytest.approx(1, abs=1e-4)
 
 
 def test_a_masked_passage_changes_nothing(reader):

@@ -50,7 +50,7 @@ def test_a_vector_does_not_depend_on_its_batch_mates():
 
 def test_the_reranker_reads_a_long_passage_to_its_end():
     filler = "The committee discussed the colour of the curtains. " * 70
-    with_fact, without = roles.reranker().judge("When does the ferry leave?", [filler + TEXTS[0], filler])
+    with_fact, without = roles.reranker("stock").judge("When does the ferry leave?", [filler + TEXTS[0], filler])
     assert with_fact.logit > without.logit + 2
 
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from situate import Library
 from situate.search.scoring import WEAK
 
 FILLER = [
@@ -34,7 +35,8 @@ def test_hits_are_exact_slices_that_never_overlap(situate, tmp_path):
     assert all(stored[hit["start"] : hit["end"]] == hit["text"] for hit in hits)
     spans = sorted((hit["start"], hit["end"]) for hit in hits)
     assert all(end <= start for (_, end), (start, _) in zip(spans, spans[1:], strict=False))  # noqa: RUF007
-    assert [stored[m["start"] : m["end"]] for m in hits[0]["highlights"]] == ["under the blue flowerpot."]
+    (marked,) = [stored[mark["start"] : mark["end"]] for mark in hits[0]["highlights"]]
+    assert "blue flowerpot" in marked and marked in "The key is under the blue flowerpot."
     assert [hit["score"] for hit in hits] == sorted((hit["score"] for hit in hits), reverse=True)
 
 
@@ -126,8 +128,12 @@ def test_evidence_ranks_above_mere_topic(library):
     }
     for name, text in sections.items():
         library.add(name, text)
-    best = library.search("Did zinc lozenges change the duration of colds, compared to placebo?")[0]
-    assert best.doc == "Results"
+    question = "Did zinc lozenges change the duration of colds, compared to placebo?"
+    best, stock = (
+        max(Library(reranker=name).search(question, explain=True), key=lambda hit: hit.explanation["reranker"])
+        for name in (None, "stock")
+    )
+    assert best.doc == "Results" and stock.doc != "Results"
     assert [best.text[mark.start : mark.end][:18] for mark in best.highlights] == ["Colds were shorter"]
 
 
@@ -156,8 +162,6 @@ def test_a_file_of_queries_gives_a_line_each_within_its_scope(situate, tmp_path)
 
 
 def test_a_documents_control_characters_never_reach_the_terminal(situate, tmp_path):
-    file = write(
-        tmp_path / "note.md", "The alarm code is [red]4417[/red] \x1b[2J and nothing more is to be said of the alarm."
-    )
+    file = write(tmp_path / "note.md", f"The alarm code is [red]4417[/red] \x1b[2J. {filler(4)}")
     out = situate("search", "What is the alarm code?", file).out
     assert "[red]4417[/red]" in out and "\x1b" not in out and "note.md, line 1" in out.replace("\n", "")

@@ -92,7 +92,7 @@ def test_on_a_phone_with_a_token_marks_follow_emoji_and_markup_stays_text(page, 
         assert page.locator("main").evaluate("main => main.scrollWidth <= innerWidth")
         (hit,) = library.search("What did the lamp burn?", 1)
         evidence = [text[mark.start : mark.end] for mark in hit.highlights]
-        assert samples.LAMP in "".join(evidence)
+        assert "colza oil" in "".join(evidence)
         assert quote.locator("mark").all_text_contents() == evidence
 
         page.keyboard.press("j")

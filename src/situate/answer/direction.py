@@ -48,6 +48,17 @@ def direction(question: str, sentence: str) -> int:
     return sign * _orientation(clause, first, second)
 
 
+def which(question: str, choices: Sequence[str], sentence: str) -> str | None:
+    """For "which had more?", the one of two arms that the sentence says had more, if it names either."""
+    if len(choices) != 2 or not re.match(r"(?i)\W*(?:which|who)\b", question):
+        return None
+    first, second = choices
+    if not (_terms(first) ^ _terms(second)) & _terms(sentence) or not _terms(question) & _terms(sentence):
+        return None
+    sign = _sign(question) * direction(f"{question} between {first} and {second}", sentence)
+    return choices[sign < 0] if sign else None
+
+
 def _is_degree(word: re.Match[str], after: re.Match[str]) -> bool:
     """Whether two words make one, as in "a greater reduction" and "fell more"."""
     degrees = ("greater", "more", "larger", "bigger", "higher", "less", "smaller")

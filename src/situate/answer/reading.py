@@ -10,7 +10,7 @@ import numpy as np
 
 from situate.answer import citations, prompts, support
 from situate.answer.asking import Asking
-from situate.answer.direction import direction, opposites
+from situate.answer.direction import direction, opposites, which
 from situate.models.reader import Reader
 from situate.records import Answer, Hit
 from situate.search.scoring import probability
@@ -18,10 +18,10 @@ from situate.search.scoring import probability
 THRESHOLD = 0.5
 # Confidence is a logistic function, fitted on the dev sets, of: the best passage's log-odds, the reader's log-odds
 # against declining, the question's coverage, and a constant.
-TEXT = (1.0, 0.44, 0.9, 0.75)
-CHOICE = (0.3, 0.7, 4.0, -4.3)
+TEXT = (1.01, 0.467, 0.716, 0.721)
+VERDICT = (0.3, 0.7, 4.0, -3.9)
 QUOTE = (1.8, 0.0, 1.8, 1.3)
-RIVAL_GAP = 1.0  # log-odds: a passage this near the best may hold a rival value
+RIVAL_GAP = 1.5  # log-odds: a passage this near the best may hold a rival value
 SURE = 0.95  # the confidence that a rival value needs
 
 
@@ -52,17 +52,16 @@ def choose(reader: Reader, question: str, sources: Sequence[Source], asking: Ask
     readings = {choice: reader.score(memory, choice) for choice in sorted(asking.choices)}
     odds = {choice: float(reading.logprobs.sum()) for choice, reading in readings.items()}
     margin = float(np.logaddexp.reduce(list(odds.values())) - reader.score(memory, prompts.DECLINE).logprobs.sum())
-    stating = []
+    stating = [(source, choice) for source in order if (choice := _stated(question, asking.choices, source))][:1]
     if pair:  # the two directions count as one finding, and the sentence itself says which it is
-        stating = [(source, sign) for source in order if (sign := direction(question, source.text))][:1]
-        way = pair[stating[0][1] < 0] if stating else max(pair, key=odds.__getitem__)
+        way = stating[0][1] if stating else max(pair, key=odds.__getitem__)
         odds[way] = float(np.logaddexp(*map(odds.pop, pair)))
-    best = max(odds, key=odds.__getitem__)
+    best = stating[0][1] if stating and not pair else max(odds, key=odds.__getitem__)
     shares = prompts.shares(readings[best].attention.tolist(), len(order))
-    first = stating[0][0] if stating and best in (pair or ()) else order[int(np.argmax(shares))]
+    first = stating[0][0] if stating and best == stating[0][1] else order[int(np.argmax(shares))]
     used = [source for source, share in zip(order, shares, strict=True) if share >= citations.USED]
     cited = (first.hit, *(source.hit for source in used if source is not first))[: asking.k]
-    return _decide(Answer("answered", "text", best, cited), CHOICE, margin, sources, asking)
+    return _decide(Answer("answered", "text", best, cited), VERDICT if pair else TEXT, margin, sources, asking)
 
 
 def read(reader: Reader, question: str, sources: Sequence[Source], asking: Asking) -> Answer:
@@ -86,6 +85,14 @@ def _read_once(reader: Reader, question: str, sources: Sequence[Source], asking:
     answer = Answer("answered", "text", citations.as_written(reading.text, cited[0]), cited)
     margin = math.log1p(-min(math.exp(declining), 1 - 1e-6)) - declining
     return _decide(answer, TEXT, margin, sources, asking)
+
+
+def _stated(question: str, choices: Sequence[str], source: Source) -> str | None:
+    """The choice that a comparison in the marked sentences points to, by its grammar."""
+    sentence = citations.marked_sentences(source.hit)
+    if pair := opposites(choices):
+        return pair[sign < 0] if (sign := direction(question, sentence)) else None
+    return which(question, choices, sentence)
 
 
 def _rival(reader: Reader, question: str, answer: Answer, sources: Sequence[Source], asking: Asking) -> Answer | None:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -12,6 +13,7 @@ from situate.errors import SituateError
 from situate.models import adapter as adapters
 from situate.models import catalog
 
+BLOCK = 64  # inputs that share a scale, where a layer is quantised by block
 TABLE_ROWS = 10_000  # an embedding table with more rows is kept in float16, and read from disk as needed
 
 
@@ -39,7 +41,7 @@ class Checkpoint:
 
 
 def bind(graph_file: Path, model: catalog.Model, adapter: Path | None, precision: str, target: Path) -> None:
-    """Write the graph with its weights. The precision is `float32`, `int8` or `int8-by-token`."""
+    """Write the graph with its weights. The precision is `float32`, `int8`, `int8-by-token` or `int8-by-block`."""
     proto = onnx.load(graph_file)
     graph = proto.graph
     checkpoint = Checkpoint(catalog.fetch(model, "model.safetensors"))
@@ -73,7 +75,9 @@ def bind(graph_file: Path, model: catalog.Model, adapter: Path | None, precision
         flipped = {n.output[0]: n.input[0] for n in graph.node if n.op_type == "Transpose" and n.input[0] in shapes}
         nodes = []
         for node in graph.node:
-            if node.op_type == "MatMul" and node.input[1] in flipped and precision != "float32":
+            if node.op_type == "MatMul" and node.input[1] in flipped and precision == "int8-by-block":
+                nodes.append(_in_blocks(node, weight(flipped[node.input[1]]), keep))
+            elif node.op_type == "MatMul" and node.input[1] in flipped and precision != "float32":
                 nodes += _quantised(node, weight(flipped[node.input[1]]), keep, precision == "int8-by-token")
             elif node.op_type == "Gather" and shapes.get(node.input[0], (0,))[0] > TABLE_ROWS:
                 half = keep(f"{node.input[0]}/half", weight(node.input[0]).astype(np.float16))
@@ -112,3 +116,19 @@ def _quantised(
         helper.make_node("DynamicQuantizeMatMul", [f"{y}/in", *weights], [f"{y}/out"], domain="com.microsoft"),
         helper.make_node("Mul", [f"{y}/out", f"{y}/peak"], [y]),
     ]
+
+
+def _in_blocks(node: onnx.NodeProto, weight: np.ndarray, keep: Callable[[str, np.ndarray], str]) -> onnx.NodeProto:
+    """A linear layer in int8, with a scale for each block of inputs. In T5's decoder, single dimensions are huge."""
+    y, blocks = node.output[0], weight.reshape(len(weight), -1, BLOCK)
+    scale = np.abs(blocks).max(2).clip(1e-12) / 127
+    rounded = (np.rint(blocks / scale[..., None]) + 128).astype(np.uint8)
+    inputs = [node.input[0], keep(f"{y}/weight", rounded), keep(f"{y}/scale", scale)]
+    sizes: dict[str, Any] = {
+        "N": weight.shape[0],
+        "K": weight.shape[1],
+        "bits": 8,
+        "block_size": BLOCK,
+        "accuracy_level": 4,
+    }
+    return helper.make_node("MatMulNBits", inputs, [y], domain="com.microsoft", **sizes)

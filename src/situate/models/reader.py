@@ -124,7 +124,8 @@ class Reader:
 
     @cached_property
     def _decoder(self) -> runtime.Network:
-        return runtime.open_network(READER, "reader-decoder", self._precision, self._adapter, runtime.cores())
+        precision = self._precision.replace("by-token", "by-block")
+        return runtime.open_network(READER, "reader-decoder", precision, self._adapter, runtime.cores())
 
 
 def _shares(attentions: list[np.ndarray], memory: Memory) -> np.ndarray:
