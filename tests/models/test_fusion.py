@@ -32,7 +32,7 @@ def test_one_passage_gives_stock_t5s_logits(reader):
     assert torch.allclose(ours, stock, atol=2e-3)
 
     quantised = reader.score(reader.encode(inputs(PASSAGES[1:2])), "A retired pilot").logprobs
-    assert quantised == pytest.approx(stock[0].log_softmax(-1).gather(1, labels.T)[:, 0].numpy(), abs=0.2)
+    assert np.exp(quantised) == pytest.approx(stock[0].softmax(-1).gather(1, labels.T)[:, 0].numpy(), abs=0.1)
 
 
 def test_generating_step_by_step_equals_scoring_at_once(reader):

@@ -55,7 +55,7 @@ def choose(reader: Reader, question: str, sources: Sequence[Source], asking: Ask
     stating = [(source, choice) for source in order if (choice := _stated(question, asking.choices, source))][:1]
     if pair:  # the two directions count as one finding, and the sentence itself says which it is
         way = stating[0][1] if stating else max(pair, key=odds.__getitem__)
-        odds[way] = float(np.logaddexp(*map(odds.pop, pair)))
+        odds[way] = float(np.logaddexp(odds.pop(pair[0]), odds.pop(pair[1])))
     best = stating[0][1] if stating and not pair else max(odds, key=odds.__getitem__)
     shares = prompts.shares(readings[best].attention.tolist(), len(order))
     first = stating[0][0] if stating and best == stating[0][1] else order[int(np.argmax(shares))]

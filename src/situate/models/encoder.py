@@ -17,7 +17,6 @@ from situate.models.tokenizer import BytePairs
 ADAPTER = adapters.SHIPPED / "encoder.safetensors"
 DEPTH, WIDTH = 12, 384
 LONGEST = 2048  # tokens in one pass, whose memory grows with their square
-LONG = 512  # tokens: a longer text runs in float32, since int8 would cost it some of calibration's gain
 
 
 class Embedder(Protocol):
@@ -96,9 +95,8 @@ class Encoder:
 
         def run(ids: list[int]) -> Frozen:
             tokens, strengths = len(ids), calibration.strengths(DEPTH, len(ids) - 1)
-            network = trunk if tokens <= LONG else self._exact_trunk
             return Frozen(
-                *network(
+                *trunk(
                     ids=np.array([ids], np.int64), baskets=calibration.baskets(tokens, 1, tokens), strengths=strengths
                 )
             )
@@ -126,10 +124,6 @@ class Encoder:
     @cached_property
     def _trunk(self) -> runtime.Network:
         return runtime.open_network(ENCODER, "encoder-trunk", self._precision)
-
-    @cached_property
-    def _exact_trunk(self) -> runtime.Network:
-        return runtime.open_network(ENCODER, "encoder-trunk", "float32")
 
     @cached_property
     def _top(self) -> runtime.Network:

@@ -55,7 +55,7 @@ def export(model: Any, network: nn.Module, inputs: Inputs) -> onnx.ModelProto:
             network.eval(),
             kwargs={name: example for name, (example, _) in inputs.items()},
             dynamic_shapes={name: dict.fromkeys(axes, torch.export.Dim.DYNAMIC) for name, (_, axes) in inputs.items()},
-            output_names=list(network.outputs),  # type: ignore[arg-type]
+            output_names=list(network.outputs),
             opset_version=23,
             optimize=False,
             verbose=False,

@@ -59,7 +59,7 @@ class NamedEncoder:
         self._head.to(device)
         self._longest = min(options.get("max_seq_length") or tokenizer.model_max_length, positions(self._model))
         self._batch_tokens = 0 if device == "cpu" else GPU_BATCH_TOKENS
-        self._width = self._head[-1][0].out_features if self._head else self._model.config.hidden_size  # type: ignore[index]
+        self._width = self._head[-1][0].out_features if self._head else self._model.config.hidden_size
         self.fingerprint = source.digest()
 
     def plain(self, texts: Sequence[str], calibration: Calibration = STOCK, query: bool = False) -> np.ndarray:
