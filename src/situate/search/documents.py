@@ -14,7 +14,7 @@ from situate.text.passages import content
 
 SECTION = 4000  # characters, about a thousand tokens
 SHORTLIST = 20  # documents whose sections are encoded, at least
-WHOLE = 10.0  # log-odds for each unit of a section's cosine
+WHOLE = 20.0  # log-odds for each unit of a section's cosine
 TYPICAL = 0.87  # the cosine at which a section neither helps nor harms
 
 Made = dict[tuple[bytes, str], np.ndarray]  # new section vectors, by the text's digest and the encoder
