@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 TORCH := torch==2.13.0
+unexport PYTHONDONTWRITEBYTECODE  # without its cache, importing torch takes half a minute
 
 .PHONY: demo test lint graphs
 

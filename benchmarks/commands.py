@@ -1,5 +1,6 @@
-"""Time a whole command, and take its peak memory."""
+"""Time a whole command, and take its peak memory. Fetch its models first: no time goes to the network."""
 
+import os
 import subprocess
 import sys
 from typing import NamedTuple
@@ -21,7 +22,8 @@ class Run(NamedTuple):
 
 
 def python(*arguments):
-    done = subprocess.run([sys.executable, "-c", _PROBE, sys.executable, *map(str, arguments)], capture_output=True)
+    command = [sys.executable, "-c", _PROBE, sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, env=os.environ | {"HF_HUB_OFFLINE": "1"})
     if done.returncode not in (0, 1) or b"Traceback" in done.stderr:
         raise SystemExit(done.stderr.decode())
     out, _, figures = done.stdout.decode().strip().rpartition("\n")
