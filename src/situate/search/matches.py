@@ -9,7 +9,7 @@ from situate.text.terms import terms
 
 COMMON = 30_000  # passages; a term in more is counted only where it can change the outcome
 SAMPLE = 256  # documents, which tell how common a term is
-SHORTLIST = 300  # rows in which common terms are counted
+SHORTLIST = 4000  # rows in which common terms are counted
 
 
 class Matches:

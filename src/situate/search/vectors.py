@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from situate.models.runtime import in_parallel
 from situate.search import scoring
 from situate.store.matrix import Matrix
 from situate.store.signs import Signs
@@ -32,7 +33,7 @@ class Vectors:
         cosines = np.full(len(self.known), scoring.MIDDLING, np.float32)
         if self._mapped:
             matrix, slots, signs = self._mapped
-            np.copyto(cosines, matrix.quantiser.estimate(signs, question), where=slots >= 0)
+            np.copyto(cosines, matrix.quantiser.estimate(signs, question, in_parallel), where=slots >= 0)
             rows = np.sort(scoring.highest(np.where(slots >= 0, cosines + lead, -np.inf), SHORTLIST))
             rows = rows[slots[rows] >= 0]
             cosines[rows] = matrix.vectors[slots[rows]].astype(np.float32) @ question

@@ -1,10 +1,11 @@
 """A vector as one bit for each dimension, and an estimate of its cosine from those bits."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-STRIDE = 1 << 15  # rows at a time, so that the work stays in the processor's cache
+STRIDE = 1 << 16  # rows at a time, so that the work stays in the processor's cache
 
 
 class Signs(NamedTuple):
@@ -33,7 +34,7 @@ class Quantiser(NamedTuple):
         records["words"], records["along"] = _packed(rest > 0), vectors @ self.centre
         records["scale"] = np.einsum("ij,ij->i", rest, rest) / (np.abs(rest) @ self.spread).clip(1e-12)
 
-    def estimate(self, signs: Signs, question: np.ndarray) -> np.ndarray:
+    def estimate(self, signs: Signs, question: np.ndarray, mapping: Callable[..., Any] = map) -> np.ndarray:
         """The question keeps a sign and two bits of size in each dimension, so this is only a counting of bits."""
         own = question - self.centre
         weights = own * self.spread
@@ -41,12 +42,15 @@ class Quantiser(NamedTuple):
         sizes = np.rint(np.abs(weights) / step).clip(0, 3).astype(np.uint8)
         planes = list(zip(_packed(weights > 0), _packed(sizes & 1), _packed(sizes & 2), strict=True))
         against = np.zeros(len(signs.along), np.uint16)
-        for start in range(0, len(against), STRIDE):
+
+        def count(start: int) -> None:
             total = against[start : start + STRIDE]
             for words, (sign, ones, twos) in zip(signs.words[:, start : start + STRIDE], planes, strict=True):
                 differing = words ^ sign
                 heavy = np.bitwise_count(differing & twos)
                 total += np.bitwise_count(differing & ones) + heavy + heavy
+
+        list(mapping(count, range(0, len(against), STRIDE)))
         agreement = float(sizes.sum()) * step - against * np.float32(2 * step)
         return signs.along + float(own @ self.centre) + signs.scale * agreement
 
