@@ -57,12 +57,10 @@ def quoted(hit: Hit) -> str:
 
 
 def _marking(answer: str, hit: Hit) -> Hit:
-    """Unless a mark holds the answer already: the hit with the answer's sentence marked, or else the best one."""
-    marked = [hit.text[mark.start - hit.start : mark.end - hit.start] for mark in hit.highlights]
-    span = support.locate(answer, hit.text)
-    if any(support.locate(answer, text) for text in marked):
-        return hit
+    """The hit with the answer's whole sentence marked; where the answer is in other words, its best sentence."""
     best = max(hit.highlights, key=lambda mark: mark.weight)
-    span = span or (best.start - hit.start, best.end - hit.start)
+    span = (best.start - hit.start, best.end - hit.start)
+    if not support.locate(answer, hit.text[slice(*span)]):
+        span = support.locate(answer, hit.text) or span
     around = [(a, b) for a, b in sentences(hit.text, detect(hit.text), len(hit.text)) if a < span[1] and span[0] < b]
     return replace(hit, highlights=(Highlight(hit.start + around[0][0], hit.start + around[-1][1], 1.0),))
