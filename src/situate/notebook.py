@@ -5,7 +5,7 @@ from html import escape
 from typing import Any
 
 _SHOWN = 50
-_REFUSALS = {"not_found": "Not found", "unclear": "Unclear", "unreadable": "Unreadable"}
+REFUSALS = {"not_found": "Not found", "unclear": "Unclear", "unreadable": "Unreadable"}
 # Colours are translucent, so that they suit a light theme and a dark one.
 _FAINT = "opacity:.7;font-size:.9em"
 _QUOTE = "margin:.7em 0;padding:.1em .8em;border-left:3px solid #8886"
@@ -24,7 +24,7 @@ def hits_html(hits: list[Any]) -> str:
 
 
 def answer_html(answer: Any) -> str:
-    head = answer.answer if answer.answer is not None else f"{_REFUSALS.get(answer.status)}: {answer.reason or ''}"
+    head = answer.answer if answer.answer is not None else f"{REFUSALS.get(answer.status)}: {answer.reason or ''}"
     details = answer.details or {}
     notes = [details.get("words"), details.get("period"), answer.program, *(f"Warning: {w}" for w in answer.warnings)]
     if answer.hits and answer.status in ("not_found", "unreadable"):

@@ -6,7 +6,7 @@ from typing import Any
 
 from situate import sheets
 from situate.answer.asking import Asking
-from situate.cli import questions, terminal
+from situate.cli import model_options, questions, terminal
 from situate.cli.table import Table
 from situate.errors import SituateError
 from situate.library import Library
@@ -26,10 +26,8 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--today", type=date.fromisoformat, metavar="YYYY-MM-DD", help='the day that "last month" counts from'
     )
-    parser.add_argument("--reader", metavar="MODEL", help="another T5 model, or an adapter file")
+    model_options.for_answering(parser)
     parser.add_argument("--program", metavar="TEXT", help="run this program, as a computed answer gives it")
-    parser.add_argument("--llm", metavar="URL", help="send the passages to this OpenAI-compatible server to answer")
-    parser.add_argument("--llm-model", metavar="NAME", help="the model that the server is to use")
     parser.add_argument(
         "--out", type=Path, metavar="FILE", help="write a table, as .csv or .xlsx; a run that was stopped resumes"
     )

@@ -10,11 +10,10 @@ from rich.padding import Padding
 from rich.text import Text
 
 from situate.cli.terminal import inert
+from situate.notebook import REFUSALS
 from situate.records import Answer, Hit
 from situate.text.language import detect
 from situate.text.terms import locate_terms, terms
-
-REFUSALS = {"not_found": "Not found", "unclear": "Unclear", "unreadable": "Unreadable"}
 
 
 def short(doc: str) -> str:

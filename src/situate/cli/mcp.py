@@ -3,16 +3,14 @@ import sys
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 
+from situate.cli import model_options
 from situate.errors import SituateError
 from situate.library import Library
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--reranker", metavar="MODEL", help="another reranker, or an adapter file")
-    parser.add_argument("--reader", metavar="MODEL", help="another T5 model, or an adapter file")
-    parser.add_argument("--device", default="cpu", help="cuda runs the models on a GPU, with the torch extra")
-    parser.add_argument("--llm", metavar="URL", help="send the passages to this OpenAI-compatible server to answer")
-    parser.add_argument("--llm-model", metavar="NAME", help="the model that the server is to use")
+    model_options.for_ranking(parser)
+    model_options.for_answering(parser)
 
 
 def run(args: Namespace) -> int:

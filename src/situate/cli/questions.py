@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+from situate.cli import model_options
 from situate.errors import SituateError
 from situate.library import Library
 from situate.progress import bar
@@ -32,8 +33,7 @@ def arguments(parser: ArgumentParser) -> None:
         "--until", metavar="PLACE", help='read no further than page:120, section:"Chapter 9", 40%% or char:52000'
     )
     parser.add_argument("--wait", action="store_true", help="embed all of a new file first, as --queries and --each do")
-    parser.add_argument("--reranker", metavar="MODEL", help="another reranker, or an adapter file")
-    parser.add_argument("--device", default="cpu", help="cuda runs the models on a GPU, with the torch extra")
+    model_options.for_ranking(parser)
 
 
 def asked(args: Namespace) -> tuple[list[Question], list[str]]:

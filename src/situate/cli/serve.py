@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 from urllib.parse import quote
 
-from situate.cli import terminal
+from situate.cli import model_options, terminal
 from situate.errors import SituateError
 from situate.library import Library
 
@@ -19,11 +19,8 @@ def arguments(parser: ArgumentParser) -> None:
         "--allow-host", action="append", default=[], metavar="NAME", help="a name that clients reach this machine by"
     )
     parser.add_argument("--open", action="store_true", help="open the page in your browser")
-    parser.add_argument("--reranker", metavar="MODEL", help="another reranker, or an adapter file")
-    parser.add_argument("--reader", metavar="MODEL", help="another T5 model, or an adapter file")
-    parser.add_argument("--llm", metavar="URL", help="an OpenAI-compatible server that writes the answers")
-    parser.add_argument("--llm-model", metavar="NAME", help="the model to ask there")
-    parser.add_argument("--device", default="cpu", help="cuda runs the models on a GPU, with the torch extra")
+    model_options.for_ranking(parser)
+    model_options.for_answering(parser)
 
 
 def run(args: Namespace) -> int:
