@@ -21,7 +21,7 @@ from situate.indexing.settings import Settings
 from situate.models import roles
 from situate.questions import read_set
 from situate.records import Document, Passage
-from situate.search import matches, shelf
+from situate.search import shelf
 from situate.store.database import Store
 from situate.store.writer import Analysed
 from situate.text.terms import terms
@@ -79,7 +79,7 @@ if __name__ == "__main__":
     scans = [timed(lambda q: np.argpartition(matrix @ q, -10)[-10:], question)[1] for question in matrix[:20]]
     print(f"a float32 scan of {len(matrix):,} vectors, and nothing else: {1000 * median(scans):.0f} ms")
     del matrix
-    shelf.LARGE = matches.COMMON = 10**9
+    shelf.LARGE = 10**9
     exact = [hits for hits, _ in search_all(big, questions)[1:]]
     recall = fmean(len(set(map(tuple, a)) & set(b)) / 10 for a, b in zip(ours, exact, strict=True))
     print(f"recall@10 against an exact search: {recall:.3f}")

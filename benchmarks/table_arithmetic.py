@@ -27,10 +27,12 @@ def outcome(query: dict, answer: Answer | None) -> str:
         return "left" if answer is None else "taken" if answer.value else "blocked"
     if answer is None or not answer.value:
         return "declined"
-    expected = query["answers"][0]
+    return "exact" if is_exact(Decimal(answer.value["number"]), query["answers"][0]) else "wrong"
+
+
+def is_exact(number: Decimal, expected: str) -> bool:
     places = max(2, len(expected.partition(".")[2]))
-    error = abs(Decimal(answer.value["number"]) - Decimal(expected))
-    return "exact" if error * 10**places <= Decimal("0.5") else "wrong"
+    return abs(number - Decimal(expected)) * 10**places <= Decimal("0.5")
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""A large scope: vectors mapped from disk, and common terms counted last. Its thresholds are lowered to fit a test."""
+"""A large scope: vectors mapped from disk, and common terms kept. Its thresholds are lowered to fit a test."""
 
 import json
 import random
@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from situate import Library
-from situate.search import matches, shelf, vectors
+from situate.search import shelf, vectors
 from situate.store import matrix
 from situate.store.signs import Quantiser, Signs
 
@@ -35,7 +35,7 @@ def found(library, monkeypatch):
 
     def search(large, **scope):
         monkeypatch.setattr(shelf, "LARGE", 100 if large else 10**9)
-        monkeypatch.setattr(matches, "COMMON", 200 if large else 10**9)
+        monkeypatch.setattr(shelf, "COMMON", 200 if large else 10**9)
         monkeypatch.setattr(vectors, "SHORTLIST", 200)
         fresh = Library(library.file)
         hits = [hit for question in questions for hit in fresh.search(question, 5, fast=True, **scope)]

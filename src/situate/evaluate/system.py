@@ -88,9 +88,13 @@ class System:
             _, shelf = self._shelves.get(index, Scope(self._paths, question.scope))
             ranking = Ranking(index, shelf, question.text.strip())
             if self._mode == "terms":
-                yield ranking, np.where((terms := ranking.matches.scores()) > 0, terms, -np.inf)
+                yield ranking, np.where((terms := ranking.matches.scores) > 0, terms, -np.inf)
+            elif self._mode == "vectors":
+                cosines = shelf.vectors.estimate(ranking.vector)
+                np.put(cosines, *shelf.vectors.shortlist(cosines, ranking.vector))
+                yield ranking, cosines
             else:
-                yield ranking, shelf.vectors.cosines(ranking.vector) if self._mode == "vectors" else ranking.first_stage
+                yield ranking, ranking.first_stage
 
 
 def encoding(setting: Setting) -> Settings:

@@ -1,5 +1,6 @@
 """Rank a shelf's passages: by terms and vectors together, then by the reranker."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -34,37 +35,45 @@ class Ranking:
 
     def __init__(self, index: Snapshot, shelf: Shelf, question: str) -> None:
         self.index, self.shelf, self.question = index, shelf, question
-        self.matches = Matches(index, shelf, question)
+
+    @cached_property
+    def matches(self) -> Matches:
+        return Matches(self.index, self.shelf, self.question)
 
     @cached_property
     def vector(self) -> np.ndarray:
         return self.shelf.encoder.question(" ".join(self.question.split()))
 
     @cached_property
-    def cosines(self) -> np.ndarray:
-        self.shelf.warn_of_missing_vectors()
-        if not self.shelf.vectors.known.any():
-            return np.full(len(self.shelf), scoring.MIDDLING, np.float32)
-        return self.shelf.vectors.cosines(
-            self.vector, (scoring.TERMS * self.matches.rare + self._prior) / scoring.VECTOR
-        )
-
-    @cached_property
-    def terms(self) -> np.ndarray:
-        return self.matches.scores((scoring.VECTOR * self.cosines + self._prior) / scoring.TERMS)
-
-    @cached_property
     def first_stage(self) -> np.ndarray:
-        return scoring.first_stage(self.terms, self.cosines) + self._prior
+        """Each passage's log-odds. The arrays may have a million rows, so they are summed in place."""
+        vectors = self.shelf.vectors
+        self.shelf.warn_of_missing_vectors()
+        if not vectors.known.any():
+            return self._without_vectors() + scoring.VECTOR * scoring.MIDDLING
+        with ThreadPoolExecutor(1) as meanwhile:
+            estimating = meanwhile.submit(lambda: vectors.estimate(self.vector))
+            scores = self._without_vectors()
+        rough = estimating.result()
+        rough *= scoring.VECTOR
+        scores += rough
+        rows, exact = vectors.shortlist(scores, self.vector)
+        scores[rows] += scoring.VECTOR * exact - rough[rows]
+        return scores
 
     @cached_property
-    def _prior(self) -> np.ndarray:
-        """The log-odds that a passage has for its kind and its language."""
+    def cosines(self) -> np.ndarray:
+        return (self.first_stage - self._without_vectors()) / scoring.VECTOR
+
+    def _without_vectors(self) -> np.ndarray:
+        """The log-odds that a passage has for its terms, its kind and its language."""
         shelf, language = self.shelf, detect(self.question)
-        prior = shelf.references * np.float32(scoring.REFERENCE)
+        scores = scoring.TERMS * self.matches.scores
+        scores += scoring.BIAS
+        scores[shelf.references] += scoring.REFERENCE
         if language != UNKNOWN and set(shelf.language_set) - {language, UNKNOWN}:
-            prior += ~np.isin(shelf.languages, [language, UNKNOWN])[shelf.owners] * np.float32(scoring.FOREIGN)
-        return prior
+            scores[np.repeat(~np.isin(shelf.languages, [language, UNKNOWN]), shelf.counts)] += scoring.FOREIGN
+        return scores
 
     def candidates(self, k: int, reranker: Judge | None) -> list[Candidate]:
         scores = self.first_stage
@@ -125,7 +134,7 @@ class Ranking:
     def _explain(self, candidate: Candidate) -> dict[str, float]:
         """`context` is what the window adds to the cosine of the passage read alone."""
         shelf, row = self.shelf, candidate.row
-        parts = {"terms": float(self.terms[row])}
+        parts = {"terms": float(self.matches.scores[row])}
         if shelf.vectors.known[row]:
             own = [window.alone(splitting.content(candidate.passage))]
             alone = float(next(shelf.encoder.passages(own, shelf.settings.passage_calibration)) @ self.vector)

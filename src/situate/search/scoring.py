@@ -1,9 +1,11 @@
 """Scores as the log-odds that a passage holds the evidence, so that they mean the same for every question."""
 
+import math
+
 import numpy as np
 
 # The slopes are logistic fits on the dev sets. The biases make a first hit's mean score its chance of being right.
-TERMS, VECTOR, BIAS = 5.5, 13.7, -13.1
+TERMS, VECTOR, BIAS = 5.5, 13.7, -13.1  # the first stage; its terms are BM25 as a share of its bound
 RERANKER, FIRST_STAGE, RERANKED_BIAS = 0.5, 0.455, 0.1
 
 FOREIGN = 1.1  # stands in for the terms that a passage cannot share with a question in another language
@@ -12,11 +14,6 @@ REFERENCE = -3.0  # a cited work's title is not the document's own finding
 NEIGHBOUR = -2.6  # evidence runs on past a passage's end, so a passage gains this share of its neighbours' odds
 WEAK = 0.13  # a best score below this means that nothing matches well
 GOOD = 0.5  # one above this is not worth waiting for more vectors
-
-
-def first_stage(terms: np.ndarray, cosines: np.ndarray) -> np.ndarray:
-    """`terms` is BM25 as a share of its bound."""
-    return TERMS * terms + VECTOR * cosines + BIAS
 
 
 def reranked(logit: float, first: float) -> float:
@@ -37,7 +34,8 @@ def highest(scores: np.ndarray, k: int) -> np.ndarray:
     """The same rows, in no order."""
     if k >= len(scores):
         return np.arange(len(scores))
-    cut = np.partition(scores, -k)[-k]
-    rows = np.flatnonzero(scores >= cut)
-    above = scores[rows] > cut
-    return np.concatenate([rows[above], rows[~above]])[:k]
+    sample = scores[:: max(1, math.isqrt(len(scores) // k))]
+    rows = np.flatnonzero(scores >= np.partition(sample, -k)[-k])  # no sample's k-th is above the k-th of all
+    left = scores[rows]
+    cut = np.partition(left, -k)[-k]
+    return np.concatenate([rows[left > cut], rows[left == cut]])[:k]

@@ -50,7 +50,7 @@ class Searcher:
             _, shelf = self._shelves.get(index, scope)
             if np.count_nonzero(~shelf.vectors.known) <= SHORT_WAIT:
                 return False
-            scores = Matches(index, shelf, question).scores()
+            scores = Matches(index, shelf, question).scores
         chosen: dict[int, set[int]] = {}
         for stored, number in (shelf.place(row) for row in best(scores, PROMISING) if scores[row] > 0):
             chosen.setdefault(stored.id, set()).add(number)

@@ -24,6 +24,8 @@ from situate.store.snapshot import VECTOR, Snapshot, Stored
 log = logging.getLogger("situate")
 
 LARGE = 50_000  # passages; the vectors of more are mapped from disk, and searched by their signs
+COMMON = 2000  # passages; a term in more is read once
+KEPT = 8_000_000  # postings of such terms, at 8 bytes each
 
 
 class Shelf:
@@ -52,6 +54,7 @@ class Shelf:
         self.references = np.zeros(len(self), bool)
         self.vectors = Vectors(len(self))
         self._cut: dict[int, Counter[str]] = {}  # the terms of each passage that a bookmark may cut short
+        self._common: dict[tuple[str, str], bm25.Postings] = {}  # by term and language
         self._load(index, ~self._map(file, index))
         for stored, start, count in zip(self.documents, self.starts.tolist(), counts, strict=False):
             if count and stored.digest in self.limits:
@@ -87,17 +90,29 @@ class Shelf:
         stored, number = self.place(row)
         return self._clipped(stored, index.passages(stored.id, number, number)[0])
 
-    def postings(self, index: Snapshot, term: str, language: str, among: np.ndarray | None = None) -> bm25.Postings:
-        """The rows that hold a term, in the documents of one language; with `among`, only in those of these numbers."""
-        wanted = range(self.ids[0], self.ids[-1] + 1) if among is None else self.ids[among].tolist()
-        ids, numbers, counts = index.postings(term, wanted)
+    def saturated(self, index: Snapshot, term: str, language: str) -> bm25.Postings:
+        """The rows of one language that hold a term, and its saturated count in each. A common term's are kept."""
+        if found := self._common.get((term, language)):
+            return found
+        rows, counts = self._postings(index, term, language)
+        found = (
+            rows.astype(np.int32),
+            bm25.saturated(counts.astype(np.float32), self.lengths[rows], self.average_length),
+        )
+        if len(rows) > COMMON:
+            if sum(len(kept) for kept, _ in list(self._common.values())) > KEPT:
+                self._common.clear()
+            self._common[term, language] = found
+        return found
+
+    def _postings(self, index: Snapshot, term: str, language: str) -> bm25.Postings:
+        ids, sizes, numbers, counts = index.postings(term, int(self.ids[0]), int(self.ids[-1]))
         owners = np.searchsorted(self.ids, ids)
-        rows = self.starts[owners] + numbers
-        kept = (self.ids[owners] == ids) & (numbers < self.counts[owners])
-        if len(self.language_set) > 1:
-            kept &= self.languages[owners] == language
+        shelved = np.where((self.ids[owners] == ids) & (self.languages[owners] == language), self.counts[owners], 0)
+        rows = np.repeat(self.starts[owners], sizes) + numbers
+        kept = numbers < np.repeat(shelved, sizes)
         for row, terms in self._cut.items():
-            counts[kept & (rows == row)] = terms[term]
+            counts = np.where(rows == row, terms[term], counts)
         kept &= counts > 0
         return rows[kept], counts[kept]
 

@@ -19,6 +19,8 @@ class Vectors:
     def hold(self, rows: np.ndarray, vectors: np.ndarray) -> None:
         if len(rows):
             self.known[rows] = True
+            if self._mapped:
+                self._mapped[1][rows] = -1
             self._held.append((rows, vectors.astype(np.float32)))
 
     def map(self, matrix: Matrix, slots: np.ndarray) -> None:
@@ -28,15 +30,23 @@ class Vectors:
         self._mapped = matrix, slots, Signs(words, records["along"][slots], records["scale"][slots])
         self.known |= slots >= 0
 
-    def cosines(self, question: np.ndarray, lead: np.ndarray | float = 0.0) -> np.ndarray:
-        """They are exact where cosine plus `lead` is highest. A row with no vector counts as a middling one."""
-        cosines = np.full(len(self.known), scoring.MIDDLING, np.float32)
+    def estimate(self, question: np.ndarray) -> np.ndarray:
+        """Cosines, which are rough where vectors are mapped. A row with no vector counts as a middling one."""
         if self._mapped:
-            matrix, slots, signs = self._mapped
-            np.copyto(cosines, matrix.quantiser.estimate(signs, question, in_parallel), where=slots >= 0)
-            rows = np.sort(scoring.highest(np.where(slots >= 0, cosines + lead, -np.inf), SHORTLIST))
-            rows = rows[slots[rows] >= 0]
-            cosines[rows] = matrix.vectors[slots[rows]].astype(np.float32) @ question
+            matrix, _, signs = self._mapped
+            cosines = matrix.quantiser.estimate(signs, question, in_parallel)
+            cosines[~self.known] = scoring.MIDDLING
+        else:
+            cosines = np.full(len(self.known), scoring.MIDDLING, np.float32)
         for rows, vectors in self._held:
             cosines[rows] = vectors @ question
         return cosines
+
+    def shortlist(self, scores: np.ndarray, question: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Of the rows that score highest, those whose cosines were rough; and their exact ones."""
+        if not self._mapped:
+            return np.zeros(0, np.int64), np.zeros(0, np.float32)
+        matrix, slots, _ = self._mapped
+        rows = np.sort(scoring.highest(scores, SHORTLIST))
+        rows = rows[slots[rows] >= 0]
+        return rows, matrix.vectors[slots[rows]].astype(np.float32) @ question

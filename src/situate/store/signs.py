@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-STRIDE = 1 << 16  # rows at a time, so that the work stays in the processor's cache
+HEAVY = 0.6  # the share of a question's dimensions that are compared
+STRIDE = 1 << 15  # rows at a time, so that the work stays in the processor's cache
 
 
 class Signs(NamedTuple):
@@ -35,24 +36,24 @@ class Quantiser(NamedTuple):
         records["scale"] = np.einsum("ij,ij->i", rest, rest) / (np.abs(rest) @ self.spread).clip(1e-12)
 
     def estimate(self, signs: Signs, question: np.ndarray, mapping: Callable[..., Any] = map) -> np.ndarray:
-        """The question keeps a sign and two bits of size in each dimension, so this is only a counting of bits."""
+        """The question keeps its signs in the dimensions that weigh most, so this is only a counting of bits."""
         own = question - self.centre
         weights = own * self.spread
-        step = max(float(np.quantile(np.abs(weights), 0.95)) / 3, 1e-12)
-        sizes = np.rint(np.abs(weights) / step).clip(0, 3).astype(np.uint8)
-        planes = list(zip(_packed(weights > 0), _packed(sizes & 1), _packed(sizes & 2), strict=True))
-        against = np.zeros(len(signs.along), np.uint16)
+        heavy = np.abs(weights) >= np.quantile(np.abs(weights), 1 - HEAVY)
+        step, shift = float(np.abs(weights[heavy]).mean()), float(own @ self.centre)
+        planes = list(zip(_packed(weights > 0), _packed(heavy), strict=True))
+        most, cosines = step * np.count_nonzero(heavy), np.empty(len(signs.along), np.float32)
 
         def count(start: int) -> None:
-            total = against[start : start + STRIDE]
-            for words, (sign, ones, twos) in zip(signs.words[:, start : start + STRIDE], planes, strict=True):
-                differing = words ^ sign
-                heavy = np.bitwise_count(differing & twos)
-                total += np.bitwise_count(differing & ones) + heavy + heavy
+            part = slice(start, start + STRIDE)
+            against = np.zeros(len(cosines[part]), np.uint16)
+            for words, (sign, mask) in zip(signs.words[:, part], planes, strict=True):
+                against += np.bitwise_count((words ^ sign) & mask)
+            agreement = np.float32(most) - against * np.float32(2 * step)
+            cosines[part] = signs.along[part] + shift + signs.scale[part] * agreement
 
-        list(mapping(count, range(0, len(against), STRIDE)))
-        agreement = float(sizes.sum()) * step - against * np.float32(2 * step)
-        return signs.along + float(own @ self.centre) + signs.scale * agreement
+        list(mapping(count, range(0, len(cosines), STRIDE)))
+        return cosines
 
 
 def _packed(bits: np.ndarray) -> np.ndarray:

@@ -14,7 +14,6 @@ from situate.records import Document, Entry, Gap, Page, Passage, Section
 from situate.store.paths import inside
 
 VECTOR = "<f2"
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 Within = Sequence[str] | None  # files and folders, "" for the texts added from memory, or None for everything
 
@@ -37,6 +36,15 @@ class Block(NamedTuple):
     is_reference: np.ndarray
     embedded: np.ndarray  # the places in the block of those that have a vector
     vectors: np.ndarray
+
+
+class Postings(NamedTuple):
+    """Where a term occurs."""
+
+    documents: np.ndarray
+    sizes: np.ndarray  # how many of each document's passages hold it
+    numbers: np.ndarray  # of those passages, document by document
+    counts: np.ndarray
 
 
 class FileState(NamedTuple):
@@ -149,21 +157,13 @@ class Snapshot:
             vectors = np.frombuffer(b"".join(filter(None, blobs)), VECTOR).reshape(max(len(embedded), 1), -1)
             yield Block(np.array(terms), np.array(cited, bool), embedded, vectors[: len(embedded)])
 
-    def count_postings(self, term: str, ids: Sequence[int]) -> int:
-        """How many passages of these documents hold a term."""
-        query = f"SELECT total(length(counts)) / 8 FROM postings WHERE term = ? AND document {_AMONG}"
-        return int(self._db.execute(query, [term, json.dumps(ids)]).fetchone()[0])
-
-    def postings(self, term: str, ids: range | Sequence[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Document ids, passage numbers and counts of a term, in these documents."""
-        query = "SELECT document, counts FROM postings WHERE term = ? AND document"
-        if isinstance(ids, range):
-            rows = self._db.execute(f"{query} BETWEEN ? AND ?", [term, ids[0], ids[-1]]).fetchall()
-        else:
-            rows = self._db.execute(f"{query} {_AMONG}", [term, json.dumps(ids)]).fetchall()
-        pairs = np.frombuffer(b"".join(counts for _, counts in rows), "<u4").reshape(-1, 2).astype(np.int64)
-        owners = np.repeat(np.array([id for id, _ in rows], np.int64), [len(counts) // 8 for _, counts in rows])
-        return owners, pairs[:, 0], pairs[:, 1]
+    def postings(self, term: str, first: int, last: int) -> Postings:
+        """A term in the documents from id `first` to `last`. SQLite joins the rows twice as fast as Python can."""
+        query = """SELECT group_concat(document), group_concat(length(counts) / 8),
+            CAST(group_concat(counts, '') AS BLOB) FROM postings WHERE term = ? AND document BETWEEN ? AND ?"""
+        *lists, counts = self._db.execute(query, [term, first, last]).fetchone()
+        ids, sizes = (np.fromstring(text or "", np.int64, sep=",") for text in lists)
+        return Postings(ids, sizes, *np.frombuffer(counts or b"", "<i4").reshape(-1, 2).T)
 
     def unembedded(self, encoder: str, within: Within = None) -> list[tuple[int, str, int]]:
         """The id, title and number of passages of each document that may lack a vector."""
