@@ -16,6 +16,8 @@ from situate.models import catalog
 BLOCK = 64  # inputs that share a scale, where a layer is quantised by block
 TABLE_ROWS = 10_000  # an embedding table with more rows is kept in float16, and read from disk as needed
 
+Keep = Callable[[str, np.ndarray], str]  # stores a named array in the graph
+
 
 class Checkpoint:
     """A safetensors file, mapped and not loaded. The safetensors library cannot give numpy a bfloat16."""
@@ -73,12 +75,18 @@ def bind(graph_file: Path, model: catalog.Model, adapter: Path | None, precision
             return name
 
         flipped = {n.output[0]: n.input[0] for n in graph.node if n.op_type == "Transpose" and n.input[0] in shapes}
+        linear = {n.output[0] for n in graph.node if n.op_type == "MatMul" and n.input[1] in flipped}
+        parts = {n.input[0]: n.output for n in graph.node if n.op_type == "Split" and n.input[0] in linear}
         nodes = []
         for node in graph.node:
-            if node.op_type == "MatMul" and node.input[1] in flipped and precision == "int8-by-block":
+            if node.output[0] in linear and precision == "int8-by-block":
                 nodes.append(_in_blocks(node, weight(flipped[node.input[1]]), keep))
-            elif node.op_type == "MatMul" and node.input[1] in flipped and precision != "float32":
-                nodes += _quantised(node, weight(flipped[node.input[1]]), keep, precision == "int8-by-token")
+            elif node.output[0] in linear and precision != "float32":
+                outputs = parts.get(node.output[0], node.output)  # cut the weight once, and not each product
+                for y, part in zip(outputs, np.split(weight(flipped[node.input[1]]), len(outputs)), strict=True):
+                    nodes += _quantised(node.input[0], y, part, keep, precision == "int8-by-token")
+            elif node.op_type == "Split" and node.input[0] in parts and precision in ("int8", "int8-by-token"):
+                continue
             elif node.op_type == "Gather" and shapes.get(node.input[0], (0,))[0] > TABLE_ROWS:
                 half = keep(f"{node.input[0]}/half", weight(node.input[0]).astype(np.float16))
                 nodes.append(helper.make_node("Gather", [half, node.input[1]], [f"{half}/rows"]))
@@ -95,15 +103,12 @@ def bind(graph_file: Path, model: catalog.Model, adapter: Path | None, precision
     onnx.save(proto, target)
 
 
-def _quantised(
-    node: onnx.NodeProto, weight: np.ndarray, keep: Callable[[str, np.ndarray], str], every_layer: bool
-) -> list[onnx.NodeProto]:
+def _quantised(x: str, y: str, weight: np.ndarray, keep: Keep, every_layer: bool) -> list[onnx.NodeProto]:
     """A linear layer in int8, with a scale for each output.
 
     A few tokens carry huge activations, above all into the narrowing half of a feed-forward block, and one scale for
     the whole text would round the rest to nothing. There each token is first divided by its own peak.
     """
-    x, y = node.input[0], node.output[0]
     scale = np.abs(weight).max(1).clip(1e-12) / 64  # 7 bits: the sums of x86's int8 instructions overflow at 8
     rounded = np.rint(weight / scale[:, None]).astype(np.int8).T
     weights = [keep(f"{y}/weight", rounded), keep(f"{y}/scale", scale)]
@@ -118,7 +123,7 @@ def _quantised(
     ]
 
 
-def _in_blocks(node: onnx.NodeProto, weight: np.ndarray, keep: Callable[[str, np.ndarray], str]) -> onnx.NodeProto:
+def _in_blocks(node: onnx.NodeProto, weight: np.ndarray, keep: Keep) -> onnx.NodeProto:
     """A linear layer in int8, with a scale for each block of inputs. In T5's decoder, single dimensions are huge."""
     y, blocks = node.output[0], weight.reshape(len(weight), -1, BLOCK)
     scale = np.abs(blocks).max(2).clip(1e-12) / 127

@@ -61,8 +61,9 @@ class Encoder:
 
     @cached_property
     def fingerprint(self) -> str:
-        trunk = runtime.fingerprint(ENCODER, "encoder-trunk", self._precision)
-        return trunk + (runtime.fingerprint(ENCODER, "encoder-top", "float32", self._adapter) if self._adapter else "")
+        trunks = (runtime.fingerprint(ENCODER, f"encoder-{name}", self._precision) for name in ("trunk", "calibrated"))
+        top = runtime.fingerprint(ENCODER, "encoder-top", self._precision, self._adapter) if self._adapter else ""
+        return "".join(trunk[:8] for trunk in trunks) + top
 
     @cached_property
     def reach(self) -> int:
@@ -91,15 +92,13 @@ class Encoder:
 
     def frozen(self, texts: Sequence[str], calibration: Calibration = STOCK) -> Iterator[Frozen]:
         """A text past LONGEST is read in equal parts, whose vectors are averaged, so that none of it is cut."""
-        trunk = self._trunk
 
         def run(ids: list[int]) -> Frozen:
-            tokens, strengths = len(ids), calibration.strengths(DEPTH, len(ids) - 1)
-            return Frozen(
-                *trunk(
-                    ids=np.array([ids], np.int64), baskets=calibration.baskets(tokens, 1, tokens), strengths=strengths
-                )
-            )
+            tokens, strengths = np.array([ids], np.int64), calibration.strengths(DEPTH, len(ids) - 1)
+            if not strengths.any():
+                return Frozen(*self._trunk(ids=tokens))
+            baskets = calibration.baskets(len(ids), 1, len(ids))
+            return Frozen(*self._calibrated(ids=tokens, baskets=baskets, strengths=strengths))
 
         def read(ids: list[int]) -> Frozen:
             first, *rest = np.array_split(np.array(ids[1:-1], np.int64), -(-len(ids) // LONGEST))
@@ -126,8 +125,12 @@ class Encoder:
         return runtime.open_network(ENCODER, "encoder-trunk", self._precision)
 
     @cached_property
+    def _calibrated(self) -> runtime.Network:
+        return runtime.open_network(ENCODER, "encoder-calibrated", self._precision)
+
+    @cached_property
     def _top(self) -> runtime.Network:
-        return runtime.open_network(ENCODER, "encoder-top", "float32", self._adapter)
+        return runtime.open_network(ENCODER, "encoder-top", self._precision, self._adapter)
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

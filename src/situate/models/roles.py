@@ -8,6 +8,7 @@ from types import ModuleType
 from situate.errors import SituateError
 from situate.models import adapter as adapters
 from situate.models import catalog
+from situate.models.calibration import Calibration
 from situate.models.encoder import Embedder, Encoder
 from situate.models.reader import Input, Reader
 from situate.models.reranker import Judge, Reranker
@@ -52,6 +53,7 @@ def prepare_defaults() -> None:
         catalog.fetch(model, "config.json")
     load_tokenizer(catalog.ENCODER)
     encoder().question("ready")
+    encoder().plain(["ready " * 3], Calibration(basket=1))
     reranker().judge("ready", ["ready"])
     reader().generate(reader().encode([Input("ready", [5], [0.0])]), "not ready")
 

@@ -18,7 +18,7 @@ from situate.models import catalog
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, when onnxruntime is imported
 
 GRAPHS = Path(__file__).with_name("graphs")
-RECIPE = 1  # of binding and quantising: a change rebuilds the caches, and embeds every index again
+RECIPE = 2  # of binding and quantising: a change rebuilds the caches, and embeds every index again
 
 Network = Callable[..., list[np.ndarray]]
 T = TypeVar("T")

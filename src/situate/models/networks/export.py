@@ -24,7 +24,8 @@ def networks() -> Iterator[tuple[str, Any, nn.Module, Inputs]]:
     model = load_default(catalog.ENCODER)
     width, layers = model.config.hidden_size, model.config.num_hidden_layers
     inputs: Inputs = {"ids": (ids, (1,)), "baskets": (torch.ones(7, 3), (0, 1)), "strengths": (torch.ones(layers), ())}
-    yield "encoder-trunk", model, modernbert.Trunk(model), inputs
+    yield "encoder-trunk", model, modernbert.Trunk(model), {"ids": inputs["ids"]}
+    yield "encoder-calibrated", model, modernbert.Trunk(model), inputs
     states = torch.ones(modernbert.TOP, 1, 7, width)
     inputs = {"row": (torch.ones(1, width), ()), "states": (states, (2,)), "slots": (ids, (1,))}
     yield "encoder-top", model, modernbert.Top(model), inputs

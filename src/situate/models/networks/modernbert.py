@@ -20,13 +20,14 @@ class Trunk(nn.Module):
         super().__init__()
         self.model = model
 
-    def forward(self, ids: Tensor, baskets: Tensor, strengths: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(
+        self, ids: Tensor, baskets: Tensor | None = None, strengths: Tensor | None = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
         """ids [1, tokens]; baskets [tokens, n]; strengths [layers]. The states are [TOP, tokens, width]."""
         model, config = self.model, self.model.config
         heads = config.num_attention_heads
         scale = (config.hidden_size // heads) ** -0.5
         at = torch.arange(ids.shape[1])
-        first = (at == 0).float()
         local = ((at[:, None] - at).abs() > config.sliding_window).float() * MASKED
         turns = {}
         for kind in sorted(set(config.layer_types)):
@@ -45,17 +46,23 @@ class Trunk(nn.Module):
             if layer is model.layers[-1]:  # nothing reads the other rows
                 query, hidden, bias = query[:, :1], hidden[:, :1], None if bias is None else bias[:1]
             mixed = self_attend(query, key, value, heads, bias, scale)
-
-            # The calibrated row has no window mask: in a local layer the stock row sees only the text's start.
-            own = torch.eye(heads).repeat_interleave(config.hidden_size // heads, 1)  # [heads, width]
-            attention = ((own * query[0, 0] * scale) @ key[0].T).softmax(-1)
-            calibrated = ((level(attention, baskets, first) @ value[0]) * own).sum(0)
-            pooling = mixed[:, :1] + strengths[number] * (calibrated - mixed[:, :1])
-            mixed = pooling if layer is model.layers[-1] else torch.cat([pooling, mixed[:, 1:]], 1)
-
+            if baskets is not None and strengths is not None:
+                pooling = mixed[:, :1] + strengths[number] * (
+                    _levelled(query, key, value, heads, baskets) - mixed[:, :1]
+                )
+                mixed = pooling if layer is model.layers[-1] else torch.cat([pooling, mixed[:, 1:]], 1)
             hidden = hidden + layer.attn.Wo(mixed)
             hidden = hidden + layer.mlp(layer.mlp_norm(hidden))
         return model.final_norm(hidden[:, 0]), rows[-TOP], torch.cat(states[-TOP:])
+
+
+def _levelled(query: Tensor, key: Tensor, value: Tensor, heads: int, baskets: Tensor) -> Tensor:
+    """What the calibrated pooling row reads. It has no window mask, under which it would see only the text's start."""
+    head = query.shape[-1] // heads
+    own = torch.eye(heads).repeat_interleave(head, 1)  # [heads, width]
+    attention = ((own * query[0, 0] * head**-0.5) @ key[0].T).softmax(-1)
+    first = (torch.arange(key.shape[1]) == 0).float()
+    return ((level(attention, baskets, first) @ value[0]) * own).sum(0)
 
 
 class Top(nn.Module):

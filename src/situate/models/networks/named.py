@@ -55,7 +55,7 @@ class DefaultEncoder(Encoder):
         super().__init__(adapter)
         model = load_default(ENCODER)
         self._top = _as_network(_merged(ENCODER, model, modernbert.Top(model), adapter), device)
-        self._trunk = _as_network(modernbert.Trunk(model), device)
+        self._trunk = self._calibrated = _as_network(modernbert.Trunk(model), device)
 
 
 class DefaultReranker(Reranker):
