@@ -171,7 +171,7 @@ def test_without_ocr_each_scanned_page_is_named_with_the_cure(tmp_path, monkeypa
         page.showPage()
     document = page.read()
     assert [gap.page for gap in document.gaps] == [4, 5, 6, 7]
-    assert all("situate[ocr]" in gap.reason for gap in document.gaps)
+    assert all("`ocr` extra" in gap.reason for gap in document.gaps)
     assert on_page(document, 8) == prose("pears", 8)
 
 

@@ -40,4 +40,4 @@ def test_a_port_in_use_is_named(situate):
 def test_the_missing_extra_is_named(situate, monkeypatch):
     monkeypatch.setitem(sys.modules, "fastapi", None)
     result = situate("serve")
-    assert result.code == 2 and "situate[server]" in result.err
+    assert result.code == 2 and "`server` extra" in result.err

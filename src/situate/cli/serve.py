@@ -25,7 +25,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     if not all(map(find_spec, _EXTRA)):
-        raise SituateError("serving needs the `server` extra: run pip install 'situate[server]'")
+        raise SituateError("serving needs FastAPI: install situate with its `server` extra")
     from situate.server import create_app, listening, uploads
     from situate.server.guard import is_loopback
 

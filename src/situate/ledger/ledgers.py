@@ -95,7 +95,7 @@ class Ledgers:
         try:
             from situate.ledger.loading import load
         except ModuleNotFoundError:
-            raise SituateError("ledgers need Beancount: pip install 'situate[ledger]'") from None
+            raise SituateError("ledgers need Beancount: install situate with its `ledger` extra") from None
         with self._lock:
             ledger = self._loaded.pop(sources.root, None)
             if ledger is None or ledger.sources != sources:

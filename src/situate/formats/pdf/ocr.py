@@ -59,14 +59,14 @@ def _engine() -> Any:
     try:
         import rapidocr
     except ImportError as error:
-        raise UnreadableError(f"OCR cannot start ({error}): install situate[ocr] again") from error
+        raise UnreadableError(f"OCR cannot start ({error}): install situate again with its `ocr` extra") from error
     process = psutil.Process()
     cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count()
     settings = {"Global.log_level": "critical", "EngineConfig.onnxruntime.intra_op_num_threads": cores}
     for stage in ("Det", "Cls", "Rec"):
         models = sorted((Path(rapidocr.__file__).parent / "models").glob(f"*_{stage.lower()}*.onnx"))
         if not models:
-            raise UnreadableError("the OCR models are missing: install situate[ocr] again")
+            raise UnreadableError("the OCR models are missing: install situate again with its `ocr` extra")
         settings[f"{stage}.model_path"] = str(models[-1])
     return rapidocr.RapidOCR(params=settings)
 

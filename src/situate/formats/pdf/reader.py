@@ -20,7 +20,7 @@ from situate.limits import Limits
 from situate.records import Document
 
 _FEW_LOST = "map to nothing, and stand as \ufffd: check the page"
-_INSTALL = "install situate[ocr] and index again"
+_INSTALL = "install situate with its `ocr` extra, and index again"
 _GARBLED = 0.3  # the share of lost characters past which a page is read as an image
 
 
