@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-K1, B = 1.2, 0.75
+K1, B = 0.4, 0.65  # in so short a text, that a term occurs says far more than how often
 
 Postings = tuple[np.ndarray, np.ndarray]  # the passages that hold a term, and how often each does
 

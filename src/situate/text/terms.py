@@ -17,6 +17,11 @@ _WORD = re.compile(
     rf"(?P<unspaced>[{_UNSPACED}]+)|\d+(?:[.,]\d+)*|(?:[^\W\d_{_UNSPACED}]|[{_MARKS}{_INDIC}])+(?:\+\+|#)?"
 )
 _STEMMED = frozenset("en de es fr it pt nl sv da fi tr id ru ar el hi".split())  # noqa: SIM905
+_AMERICAN = [  # for British spellings, which the stemmer keeps apart
+    (re.compile(r"(?<=\w{3})(?<![aeoupvw])(?<![^i]c)([iy])s(?=e[drs]?$|ing$|ation)"), r"\1z"),  # randomised
+    (re.compile(r"(?<=\w{3})our(?=s?$|al|ed|ing|abl|ite)"), "or"),  # tumour
+    (re.compile(r"(?<=\w)ae(?=\w{3})|^oe(?=[ds])|(?<=rrh)oe"), "e"),  # anaemia, oedema
+]
 _stemming = threading.Lock()  # a Stemmer is not thread-safe
 
 
@@ -42,6 +47,8 @@ def _term(word: str, language: str) -> str:
     if word in COMMON.get(language, ()) or word == "s":
         return ""
     word = unicodedata.normalize("NFC", re.sub(f"[{_MARKS}]", "", unicodedata.normalize("NFD", word.casefold())))
+    for british, american in _AMERICAN if language == "en" else ():
+        word = british.sub(american, word)
     with _stemming:
         return _stemmer(language if language in _STEMMED else "en").stemWord(word)
 

@@ -12,7 +12,7 @@ from situate.train.options import Options
 
 # The settings that made the shipped adapters.
 DEFAULTS = {
-    "situated": Options(epochs=2, rate=1.5e-3, reach=1),
+    "situated": Options(epochs=2, rate=1.5e-3),
     "evidence": Options(epochs=1, rank=16, alignment=0.5, questions=1500),
     "reader": Options(epochs=2, rate=1e-3, rank=16, questions=1000),
 }

@@ -30,7 +30,7 @@ BATCH = 48  # passages, at least: short documents are joined, and are each other
 ALONE = 0.1  # the share of passages that are shown with no context, as a short document's are
 # The weight of a vector's squared distance from the stock one, which keeps other subjects and languages. The softmax
 # has far steeper gradients than the margin loss.
-ANCHOR = {"softmax": 5.0, "margin": 0.2}
+ANCHOR = {"softmax": 1.0, "margin": 0.04}
 
 
 @dataclass(frozen=True)
