@@ -227,3 +227,24 @@ def test_a_bad_program_is_one_line(program):
     with pytest.raises(SituateError) as error:
         tables.run(program, [("doc", Document(STATEMENT))])
     assert "\n" not in str(error.value)
+
+
+@pytest.mark.parametrize("other", ["Impairment", "Impairment of intangible assets"])
+def test_a_column_of_one_table_is_not_answered_from_another(other):
+    text = f"""\
+| 2024 | Sales | Profit |
+| --- | --- | --- |
+| North | 900 | 80 |
+| South | 700 | 60 |
+
+Sales between the segments are slight.
+
+|  | {other} 2024 | {other} 2023 |
+| --- | --- | --- |
+| North | 9 | 285 |
+| South | 23 | 4 |
+"""
+    answer = tables.ask("What was the change in North sales from 2023 to 2024?", [("report", Document(text))])
+    assert answer is None or answer.status == "unclear"
+    named = tables.ask(f"What was the change in North {other} from 2023 to 2024?", [("report", Document(text))])
+    assert named.value == {"number": "-276"}

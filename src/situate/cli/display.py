@@ -48,10 +48,14 @@ def print_answer(question: str, answer: Answer) -> None:
         console.print(Text(inert(answer.answer), "bold"))
     details = answer.details or {}
     facts = {
-        "how": details.get("words"),
-        **{name: details.get(name) for name in ("source", "period", "accounts", "bql")},
+        "how": None if details.get("words", "") in (answer.answer or "") else details["words"],
+        "source": short(details.get("source") or ""),
+        "period": " to ".join(details.get("period", {}).values()),
+        "accounts": details.get("accounts"),
+        "bql": details.get("bql"),
+        "program": answer.program,
     }
-    for name, fact in (facts | {"program": answer.program}).items():
+    for name, fact in facts.items():
         if fact:
             shown = ", ".join(map(str, fact)) if isinstance(fact, list | tuple) else str(fact)
             console.print(Text.assemble((f"  {name:<9}", "dim"), inert(shown)), soft_wrap=True)

@@ -11,6 +11,7 @@ from situate.records import Document
 
 FORMS = 'page:120, section:"Chapter 9", 40% or char:52000'
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_UNQUOTABLE = str.maketrans('"$`\\!', "'    ")  # a shell acts on these inside double quotes
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 
 
@@ -71,7 +72,7 @@ def names(document: Document) -> list[str]:
             asked = _words(text)
             rivals = having.get(asked.split()[-1], []) if asked.strip() else []
             if _matches(asked, {rival: titles[rival] for rival in rivals}) == [number]:
-                return f'section:"{text}"'
+                return f'section:"{text.translate(_UNQUOTABLE)}"'
         return f"char:{max(heading.end - 1, 0)}"
 
     return [name(number, heading) for number, heading in enumerate(found)]
@@ -92,9 +93,11 @@ def _section(document: Document, name: str) -> Heading:
 def _matches(asked: str, titles: Mapping[int, tuple[str, str]]) -> list[int]:
     """Each title is given as its words with and without the titles above it.
 
-    An exact title wins, but not a numbered one: "Chapter 1" may well mean "Volume 2. Chapter 1".
+    A whole path wins. So does an exact title, but not a numbered one: "Chapter 1" may well mean "Volume 2. Chapter 1".
     """
     matches = [number for number, title in titles.items() if _names(asked, *title)]
+    if len(whole := [number for number in matches if titles[number][0] == asked != titles[number][1]]) == 1:
+        return whole
     exact = [number for number in matches if titles[number][1] == asked]
     return exact if len(exact) == 1 and not any(word.isdecimal() for word in asked.split()) else matches
 

@@ -28,9 +28,11 @@ def ask(question: str, documents: Documents) -> Answer | None:
     plans: list[Plan] = []
     doubts: list[tuple[Layout, Doubt]] = []
     for doc, document in dict(documents).items():
-        for layout in map(Layout, tables_in(doc, document)):
+        layouts = list(map(Layout, tables_in(doc, document)))
+        for layout in layouts:
             try:
                 if plan := _plan(layout, ways):
+                    _check_assumed(plan, layouts)
                     plans.append(plan)
             except Doubt as doubt:
                 doubts.append((layout, doubt))
@@ -60,6 +62,15 @@ def _plan(layout: Layout, ways: Sequence[Reading]) -> Plan | None:
     if doubts:
         raise doubts[0]
     return None
+
+
+def _check_assumed(plan: Plan, layouts: Sequence[Layout]) -> None:
+    """A word that heads a column of another table is no mere word of the text around this one."""
+    assumed = Phrase(plan.assumed).terms
+    for other in layouts if assumed else ():
+        for column in map(label, other.columns[1:] if other is not plan.layout else ()):
+            if column.core and column.core <= assumed:
+                raise Doubt(f"{column.text!r} is a column of table {other.table.number}, not of this one", plan.spots)
 
 
 def _is_about(reading: Reading, doubt: Doubt) -> bool:

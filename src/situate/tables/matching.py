@@ -101,13 +101,14 @@ def _named(layout: Layout, spots: list[Spot], phrase: Phrase, said: frozenset[st
     return [
         spot
         for spot in spots
-        if spot.across in named and (spot.down.named_by(implied) or len(columns) == 1 or _is_plain(spot))
+        if spot.across in named and (spot.down.named_by(implied) or len(columns) == 1 or _is_plain(spot, implied))
     ]
 
 
-def _is_plain(spot: Spot) -> bool:
+def _is_plain(spot: Spot, implied: frozenset[str]) -> bool:
     """A column such as "2019 Group", which its year names well enough."""
-    return bool(spot.down.years) and not _kind(spot.down) & STRICT
+    kind = _kind(spot.down)
+    return bool(spot.down.years) and not kind & STRICT and len(kind - implied) <= 2
 
 
 def _kind(column: Label) -> frozenset[str]:
