@@ -18,7 +18,8 @@ def book(write):
 @pytest.fixture(autouse=True)
 def by_terms(monkeypatch):
     """The stand-in's cosines say nothing of whether a hit is good."""
-    monkeypatch.setattr(scoring, "first_stage", lambda terms, cosines: 20 * terms - 4)
+    for name, weight in {"TERMS": 20, "VECTOR": 0, "BIAS": -4}.items():
+        monkeypatch.setattr(scoring, name, weight)
 
 
 def test_the_promising_passages_are_embedded_first_and_it_says_so(situate, book, library, encoder):

@@ -36,7 +36,7 @@ def found(library, monkeypatch):
     def search(large, **scope):
         monkeypatch.setattr(shelf, "LARGE", 100 if large else 10**9)
         monkeypatch.setattr(shelf, "COMMON", 200 if large else 10**9)
-        monkeypatch.setattr(vectors, "SHORTLIST", 200)
+        monkeypatch.setattr(vectors, "SHORTLIST", 400)  # of 600 rows, as the stand-in's 16 signs say little
         fresh = Library(library.file)
         hits = [hit for question in questions for hit in fresh.search(question, 5, fast=True, **scope)]
         return [pytest.approx(hit.score, rel=0.01) for hit in hits]  # near ties may change places

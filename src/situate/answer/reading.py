@@ -18,7 +18,7 @@ from situate.search.scoring import probability
 THRESHOLD = 0.5
 # Confidence is a logistic function, fitted on the dev sets, of: the best passage's log-odds, the reader's log-odds
 # against declining, the question's coverage, and a constant.
-TEXT = (1.01, 0.467, 0.716, 0.721)
+TEXT = (0.8, 0.55, 0.7, 0.4)
 VERDICT = (0.3, 0.7, 4.0, -3.9)
 QUOTE = (1.8, 0.0, 1.8, 1.3)
 RIVAL_GAP = 1.5  # log-odds: a passage this near the best may hold a rival value
