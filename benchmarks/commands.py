@@ -21,9 +21,9 @@ class Run(NamedTuple):
     out: str
 
 
-def python(*arguments):
+def python(*arguments, offline=True):
     command = [sys.executable, "-c", _PROBE, sys.executable, *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, env=os.environ | {"HF_HUB_OFFLINE": "1"})
+    done = subprocess.run(command, capture_output=True, env=os.environ | {"HF_HUB_OFFLINE": str(int(offline))})
     if done.returncode not in (0, 1) or b"Traceback" in done.stderr:
         raise SystemExit(done.stderr.decode())
     out, _, figures = done.stdout.decode().strip().rpartition("\n")

@@ -162,14 +162,14 @@ def timed(work, *arguments):
 
 
 def main(name, job, work):
-    """The jobs are `index`; `all` or `all-fast`, for every question; and `one` or `one-fast`."""
+    """The jobs are `fetch`; `index`; `all` or `all-fast`, for every question; and `one` or `one-fast`."""
     passages, questions = (json.loads((work / f"{part}.json").read_text()) for part in ("passages", "questions"))
     (work / name).mkdir(exist_ok=True)
     engine = ENGINES[name](work / name, passages)
-    if job == "index":
+    if job in ("fetch", "index"):
         texts = [passage[3] for passage in passages]
         engine.warm_up(texts[:16])
-        return timed(engine.index, texts)[1]
+        return timed(engine.index, texts)[1] if job == "index" else None
     return [timed(engine.search, text, job.endswith("fast")) for text in questions[: 1 if "one" in job else None]]
 
 

@@ -46,15 +46,16 @@ def int8_peak(size=1536):
 
 
 def measure(name, work, questions, characters):
-    def run(job):
-        return commands.python(Path(__file__).with_name("engines.py"), name, job, work)
+    def run(job, offline=True):
+        return commands.python(Path(__file__).with_name("engines.py"), name, job, work, offline=offline)
 
+    run("fetch", offline=False)
     indexing = run("index")
     seconds = json.loads(indexing.out)
     size = sum(file.stat().st_size for file in (work / name).rglob("*"))
     print(f"{name}: {characters / seconds:,.0f} characters/s in {indexing.gigabytes:.2f} GB; index {size / 1e6:.1f} MB")
     for mode in ("-fast", "") if name in RERANKING else ("-fast",):
-        warm, cold = run(f"all{mode}"), run(f"one{mode}")
+        warm, cold = run(f"all{mode}", offline=False), run(f"one{mode}")  # the median leaves out any download
         if name == "situate":
             flags = ["--index", work / name / "index.sqlite", *["--fast"] * bool(mode)]
             cold = commands.situate("search", questions[0].text, *flags)
