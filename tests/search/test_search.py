@@ -116,8 +116,20 @@ def test_other_languages_are_ranked_and_marked_without_the_reranker(library):
 def test_explain_names_each_part(library):
     library.add("book", f"{filler(14)} The well is ninety feet deep. {filler(14, 14)}")
     explanation = library.search("How deep is the well?", explain=True)[0].explanation
-    assert set(explanation) == {"terms", "vector", "context", "reranker"}
+    assert set(explanation) == {"terms", "around", "vector", "context", "reranker"}
     assert explanation["terms"] > 0 and explanation["context"] != 0
+
+
+def test_a_passage_gains_for_a_name_that_only_the_passage_before_it_gives(library):
+    def scene(name):
+        return f"# {name} came ashore at dawn\n\n# Later\n\nShe buried the key under the pear tree.\n\n"
+
+    library.add("sisters", "\n\n".join(f"{scene(name)}{filler(12)}" for name in ("Marit", "Odile")))
+    for name in "Marit", "Odile":
+        hits = library.search(f"Where did {name} bury the key?", fast=True, explain=True)
+        near, far = (hit for hit in hits if "pear tree" in hit.text)
+        assert near.explanation["around"] > far.explanation["around"] > 0
+        assert (near.start < far.start) == (name == "Marit")
 
 
 def test_evidence_ranks_above_mere_topic(library):

@@ -18,6 +18,7 @@ from situate.text.language import UNKNOWN, detect, may_be_english
 
 # The reranker reads the first SURE passages, and those others of the first DEPTH that lie within GAP of the best.
 SURE, DEPTH, GAP = 10, 20, 1.4
+LEADERS = 500  # passages
 BY_LINE = ("text", "markdown", "beancount")  # formats whose stored lines are the file's
 
 
@@ -46,7 +47,15 @@ class Ranking:
 
     @cached_property
     def first_stage(self) -> np.ndarray:
-        """Each passage's log-odds. The arrays may have a million rows, so they are summed in place."""
+        """Each passage's log-odds. Only the leaders are given the terms around them, which can only raise them."""
+        scores = self._own_scores.copy()
+        leaders = np.sort(scoring.highest(scores, LEADERS))
+        scores[leaders] += scoring.TERMS * self.matches.around(leaders)
+        return scores
+
+    @cached_property
+    def _own_scores(self) -> np.ndarray:
+        """By a passage's terms and its vector. The arrays may have a million rows, so they are summed in place."""
         vectors = self.shelf.vectors
         self.shelf.warn_of_missing_vectors()
         if not vectors.known.any():
@@ -63,7 +72,7 @@ class Ranking:
 
     @cached_property
     def cosines(self) -> np.ndarray:
-        return (self.first_stage - self._without_vectors()) / scoring.VECTOR
+        return (self._own_scores - self._without_vectors()) / scoring.VECTOR
 
     def _without_vectors(self) -> np.ndarray:
         """The log-odds that a passage has for its terms, its kind and its language."""
@@ -134,7 +143,7 @@ class Ranking:
     def _explain(self, candidate: Candidate) -> dict[str, float]:
         """`context` is what the window adds to the cosine of the passage read alone."""
         shelf, row = self.shelf, candidate.row
-        parts = {"terms": float(self.matches.scores[row])}
+        parts = {"terms": float(self.matches.scores[row]), "around": float(self.matches.around(np.array([row]))[0])}
         if shelf.vectors.known[row]:
             own = [window.alone(splitting.content(candidate.passage))]
             alone = float(next(shelf.encoder.passages(own, shelf.settings.passage_calibration)) @ self.vector)

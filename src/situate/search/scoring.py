@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 # The slopes are logistic fits on the dev sets. The biases make a first hit's mean score its chance of being right.
-TERMS, VECTOR, BIAS = 4.1, 13.7, -12.8  # the first stage; its terms are BM25 as a share of its bound
+TERMS, VECTOR, BIAS = 5.5, 12.3, -12.7  # the first stage; its terms are BM25 as a share of its bound
 RERANKER, FIRST_STAGE, RERANKED_BIAS = 0.5, 0.455, 0.1
 
-FOREIGN = 1.3  # stands in for the terms that a passage cannot share with a question in another language
+FOREIGN = 2.4  # stands in for the terms that a passage cannot share with a question in another language
 MIDDLING = 0.75  # stands in for the cosine of a passage that has no vector yet
 REFERENCE = -3.0  # a cited work's title is not the document's own finding
 NEIGHBOUR = -2.6  # evidence runs on past a passage's end, so a passage gains this share of its neighbours' odds
