@@ -113,6 +113,14 @@ def test_other_languages_are_ranked_and_marked_without_the_reranker(library):
     assert library.search("¿Hasta cuándo está cerrada la piscina?")[0].doc == "en"
 
 
+def test_another_language_neither_crowds_out_the_answer_nor_is_doubted_when_it_holds_it(library):
+    library.add("en", "The baths will reopen in June, once the boiler has been replaced.")
+    library.add("de", "Das Schwimmbad hat ein großes Becken. Die Bäckerei am Markt bleibt sonntags geschlossen.")
+    assert library.search("When can we go swimming again?", fast=True)[0].doc == "en"
+    hit = library.search("Is the bakery at the market closed on Sundays?", fast=True)[0]
+    assert hit.doc == "de" and hit.score > WEAK
+
+
 def test_explain_names_each_part(library):
     library.add("book", f"{filler(14)} The well is ninety feet deep. {filler(14, 14)}")
     explanation = library.search("How deep is the well?", explain=True)[0].explanation

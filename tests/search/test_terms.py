@@ -49,6 +49,8 @@ def test_a_word_is_found_as_people_write_it(asked, text, language):
         ("Wer war an der Tür?", "de"),
         ("¿Quién estaba en la puerta?", "es"),
         ("谁在门口？", "zh"),
+        ("Кто стоял у двери в Hotel Bristol?", "ru"),
+        ("The Neva (Russian: река Нева, Большая Нева) is the river that runs through the city.", "en"),
     ],
 )
 def test_languages_are_told_apart(text, language):

@@ -51,7 +51,15 @@ class Ranking:
         scores = self._own_scores.copy()
         leaders = np.sort(scoring.highest(scores, LEADERS))
         scores[leaders] += scoring.TERMS * self.matches.around(leaders)
+        if self._foreign.any() and self._foreign[self.shelf.owners[scores.argmax()]]:
+            scores += scoring.FOREIGN_LEADS
         return scores
+
+    @cached_property
+    def _foreign(self) -> np.ndarray:
+        """Whether each document is known to be in another language than the question."""
+        language = detect(self.question)
+        return ~np.isin(self.shelf.languages, [language, UNKNOWN]) & (language != UNKNOWN)
 
     @cached_property
     def _own_scores(self) -> np.ndarray:
@@ -76,12 +84,11 @@ class Ranking:
 
     def _without_vectors(self) -> np.ndarray:
         """The log-odds that a passage has for its terms, its kind and its language."""
-        shelf, language = self.shelf, detect(self.question)
         scores = scoring.TERMS * self.matches.scores
         scores += scoring.BIAS
-        scores[shelf.references] += scoring.REFERENCE
-        if language != UNKNOWN and set(shelf.language_set) - {language, UNKNOWN}:
-            scores[np.repeat(~np.isin(shelf.languages, [language, UNKNOWN]), shelf.counts)] += scoring.FOREIGN
+        scores[self.shelf.references] += scoring.REFERENCE
+        if self._foreign.any():
+            scores[np.repeat(self._foreign, self.shelf.counts)] += scoring.FOREIGN
         return scores
 
     def candidates(self, k: int, reranker: Judge | None) -> list[Candidate]:

@@ -8,11 +8,12 @@ import numpy as np
 TERMS, VECTOR, BIAS = 5.5, 12.3, -12.7  # the first stage; its terms are BM25 as a share of its bound
 RERANKER, FIRST_STAGE, RERANKED_BIAS = 0.5, 0.455, 0.1
 
-FOREIGN = 2.4  # stands in for the terms that a passage cannot share with a question in another language
+FOREIGN = 1.3  # stands in for the terms that a passage cannot share with a question in another language
+FOREIGN_LEADS = 1.1  # and this is added to all if such a passage leads: more FOREIGN would crowd out the others
 MIDDLING = 0.75  # stands in for the cosine of a passage that has no vector yet
 REFERENCE = -3.0  # a cited work's title is not the document's own finding
 NEIGHBOUR = -2.6  # evidence runs on past a passage's end, so a passage gains this share of its neighbours' odds
-WEAK = 0.13  # a best score below this means that nothing matches well
+WEAK = 0.1  # a best score below this means that nothing matches well
 GOOD = 0.5  # one above this is not worth waiting for more vectors
 
 

@@ -40,6 +40,7 @@ _SCRIPTS = {
     "hi": r"[\u0900-\u097f]",
     "th": r"[\u0e00-\u0e7f]",
 }
+_SYLLABIC = ("ja", "zh", "ko")
 
 
 def detect(text: str) -> str:
@@ -49,7 +50,8 @@ def detect(text: str) -> str:
     words = re.findall(r"[^\W\d_]+", text.lower())
     if not text.isascii():
         for language, script in _SCRIPTS.items():
-            if len(re.findall(script, text)) > 0.15 * sum(map(len, words)):
+            # A name's native spelling must not claim the text. Where a character is a syllable, fewer say more.
+            if len(re.findall(script, text)) > (0.15 if language in _SYLLABIC else 0.35) * sum(map(len, words)):
                 return language
     counts = Counter(words)
     votes = {language: sum(counts[word] for word in common) for language, common in COMMON.items()}
