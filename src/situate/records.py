@@ -106,6 +106,14 @@ class Hit:
 
 
 @dataclass(frozen=True)
+class Claim:
+    """A sentence or an item of an answer."""
+
+    text: str
+    cites: tuple[int, ...]  # the places in the answer's `hits` of the quotes that support it, from 0
+
+
+@dataclass(frozen=True)
 class Answer:
     """An answer with its citations. Unless it is `answered`, `answer` is None and `reason` says why."""
 
@@ -120,6 +128,7 @@ class Answer:
     warnings: tuple[str, ...] = ()
     confidence: float | None = None  # from 0 to 1: what `threshold` is compared with
     doc: str | None = None  # with `each`, the document that was asked
+    claims: tuple[Claim, ...] = ()  # all of them, where `answer` has no room for some
 
     def to_dict(self) -> dict[str, Any]:
         optional = ("reason", "value", "program", "details", "warnings", "confidence", "doc")

@@ -11,7 +11,7 @@ from typing import Any
 from situate import sheets
 from situate.indexing.walk import stamp
 from situate.library import Library
-from situate.records import Answer, Entry, Highlight, Hit
+from situate.records import Answer, Claim, Entry, Highlight, Hit
 
 
 class Table:
@@ -67,7 +67,8 @@ def _read(journal: Path) -> dict[str, Answer]:
     for line in journal.read_bytes().splitlines() if journal.exists() else ():
         try:
             key, fields = json.loads(line)
-            known[key] = Answer(**fields | {"hits": tuple(map(_hit, fields["hits"]))})
+            claims = tuple(Claim(claim["text"], tuple(claim["cites"])) for claim in fields.get("claims", ()))
+            known[key] = Answer(**fields | {"hits": tuple(map(_hit, fields["hits"])), "claims": claims})
         except (ValueError, TypeError, KeyError):  # cut short by the stop: that question is asked again
             continue
     return known
