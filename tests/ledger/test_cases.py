@@ -160,6 +160,19 @@ def test_an_include_outside_the_folder_must_be_in_scope(shelf):
     assert shelf.amounts("food total") == {"USD": "5"}
 
 
+@pytest.mark.parametrize("pattern", ["../other/{}*/../../books/a.bean", "link/{}*/a.bean"])
+def test_an_include_tells_nothing_of_names_outside_the_folder(shelf, pattern):
+    shelf.write("", name="other/secret/a.bean", head="")
+    shelf.write(shelf.entry("2024-01-02", "Expenses:Food", "5 USD"), name="books/a.bean", head="")
+    (shelf.folder / "books/link").symlink_to(shelf.folder / "other")
+    seen = []
+    for letter in "sx":
+        root = shelf.write(f'include "{pattern.format(letter)}"', name="books/main.bean")
+        answer = shelf.ledgers.ask("food total", [root], date(2025, 1, 1))
+        seen.append((answer.status, answer.value, len(answer.warnings)))
+    assert seen[0] == seen[1]
+
+
 def test_errors_are_named_by_file_and_line(shelf):
     path = shelf.write(shelf.entry("2024-01-02", "Expenses:Food", "5 USD"), "2024-02-01 balance Assets:Bank 7 USD")
     assert shelf.ask("food total").warnings[0].startswith(f"{path}:6: ")

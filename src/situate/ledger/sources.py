@@ -69,8 +69,13 @@ def _expand(pattern: str, folder: Path, home: Path, allowed: Collection[Path]) -
     target = Path(os.path.normpath(folder / pattern))
     if not target.is_relative_to(home):
         return sorted(path for path in allowed if path == target or path.match(str(target))) or None
-    names = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207  (Beancount's rules for dot files)
-    paths = {(folder / name).resolve() for name in names}
-    files = sorted(path for path in paths if path.is_file())
-    # A link that leads out of the folder spoils the whole include: a part of it would give a wrong total.
-    return files if all(path.is_relative_to(home) or path in allowed for path in files) else None
+    # The pattern that was checked is the one that is expanded: "../other/s*/../../books" must not look in `other`.
+    checked = Path(os.path.normpath(Path(glob.escape(str(folder))) / pattern))
+    for step in [*reversed(checked.parents), checked][len(home.parts) :]:
+        paths = {Path(name).resolve() for name in glob.glob(str(step), recursive=True)}  # noqa: PTH207  (dot files)
+        # A link that leads out of the folder spoils the whole include: a part of it would give a wrong total.
+        for path in paths:
+            followed = step == checked or path.is_dir()
+            if followed and not path.is_relative_to(home) and not any(a.is_relative_to(path) for a in allowed):
+                return None
+    return sorted(path for path in paths if path.is_file()) if target != home else []
