@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
 from datetime import date
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -181,8 +181,10 @@ class Library:
         question, scope = self._question(question, k), self._scope(paths, doc, where, until)
         asking = Asking(k, passages, tuple(choices), threshold, today, program)
         if each:
-            return [replace(self._ask(question, own, asking, wait), doc=own.doc) for own in self._each(scope)]
-        return self._ask(question, scope, asking, wait)
+            return [
+                replace(self._answerer.answer(question, own, asking, wait), doc=own.doc) for own in self._each(scope)
+            ]
+        return self._answerer.answer(question, scope, asking, wait)
 
     def documents(self, *, paths: Paths = (), where: Where = ()) -> list[Entry]:
         """The documents in scope, unreadable files too. `paths` are indexed if need be."""
@@ -223,30 +225,11 @@ class Library:
                 "skipped": [{"doc": e.doc, "page": gap.page, "reason": gap.reason} for e in entries for gap in e.gaps],
             }
 
-    def _ask(self, question: str, scope: Scope, asking: Asking, wait: bool) -> Answer:
-        from situate.answer.answering import settle
-
-        with self._store.reading() as index:
-            entries = [stored.entry for stored in scope.select(self._shelves.documents(index))]
-        ledgers, figure = [entry for entry in entries if entry.type == "beancount"], None
-        if ledgers:
-            mixed = len(ledgers) < len(entries)
-            figure, about_them = self._answerer.from_ledgers(question, ledgers, mixed, asking)
-            if figure and (scope.until or any(entry.bookmark for entry in ledgers)):
-                raise SituateError("a total runs over a whole ledger: drop the bookmark, and name a period instead")
-            if figure and (asking.program or not mixed or figure.status != "answered"):
-                return figure
-            if mixed and (figure or not about_them):
-                scope = replace(scope, where=(*scope.where, ("type", "!=", "beancount")))
-        read = partial(self._answerer.from_text, asking=asking)
-        text = self._searcher.run(question, scope, read, lambda a: a.hits, None if wait else lambda a: bool(a.answer))
-        return settle(figure, text)
-
     @cached_property
     def _answerer(self) -> "Answerer":
         from situate.answer.answering import Answerer  # `search` starts faster without it
 
-        return Answerer(self._reranker, self._reader, self._device, self._llm)
+        return Answerer(self._searcher, self._reranker, self._reader, self._device, self._llm)
 
     def _cluster(self, scheduler: str | None) -> AbstractContextManager["Cluster | None"]:
         if scheduler is None:

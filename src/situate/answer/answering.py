@@ -1,37 +1,64 @@
-"""Who answers a question: a ledger, a table, the user's language model, or our reader."""
+"""The way of a question: to figures that are computed, or to the text."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from situate import programs, tables
-from situate.answer import reading, selection
 from situate.answer.asking import Asking
 from situate.answer.llm import LanguageModel
+from situate.answer.prose import Prose
 from situate.errors import SituateError
 from situate.models import roles
 from situate.records import Answer, Document, Entry
 from situate.search import places
-from situate.search.ranking import Candidate, Ranking, both_english
-from situate.text.passages import in_context
+from situate.search.ranking import Ranking
+from situate.search.scope import Scope
+from situate.search.scoring import best
+from situate.search.searcher import Searcher
 
 if TYPE_CHECKING:
     from situate.ledger import Ledgers
 
 TABLE_DOCUMENTS = 3  # the best documents, whose tables are tried
+SHEETS = ("csv", "xlsx")
 
 
 class Answerer:
-    def __init__(self, reranker: str | None, reader: str | None, device: str, llm: tuple[str, str] | None) -> None:
-        self._reranker, self._reader, self._device = reranker, reader, device
+    def __init__(
+        self, searcher: Searcher, reranker: str | None, reader: str | None, device: str, llm: tuple[str, str] | None
+    ) -> None:
+        self._searcher = searcher
         self._llm = LanguageModel(*llm) if llm else None
+        self._prose = Prose(reranker, reader, device, self._llm)
 
-    def from_ledgers(
+    def answer(self, question: str, scope: Scope, asking: Asking, wait: bool) -> Answer:
+        """Figures come first, since they wait for no vectors and no model."""
+        entries = self._searcher.entries(scope)
+        ledgers, figure = [entry for entry in entries if entry.type == "beancount"], None
+        if ledgers:
+            mixed = len(ledgers) < len(entries)
+            figure, about_them = self._from_ledgers(question, ledgers, mixed, asking)
+            if figure and (scope.until or any(entry.bookmark for entry in ledgers)):
+                raise SituateError("a total runs over a whole ledger: drop the bookmark, and name a period instead")
+            if figure and (asking.program or not mixed or figure.status != "answered"):
+                return figure
+            if mixed and (figure or not about_them):
+                scope = replace(scope, where=(*scope.where, ("type", "!=", "beancount")))
+        from_tables = partial(self._from_tables, asking=asking)
+        if computed := self._searcher.by_terms(question, scope, from_tables, lambda a: a.hits if a else ()):
+            return _settle(figure, computed)
+        read = partial(self._prose.answer, asking=asking)
+        text = self._searcher.run(question, scope, read, lambda a: a.hits, None if wait else lambda a: bool(a.answer))
+        return _settle(figure, _unless_guessed(question, text, entries))
+
+    def _from_ledgers(
         self, question: str, entries: Sequence[Entry], mixed: bool, asking: Asking
     ) -> tuple[Answer | None, bool]:
         """A figure or its refusal, if one is asked for; and whether the question is about the ledgers at all."""
@@ -49,50 +76,14 @@ class Answerer:
             answer = written or answer
         return answer, True
 
-    def from_text(self, ranking: Ranking, entries: Sequence[Entry], asking: Asking) -> Answer:
-        reranker = roles.reranker(self._reranker, self._device)
-        ranked = ranking.candidates(max(asking.passages, asking.k, 10), reranker)
-        # A cited work's title is no finding of the document that cites it.
-        candidates = [candidate for candidate in ranked if not candidate.passage.references]
-        if not candidates:
-            hits = tuple(map(ranking.hit, ranked[: asking.k]))
-            return _with_gaps(
-                Answer("not_found", hits=hits, reason="there is no text in scope to answer from"), entries
-            )
-        if computed := self._from_tables(ranking, candidates, asking):
-            return computed
-        candidates = selection.with_second_hop(ranking, candidates, reranker)
-        if not asking.choices:  # a verdict is in the passage that states it
-            candidates = selection.with_neighbours(ranking, candidates)
-        return _with_gaps(self._read(ranking, candidates[: asking.passages], asking), entries)
-
-    def _read(self, ranking: Ranking, candidates: list[Candidate], asking: Asking) -> Answer:
-        question, sources, english = ranking.question, [], []
-        for candidate in candidates:
-            stored, _ = ranking.shelf.place(candidate.row)
-            text = in_context(stored.own_title, candidate.passage)
-            sources.append(
-                reading.Source(
-                    ranking.hit(candidate), text, candidate.row, candidate.log_odds, ranking.matches.coverage
-                )
-            )
-            if both_english(question, candidate.passage.text, stored.entry.language):
-                english.append(sources[-1])
-        if self._llm:
-            return self._llm.answer(question, [source.hit for source in sources], asking.choices)
-        if sources[:1] != english[:1]:
-            return reading.quote(sources, asking)
-        way = reading.choose if asking.choices else reading.read
-        return way(roles.reader(self._reader, self._device), question, english, asking)
-
-    def _from_tables(self, ranking: Ranking, candidates: list[Candidate], asking: Asking) -> Answer | None:
+    def _from_tables(self, ranking: Ranking, _: Sequence[Entry], asking: Asking) -> Answer | None:
         question, shelf = ranking.question, ranking.shelf
-        sheet = shelf.place(candidates[0].row)[0].entry.type in ("csv", "xlsx")
+        owners = list(dict.fromkeys(shelf.owners[row] for row in best(ranking.matches.scores, 10)))[:TABLE_DOCUMENTS]
+        sheet = bool(owners) and shelf.documents[owners[0]].entry.type in SHEETS
         if not asking.program and (asking.choices or not (sheet or tables.wants_arithmetic(question))):
             return None
         documents: list[tuple[str, Document]] = []
-        for owner in list(dict.fromkeys(shelf.owners[candidate.row] for candidate in candidates))[:TABLE_DOCUMENTS]:
-            stored = shelf.documents[owner]
+        for stored in (shelf.documents[owner] for owner in owners):
             document = replace(ranking.index.document(stored.id), title=stored.entry.title)
             documents.append(
                 (stored.entry.doc, places.cut(document, shelf.limits.get(stored.digest, len(document.text))))
@@ -100,7 +91,8 @@ class Answerer:
         if asking.program:
             return tables.run(asking.program, documents)
         answer = tables.ask(question, documents)
-        if self._llm and (not answer or answer.status != "answered") and (outline := tables.outline(documents[0][1])):
+        unanswered = documents and (not answer or answer.status != "answered")
+        if self._llm and unanswered and (outline := tables.outline(documents[0][1])):
             return (
                 self._written(question, programs.CELL_GRAMMAR, outline, lambda p: tables.run(p, documents[:1]))
                 or answer
@@ -128,22 +120,22 @@ class Answerer:
         return Ledgers(embed)
 
 
-def settle(figure: Answer | None, text: Answer) -> Answer:
+def _unless_guessed(question: str, text: Answer, entries: Sequence[Entry]) -> Answer:
+    """A figure that is to come from a table's rows or a ledger's entries is a program's to give, or nobody's."""
+    if text.kind != "text" or not text.hits or not re.search(r"\d", text.answer or ""):
+        return text
+    hit = text.hits[0]
+    records = any(entry.doc == hit.doc and entry.type in (*SHEETS, "beancount") for entry in entries)
+    if records or (hit.text.lstrip().startswith("|") and tables.wants_arithmetic(question)):
+        reason = "no program over these rows fits the question: name the rows and the column in their own words"
+        return Answer("unclear", "computed", hits=text.hits, reason=reason)
+    return text
+
+
+def _settle(figure: Answer | None, text: Answer) -> Answer:
     """One answer, from a ledger's and the other documents'. A refused total is never replaced by the reader's guess."""
     if not figure or figure.status != "answered" or text.status != "answered":
         return figure or text
     source = (figure.details or {}).get("source", "the ledger")
     reason = f"both {source} and {text.hits[0].doc} answer this: name the one that you mean as a path"
     return Answer("unclear", "computed", hits=(*figure.hits[:1], *text.hits[:1]), reason=reason)
-
-
-def _with_gaps(answer: Answer, entries: Sequence[Entry]) -> Answer:
-    """Where something in scope could not be read, "not found" would say too much."""
-    gaps = [(e, gap) for e in entries for gap in e.gaps if not gap.partial and (e.type != "jsonl" or not e.characters)]
-    if answer.status != "not_found" or not gaps:
-        return answer
-    named = "; ".join(
-        f"{Path(entry.doc).name}{f', page {gap.page}' * bool(gap.page)}: {gap.reason}" for entry, gap in gaps[:5]
-    )
-    more = f"; and {len(gaps) - 5} more, which `situate status` lists" * (len(gaps) > 5)
-    return replace(answer, status="unreadable", reason=f"nothing was found, but not all could be read ({named}{more})")

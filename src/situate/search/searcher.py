@@ -42,6 +42,14 @@ class Searcher:
         self._indexer.embed(scope.paths)
         return self._fresh(question, scope, work, quoted)
 
+    def by_terms(self, question: str, scope: Scope, work: Work[T], quoted: Callable[[T], Sequence[Hit]]) -> T:
+        """For work that needs no vectors, and waits for none."""
+        return self._fresh(question, scope, work, quoted)
+
+    def entries(self, scope: Scope) -> list[Entry]:
+        with self._store.reading() as index:
+            return [stored.entry for stored in scope.select(self._shelves.documents(index))]
+
     def _embed_promising(self, question: str, scope: Scope) -> bool:
         """Whether so many vectors are lacking that only the best matches by terms were given theirs."""
         if not scope.paths:
