@@ -2,9 +2,9 @@
 
 import csv
 import io
-import os
 import re
 from collections.abc import Iterable
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,40 +62,23 @@ def encode(rows: Iterable[Row], format: str) -> bytes:
     return _csv(rows) if format == "csv" else _xlsx(rows)
 
 
-def check_writable(file: Path) -> None:
-    """Refuse now what `write` would refuse after the work is done."""
-    if _format(file) not in MEDIA_TYPES:
+def format_of(file: Path) -> str:
+    if (format := file.suffix.lower().removeprefix(".")) not in MEDIA_TYPES:
         raise SituateError(f"cannot write a table to {file}: end its name in .csv or .xlsx")
-    try:
-        if file.exists():
-            file.open("r+b").close()
-        _draft(file).touch()
-        _draft(file).unlink()
-    except OSError as error:
-        raise _unwritable(file, error) from None
+    return format
 
 
-def write(rows: Iterable[Row], file: Path) -> None:
-    """Replace the file in one step, so that a stop never leaves half a table."""
-    content = encode(rows, _format(file))
-    try:
-        _draft(file).write_bytes(content)
-        _draft(file).replace(file)
-    except OSError as error:
-        _draft(file).unlink(missing_ok=True)
-        raise _unwritable(file, error) from None
+def has_our_header(file: Path) -> bool:
+    """Whether a file starts as `encode` starts it. A workbook must not have been saved by a spreadsheet since."""
+    if format_of(file) == "csv":
+        with file.open("rb") as lines:
+            return lines.readline(1000).rstrip() == _csv(()).rstrip()
+    from openpyxl import load_workbook
 
-
-def _format(file: Path) -> str:
-    return file.suffix.lower().removeprefix(".")
-
-
-def _draft(file: Path) -> Path:
-    return file.with_name(f".{file.name}.{os.getpid()}")
-
-
-def _unwritable(file: Path, error: OSError) -> SituateError:
-    return SituateError(f"cannot write {file} ({error.strerror}): close it if it is open, or name another place")
+    with suppress(Exception), closing(load_workbook(file, read_only=True)) as book:  # damage raises every kind
+        header = next(book["Answers"].values)
+        return header == Row._fields and len(book.sheetnames) == 1 and not book.properties.lastModifiedBy
+    return False
 
 
 def _csv(rows: Iterable[Row]) -> bytes:

@@ -7,8 +7,8 @@ from typing import Any
 from situate import sheets
 from situate.answer.asking import Asking
 from situate.cli import model_options, questions, terminal
+from situate.cli.outputs import Output
 from situate.cli.table import Table
-from situate.errors import SituateError
 from situate.library import Library
 from situate.records import Answer
 
@@ -65,11 +65,9 @@ def _given(args: Namespace, *names: str) -> dict[str, Any]:
 
 
 def _table(args: Namespace, library: Library, models: dict[str, Any]) -> Table:
-    file = args.out.expanduser().resolve()
-    if file in [Path(path).expanduser().resolve() for path in [*questions.asked(args)[1], args.queries] if path]:
-        raise SituateError(f"{args.out} is one of the files to read: give --out another name")
-    sheets.check_writable(file)
-    return Table(file, library, models | {"index": library.file})
+    format = sheets.format_of(args.out)
+    output = Output(args.out, library.file, [args.queries], questions.asked(args)[1], sheets.has_our_header)
+    return Table(output, format, library, models | {"index": library.file})
 
 
 def _print(args: Namespace, question: str, label: dict[str, str], answer: Answer) -> None:

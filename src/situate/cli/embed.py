@@ -5,9 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from situate.cli import terminal
+from situate.cli.outputs import Output, head
 from situate.embeddings import Calibration, Embeddings
 from situate.errors import SituateError, UnreadableError
 from situate.formats.text import decode
+from situate.library import Library
 from situate.limits import Limits
 
 
@@ -28,11 +30,10 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     calibration, texts = Calibration(args.calibration, args.basket, args.layers), _texts(args.file)
-    if args.out.is_dir() or not args.out.parent.is_dir() or (args.out.exists() and args.out.samefile(args.file)):
-        raise SituateError(f"cannot write the vectors to {args.out}: name a new file in a folder that exists")
+    output = Output(args.out, Library(args.index).file, [args.file], (), lambda old: head(old).startswith(b"\x93NUMPY"))
     embeddings = Embeddings(args.model, calibration=calibration, device=args.device)
     vectors = embeddings.encode(texts, "query" if args.query else "document")
-    with args.out.open("wb") as out:  # given a name, numpy would add its own suffix
+    with output.replacing() as draft, draft.open("wb") as out:  # given a name, numpy would add its own suffix
         np.save(out, vectors)
     rows, width = vectors.shape
     if args.json:

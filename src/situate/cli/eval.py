@@ -4,11 +4,14 @@ from dataclasses import asdict
 from pathlib import Path
 
 from situate.cli import terminal
+from situate.cli.outputs import Output, head
 from situate.evaluate import files, jury, plot
 from situate.evaluate.experiment import Experiment
 from situate.evaluate.retrieval import BUDGET
 from situate.evaluate.settings import MODES, Setting
 from situate.evaluate.summary import BY_POSITION, MEASURES, Summary
+from situate.library import Library
+from situate.questions import read_set
 
 SIGNIFICANT = 0.05
 
@@ -42,19 +45,31 @@ def run(args: Namespace) -> int:
         args.out.mkdir(parents=True, exist_ok=True)
     if args.plot:
         plot.check(args.plot)
+    names = [files.name(number, setting.name) for number, setting in enumerate(settings, 1)]
+    results = [args.out / f"{name}{suffix}" for name in names for suffix in files.SUFFIXES] if args.out else []
+    outputs = {file: _output(file, args) for file in filter(None, [*results, args.plot])}
     experiment = Experiment(args.folder, args.sample, args.budget, args.faithfulness, jurors, index, args.device)
     summaries = []
-    for number, (summary, outcomes) in enumerate(experiment.compare(settings), 1):
+    for name, (summary, outcomes) in zip(names, experiment.compare(settings), strict=True):
         summaries.append(summary)
-        if args.out:
-            files.write(args.out, number, summary.setting, outcomes)
+        for suffix, content in files.contents(name, outcomes).items() if args.out else ():
+            outputs[args.out / f"{name}{suffix}"].write(content)
         if args.json:
             terminal.emit(asdict(summary))
     if not args.json:
         _print(summaries)
     if args.plot:
-        plot.draw(args.plot, summaries)
+        with outputs[args.plot].replacing() as draft:
+            plot.draw(draft, summaries)
     return 0
+
+
+def _output(file: Path, args: Namespace) -> Output:
+    folder = args.folder if args.folder.is_dir() else args.folder.parent
+    inputs = [args.folder, folder / "queries.jsonl", folder / "corpus.jsonl"]
+    if file == args.plot and file.exists() and args.folder.is_file():  # notes name documents, and a plot may be a PDF
+        inputs += read_set(args.folder).documents
+    return Output(file, Library(args.index).file, inputs, (), lambda old: bool(files.FIRST_LINE.match(head(old))))
 
 
 def _print(summaries: Sequence[Summary]) -> None:

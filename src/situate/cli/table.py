@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from situate import sheets
+from situate.cli.outputs import Output
 from situate.indexing.walk import stamp
 from situate.library import Library
 from situate.records import Answer, Claim, Entry, Highlight, Hit
@@ -17,10 +18,10 @@ from situate.records import Answer, Claim, Entry, Highlight, Hit
 class Table:
     """Gathers rows. Each answer is first noted beside the file, under all that it depends on."""
 
-    def __init__(self, file: Path, library: Library, settings: Mapping[str, Any]) -> None:
-        self.file = file
+    def __init__(self, output: Output, format: str, library: Library, settings: Mapping[str, Any]) -> None:
+        self.file, self._output, self._format = output.file, output, format
         self._library, self._settings = library, settings
-        self._journal = file.with_name(f".{file.name}.journal")
+        self._journal = self.file.with_name(f".{self.file.name}.journal")
         self._known = _read(self._journal)
         self._entries: dict[str, list[Entry]] = {}
         self._answers: list[tuple[str | None, str, Answer]] = []
@@ -50,7 +51,7 @@ class Table:
         for doc, question, answer in self._answers:
             cited = answer.hits[0].doc if answer.hits and answer.status in ("answered", "unclear") else ""
             rows.append(sheets.row(entries.get(doc or cited), question, answer))
-        sheets.write(sorted(rows, key=lambda row: row.file) if by_file else rows, self.file)
+        self._output.write(sheets.encode(sorted(rows, key=lambda row: row.file) if by_file else rows, self._format))
         self._journal.unlink(missing_ok=True)
         return Counter(row.status for row in rows)
 

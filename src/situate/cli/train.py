@@ -2,7 +2,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from situate.cli import terminal
+from situate.cli.outputs import Output, head
 from situate.errors import SituateError
+from situate.library import Library
 from situate.train.recipes import DEFAULTS, train
 
 USE = {"situated": "index --adapter", "evidence": "search --reranker", "reader": "ask --reader"}
@@ -34,7 +36,9 @@ def run(args: Namespace) -> int:
         raise SituateError("--encoder belongs to `train evidence`: leave it out")
     names = ("loss", "negatives", "alignment", "reach", "questions", "epochs", "seed")
     given = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
-    checks = train(args.recipe, args.data, args.out, args.encoder, **given)
+    output = Output(args.out, Library(args.index).file, args.data, args.data, lambda old: b'{"situate":' in head(old))
+    checks = train(args.recipe, args.data, args.out.expanduser(), args.encoder, **given)  # which writes by rename
+    output.sign()
     if args.json:
         terminal.emit({"adapter": str(args.out), "held_out": checks})
         return 0
