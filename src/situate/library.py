@@ -68,7 +68,7 @@ class Library:
         self._limits = Limits.from_environment()
         self._store = Store(self.file)
         self._shelves = Shelves(self.file, device)
-        self._indexer = Indexer(self._store, self._limits, self._shelves.encoder)
+        self._indexer = Indexer(self._store, self._limits, self._shelves.encoder, places.offset)
         self._searcher = Searcher(self._store, self._shelves, self._indexer)
         roles.check_device(device)
 
@@ -205,7 +205,7 @@ class Library:
         with self._store.writing() as index:
             stored = find(index.documents(), doc)
             if place:
-                places.offset(index.document(stored.id), place)
+                places.offset(index.document(stored.id), place, reading_limits(index, [stored]).get(stored.digest))
             index.put_bookmark(stored.entry.path or "", stored.entry.doc, place)
 
     def status(self) -> dict[str, Any]:

@@ -54,6 +54,24 @@ def test_a_chapter_in_three_volumes_is_an_error_that_lists_them(library, write):
     assert library.show("novel.md", until="section:Volume 2 > Chapter 9").text.strip().endswith("Rain in II.")
 
 
+@pytest.mark.parametrize("place", ["section:Chapter 9", "section:Chapter"])
+def test_an_error_names_no_heading_past_the_bookmark(library, situate, write, place):
+    library.index(write("novel.md", NOVEL))
+    library.bookmark("novel.md", "section:Volume 1 > Chapter 9")
+    for command in (["search", "rain", "--fast", "--until"], ["show", "novel.md", "--until"], ["bookmark", "novel.md"]):
+        result = situate(*command, place)
+        assert result.code == 2 and "Volume I > Chapter IX" in result.err
+        assert "Volume II" not in result.err and "Chapter X" not in result.err
+
+
+def test_a_bookmark_that_became_ambiguous_names_no_heading(library, write, caplog):
+    library.index(write("story.md", STORY))
+    library.bookmark("story.md", "section:Chapter 2")
+    write("story.md", STORY + "\n# Chapter 2: Zebedee hangs\n\nSo it ended.")
+    assert seen(library) == "[]"
+    assert "bookmark is lost" in caplog.text and "Zebedee" not in caplog.text
+
+
 def test_every_place_in_the_contents_names_its_own_section(library, situate, write):
     library.index(write("novel.md", NOVEL + "# Notes\n\nA.\n\n# Notes\n\nB.\n\n# Notes on notes\n\nC.\n\n# ?\n\nD."))
     sections = situate("show", "novel.md", "--toc", "--json").json["sections"]

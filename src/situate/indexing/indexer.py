@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from situate.errors import SituateError
 from situate.indexing import walk
 from situate.indexing.analysis import Layout
+from situate.indexing.bookmarks import Offset
 from situate.indexing.embedding import Chosen, embed_missing
 from situate.indexing.settings import Settings
 from situate.indexing.survey import Survey, survey
@@ -30,8 +31,8 @@ NAMED_SKIPS = 20  # in the warnings of a search
 
 
 class Indexer:
-    def __init__(self, store: Store, limits: Limits, encoder: Callable[[Settings], Embedder]) -> None:
-        self._store, self._limits, self._encoder = store, limits, encoder
+    def __init__(self, store: Store, limits: Limits, encoder: Callable[[Settings], Embedder], offset: Offset) -> None:
+        self._store, self._limits, self._encoder, self._offset = store, limits, encoder, offset
         self._told: set[Skip] = set()
         self._just_read: set[str] = set()  # paths whose vectors are ours to add
         self._checksums: dict[tuple[str, str], bytes | None] = {}  # by path and stamp, where no stamp can be recorded
@@ -118,7 +119,7 @@ class Indexer:
     def add(self, document: Document) -> Changes:
         with self._store.writing() as index:
             settings = Settings.of(index)
-            update = Update(index, Layout.of(settings, self._encoder(settings)), self._limits)
+            update = Update(index, Layout.of(settings, self._encoder(settings)), self._limits, self._offset)
             settings.save(index)
             update.text(document)
             changes = update.finish([""])
@@ -206,7 +207,7 @@ class Indexer:
         """Looks again, since another writer may have done the work while we waited."""
         with self._store.writing() as index:
             settings = change(Settings.of(index))
-            update = Update(index, Layout.of(settings, self._encoder(settings)), self._limits, cluster)
+            update = Update(index, Layout.of(settings, self._encoder(settings)), self._limits, self._offset, cluster)
             settings.save(index)
             update.files(survey(index, paths, exclude, self._limits, retry))
             return update.finish(within), settings

@@ -14,6 +14,7 @@ from situate.errors import UnreadableError
 from situate.formats.builder import storable
 from situate.indexing import walk
 from situate.indexing.analysis import Layout
+from situate.indexing.bookmarks import Bookmarks, Offset
 from situate.indexing.survey import STOPPED, UNREADABLE, Survey, signature, skips
 from situate.limits import Limits
 from situate.models.runtime import cores
@@ -34,8 +35,11 @@ BYTES_A_PARSER = 500_000  # less than this is read sooner than another parser st
 class Update:
     """One run of changes to an index. It commits only between documents."""
 
-    def __init__(self, index: Writer, layout: Layout, limits: Limits, cluster: "Cluster | None" = None) -> None:
+    def __init__(
+        self, index: Writer, layout: Layout, limits: Limits, offset: Offset, cluster: "Cluster | None" = None
+    ) -> None:
         self._index, self._layout, self._limits, self._cluster = index, layout, limits, cluster
+        self._bookmarks = Bookmarks(index, offset)
         self._counts: Counter[str] = Counter()
         self._skipped: list[Skip] = []
         self._committed = time.monotonic()
@@ -48,6 +52,7 @@ class Update:
                 self._index.drop_root(path)
         self._counts["unchanged"] += survey.unchanged
         self._skipped += survey.skipped
+        self._bookmarks.leave_trails(survey)
         if survey.due:
             self._read(dict(survey.due))
         for path in survey.gone:  # last, so that a renamed file finds what was read under its old name
@@ -66,6 +71,7 @@ class Update:
             self._index.drop_document(id)
             self._index.put_document(path, kind, analysed)
             self._commit_if_due()
+        self._bookmarks.finish()
         self._index.sweep()
         self._index.commit()
         counts = (self._counts[name] for name in ("added", "updated", "removed", "unchanged"))
@@ -126,6 +132,7 @@ class Update:
             if document.id and not counts:  # a corpus is committed in parts, and until the last it is not as read
                 self._index.put_file(path, FileState(str(state.size), ""))
             counts[self._put(path, kind, document, old)] += 1
+            self._bookmarks.follow(path, state, document)
             real += _is_real(document)
             gaps += document.gaps
             if document.id:

@@ -1,5 +1,6 @@
 """Places in a document, as a bookmark names them. A place is inclusive: it reaches to the end of what it names."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -8,6 +9,8 @@ from typing import NamedTuple
 
 from situate.errors import SituateError
 from situate.records import Document
+
+log = logging.getLogger("situate")
 
 FORMS = 'page:120, section:"Chapter 9", 40% or char:52000'
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
@@ -34,8 +37,8 @@ def headings(document: Document) -> list[Heading]:
     return found
 
 
-def offset(document: Document, place: str) -> int:
-    """The first character past the place."""
+def offset(document: Document, place: str, read: int | None = None) -> int:
+    """The first character past the place. An error names no heading past the offset `read`."""
     form, _, name = (part.strip() for part in place.partition(":"))
     form, length = form.lower(), len(document.text)
     if share := re.fullmatch(r"(\d{1,3}(?:[.,]\d+)?) ?%", form):
@@ -53,8 +56,20 @@ def offset(document: Document, place: str) -> int:
             raise SituateError(f"there is no page {name}: give one from 1 to {len(document.pages)}")
         return document.pages[int(name) - 1].end
     if form == "section" and name.strip("\"' "):
-        return _section(document, name.strip("\"'")).end
+        return _section(document, name.strip("\"'"), read).end
     raise SituateError(f"{place!r} is no place: give one such as {FORMS}")
+
+
+def reading_limit(document: Document, bookmark: str | None, until: str | None = None) -> int:
+    """The earlier of a saved bookmark and `until`. A bookmark whose place is lost hides everything."""
+    limit = len(document.text)
+    if bookmark:
+        try:
+            limit = offset(document, bookmark, read=0)
+        except SituateError as error:
+            limit = 0
+            log.warning("%s is left out, as its bookmark is lost (%s): set it again", document.id, error)
+    return min(limit, offset(document, until, limit)) if until else limit
 
 
 def names(document: Document) -> list[str]:
@@ -78,7 +93,7 @@ def names(document: Document) -> list[str]:
     return [name(number, heading) for number, heading in enumerate(found)]
 
 
-def _section(document: Document, name: str) -> Heading:
+def _section(document: Document, name: str, read: int | None) -> Heading:
     found = headings(document)
     titles = {number: (_words(" ".join(one.path)), _words(one.path[-1])) for number, one in enumerate(found)}
     matches = [found[number] for number in _matches(_words(name), titles)]
@@ -86,7 +101,11 @@ def _section(document: Document, name: str) -> Heading:
         return matches[0]
     if not matches:
         raise SituateError(f"no section is called {name!r}: `situate show --toc` lists the places")
-    listed = "; ".join(f'"{" > ".join(heading.path)}" (char:{heading.end - 1})' for heading in matches[:10])
+    seen = [heading for heading in matches if read is None or heading.start < read]
+    listed = "; ".join(f'"{" > ".join(heading.path)}" (char:{heading.end - 1})' for heading in seen[:10])
+    if len(seen) < len(matches):
+        cure = f"name one that is before your bookmark: {listed}; or see" if seen else "see"
+        raise SituateError(f"several sections are called {name!r}: {cure} `situate show --toc`, which lists them all")
     raise SituateError(f"{len(matches)} sections are called {name!r}; name one of them: {listed}")
 
 

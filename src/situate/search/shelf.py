@@ -11,7 +11,6 @@ from pathlib import Path
 
 import numpy as np
 
-from situate.errors import SituateError
 from situate.indexing.analysis import Layout, count_terms
 from situate.indexing.settings import Settings
 from situate.models.encoder import Embedder
@@ -163,14 +162,9 @@ def reading_limits(index: Snapshot, documents: Sequence[Stored], until: str | No
     """Where reading stops in each bookmarked text, by its digest. The earlier of `until` and a saved bookmark binds."""
     limits: dict[bytes, int] = {}
     for stored in documents:
-        for place in filter(None, (stored.entry.bookmark, until)):
-            try:
-                limit = places.offset(index.document(stored.id), place)
-            except SituateError as error:
-                if place == until:
-                    raise
-                limit = 0
-                log.warning("%s is left out, as its bookmark is lost (%s): set it again", stored.entry.doc, error)
+        if stored.entry.bookmark or until:
+            document = replace(index.document(stored.id), id=stored.entry.doc)
+            limit = places.reading_limit(document, stored.entry.bookmark, until)
             limits[stored.digest] = min(limit, limits.get(stored.digest, limit))
     return limits
 

@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 
 from situate.library import Library
 from situate.records import Document, Entry
-from situate.search.places import headings
+from situate.search.places import headings, offset
 from situate.server import schema, scope
 from situate.server.replies import reply
 from situate.server.work import Work
@@ -76,7 +76,14 @@ def routes(library: Library, work: Work) -> APIRouter:
     @router.put("/bookmark", response_model=schema.Bookmark)
     async def bookmark(mark: schema.Bookmark) -> Response:
         """Save how far a document has been read. Nothing past it is then shown or read, on any interface."""
-        await work.change(lambda: library.bookmark(scope.named(library, mark.doc).doc, mark.place), [])
+
+        def save() -> None:
+            doc = scope.named(library, mark.doc).doc
+            if mark.place:  # whoever moves a bookmark on must see which later headings are meant
+                offset(library.show(doc, whole=True), mark.place)
+            library.bookmark(doc, mark.place)
+
+        await work.change(save, [])
         return reply(mark.model_dump())
 
     return router

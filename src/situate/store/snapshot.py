@@ -70,6 +70,13 @@ class Root(NamedTuple):
     identity: str
 
 
+class Bookmark(NamedTuple):
+    path: str
+    doc: str
+    digest: bytes
+    place: str
+
+
 class Snapshot:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -90,6 +97,10 @@ class Snapshot:
     def file(self, path: str) -> FileState | None:
         row = self._db.execute("SELECT * FROM files WHERE path = ?", [path]).fetchone()
         return FileState(*row[1:]) if row else None
+
+    def bookmarks(self) -> list[Bookmark]:
+        """Those of documents that have gone, too."""
+        return [Bookmark(*row) for row in self._db.execute("SELECT path, doc, digest, place FROM bookmarks")]
 
     def twin(self, checksum: bytes, parser: str) -> str | None:
         """A file that had these bytes when it was read."""

@@ -115,6 +115,8 @@ class Writer(Snapshot):
             "DELETE FROM document_vectors WHERE digest NOT IN (SELECT digest FROM documents)",
             f"""DELETE FROM bookmarks AS lost WHERE NOT {_HAS_DOCUMENT.format("lost")} AND EXISTS
                 (SELECT 1 FROM bookmarks heir WHERE digest = lost.digest AND {_HAS_DOCUMENT.format("heir")})""",
+            """DELETE FROM settings WHERE name GLOB 'trail *'
+                AND name NOT IN (SELECT 'trail ' || hex(digest) FROM bookmarks)""",
         ):
             self._db.execute(statement, {"expiry": expiry})
 
@@ -147,6 +149,19 @@ class Writer(Snapshot):
             copies = f"SELECT path, doc, digest, :place FROM documents WHERE {these}"
             self._db.execute(f"REPLACE INTO bookmarks {copies}", names)
         self._visible = True
+
+    def move_bookmark(self, path: str, doc: str, place: str) -> None:
+        """Its copies keep theirs."""
+        query = "REPLACE INTO bookmarks SELECT path, doc, digest, ? FROM documents WHERE path = ? AND doc = ?"
+        self._db.execute(query, [place, path, doc])
+        self._visible = True
+
+    def put_trail(self, digest: bytes, trail: Any) -> None:
+        """What finds a bookmark's place when its text has gone. It lasts while a bookmark has the digest."""
+        self._db.execute("REPLACE INTO settings VALUES ('trail ' || hex(?), ?)", [digest, json.dumps(trail)])
+
+    def trail(self, digest: bytes) -> Any:
+        return self.setting(f"trail {digest.hex().upper()}")
 
     def drop_bookmark(self, path: str, doc: str) -> None:
         """Its copies keep theirs."""
