@@ -15,6 +15,7 @@ class Page:
     page: int
     start: int
     end: int
+    label: str | None = None  # the number that it bears, such as "212" or "xii"
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,13 @@ class Hit:
     copies: tuple[str, ...] = ()  # other documents with the same text
     metadata: Mapping[str, Any] = field(default_factory=dict)
     explanation: Mapping[str, float] | None = None
+    page_label: str | None = None  # the number that the page bears; `page` is its place in the file
+
+    @property
+    def cited_page(self) -> str:
+        """The page as it is shown to a person: "2", or "2 (printed 212)". Empty where there are no pages."""
+        printed = f" (printed {self.page_label})" if self.page_label not in (None, str(self.page)) else ""
+        return f"{self.page}{printed}" if self.page else ""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
