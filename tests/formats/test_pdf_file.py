@@ -175,6 +175,46 @@ def test_without_ocr_each_scanned_page_is_named_with_the_cure(tmp_path, monkeypa
     assert on_page(document, 8) == prose("pears", 8)
 
 
+def letter():
+    image = Image.new("L", (900, 300), 255)
+    lines = "The pump was inspected on 4 May.\nIts seal was replaced by the maker.\nNo other fault was found."
+    ImageDraw.Draw(image).multiline_text((20, 40), lines, font=ImageFont.load_default(34), fill=0, spacing=24)
+    return image
+
+
+def beside_text(folder, image):
+    page = Drawing(folder)
+    page.put(72, 150, "The letter below came with the invoice.")
+    page.drawImage(ImageReader(image), 72, HEIGHT - 300, 360, 120)
+    page.put(72, 400, "We filed it with the others.")
+    return page
+
+
+def test_only_a_picture_of_text_that_the_page_lacks_needs_ocr(tmp_path, monkeypatch):
+    monkeypatch.setattr(entry, "has_ocr", lambda: False)
+    for image in (letter(), letter().rotate(1.5, fillcolor=255), letter().point(lambda value: 255 - value)):
+        assert ["picture of text" in gap.reason for gap in beside_text(tmp_path, image).read().gaps] == [True]
+    photograph = Image.fromarray(np.random.default_rng(0).integers(0, 255, (30, 90), np.uint8)).resize((900, 300))
+    chart = Image.new("L", (900, 300), 255)
+    for at in range(30):
+        ImageDraw.Draw(chart).rectangle((30 * at, 280 - 8 * at, 30 * at + 15, 290), fill=0)
+    assert beside_text(tmp_path, photograph).read().gaps == beside_text(tmp_path, chart).read().gaps == ()
+    page = beside_text(tmp_path, letter())
+    page.setFont("Helvetica", 14)
+    for y, line in ((210, "The pump was inspected on 4 May."), (232, "Its seal was replaced by the maker.")):
+        page.drawString(80, HEIGHT - y, line, mode=3)
+    document = page.read()
+    assert (document.gaps, "seal was replaced" in document.text) == ((), True)
+
+
+def test_ocr_reads_a_scan_beside_text_in_its_place(tmp_path):
+    pytest.importorskip("rapidocr")
+    assert " ".join(beside_text(tmp_path, letter()).read().text.split()) == (
+        "The letter below came with the invoice. The pump was inspected on 4 May. Its seal was replaced by the maker."
+        " No other fault was found. We filed it with the others."
+    )
+
+
 def test_ocr_reads_scans_whichever_way_up_and_offline(tmp_path, monkeypatch):
     pytest.importorskip("rapidocr")
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("OCR tried to connect"))

@@ -14,11 +14,11 @@ def has_ocr() -> bool:
 
 def version() -> str:
     """Changes when OCR is installed, so that the next run of `index` reads the scans."""
-    return "3+ocr" if has_ocr() else "3"
+    return "4+ocr" if has_ocr() else "4"
 
 
 def read(path: Path, limits: Limits, tick: Callable[[], None] = lambda: None) -> Document:
     """Reads a PDF, and calls `tick` after each page."""
     from situate.formats.pdf.reader import read_pdf
 
-    return read_pdf(path, limits, tick)
+    return read_pdf(path, limits, tick, has_ocr())

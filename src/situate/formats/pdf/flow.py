@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from situate.formats.builder import Builder, is_references
-from situate.formats.pdf.headings import Entry
+from situate.formats.pdf.headings import OutlineEntry
 from situate.formats.pdf.hyphens import Joiner
-from situate.formats.pdf.parts import Block, Paragraph, Table
+from situate.formats.pdf.parts import Block, Paragraph, PdfTable
 from situate.formats.pdf.wording import BULLET, CAPTION, ends_sentence, is_figure, is_wordy
 
 _LOOK_BACK = 40  # blocks: a figure's labels are one each
@@ -42,14 +42,14 @@ def _candidates(before: list[Block], done: list[Block]) -> Iterator[tuple[list[B
 
 
 def _may_continue(block: Paragraph) -> bool:
-    if block.level or block.sideways or block.first_reference or BULLET.match(block.text) or CAPTION.match(block.text):
+    if block.level or block.aside or block.first_reference or BULLET.match(block.text) or CAPTION.match(block.text):
         return False
     return block.opens_column or block.text[0].islower()
 
 
 def _is_peer(start: Paragraph, block: Paragraph) -> bool:
     """Whether `start` belongs to the same run of text, unlike a footnote or a caption."""
-    if start.level or start.sideways or CAPTION.match(start.text):
+    if start.level or start.aside or CAPTION.match(start.text):
         return bool(start.level)
     return abs(start.size - block.size) < 0.04 * block.size
 
@@ -75,7 +75,7 @@ def _move_to_end(page: list[Block], at: int) -> int:
     return 0
 
 
-def write(pages: list[list[Block]], unprinted: list[Entry], builder: Builder) -> None:
+def write(pages: list[list[Block]], unprinted: list[OutlineEntry], builder: Builder) -> None:
     blocks = [block for page in pages for block in page]
     joiner = Joiner(block.text for block in blocks if isinstance(block, Paragraph))
     glue = {}
@@ -86,7 +86,7 @@ def write(pages: list[list[Block]], unprinted: list[Entry], builder: Builder) ->
     for entry in unprinted:
         entries[entry.page].append(entry)
 
-    open_table: Table | None = None
+    open_table: PdfTable | None = None
     last: Block | None = None
     references = 0  # the level of the reference list's heading, while inside it
     for page in pages:
@@ -95,9 +95,9 @@ def write(pages: list[list[Block]], unprinted: list[Entry], builder: Builder) ->
                 builder.section(entry.title, entry.level)
                 last = None
         for at, block in enumerate(page):
-            if isinstance(block, Table):
+            if isinstance(block, PdfTable):
                 carried = open_table if at <= 2 and all(map(_is_note, page[:at])) else None
-                open_table = _write_table(block, carried, isinstance(last, Table), joiner, builder)
+                open_table = _write_table(block, carried, isinstance(last, PdfTable), joiner, builder)
             else:
                 references = _write_paragraph(
                     block, joiner.unwrap(block.text), glue.get(id(block)), references, builder
@@ -105,7 +105,7 @@ def write(pages: list[list[Block]], unprinted: list[Entry], builder: Builder) ->
                 if block.level or (len(block.text) > 200 and block.full):
                     open_table = None
             last = block
-        if not any(isinstance(block, Table) for block in page[-4:]):
+        if not any(isinstance(block, PdfTable) for block in page[-4:]):
             open_table = None
 
 
@@ -127,12 +127,12 @@ def _write_paragraph(block: Paragraph, text: str, glue: str | None, references: 
 
 def _is_note(block: Block) -> bool:
     """What may stand over the rest of a table, unlike the caption of a new one."""
-    if isinstance(block, Table) or len(block.text) > 200:
+    if isinstance(block, PdfTable) or len(block.text) > 200:
         return False
     return "cont" in block.text.lower() or not (block.level or CAPTION.match(block.text))
 
 
-def _write_table(table: Table, above: Table | None, adjacent: bool, joiner: Joiner, builder: Builder) -> Table:
+def _write_table(table: PdfTable, above: PdfTable | None, adjacent: bool, joiner: Joiner, builder: Builder) -> PdfTable:
     """Returns the table whose header is now in force."""
     rows = table.rows
     if above and len(above.columns) == len(table.columns):
@@ -145,7 +145,7 @@ def _write_table(table: Table, above: Table | None, adjacent: bool, joiner: Join
     return table
 
 
-def _is_data(table: Table, above: Table) -> bool:
+def _is_data(table: PdfTable, above: PdfTable) -> bool:
     """Whether what looks like a header is the next row of the table on the page before."""
     if not table.header:
         return True

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from situate.formats.builder import find_doi, find_year, is_references
 from situate.formats.pdf.hyphens import Joiner
 from situate.formats.pdf.parts import Block, Paragraph
-from situate.formats.pdf.wording import is_unspaced, letters
+from situate.formats.pdf.wording import COMMENT, is_unspaced, letters
 
 _DEFAULT_TITLE = re.compile(
     r"(?i)^(?:microsoft \w+ - |untitled|\(?(?:unspecified|anonymous)|no job name|doi:|pii:|powerpoint"
@@ -44,7 +44,8 @@ def read_front(fields: Mapping[str, str], first_page: list[Block], margins: str,
         if isinstance(block, Paragraph):
             if is_references(block.text):
                 break
-            paragraphs.append(block)
+            if not block.text.startswith(COMMENT):
+                paragraphs.append(block)
     joiner = Joiner(paragraph.text for paragraph in paragraphs)
     texts = [joiner.unwrap(paragraph.text) for paragraph in paragraphs]
     printed = "\n".join([margins, *texts])
@@ -66,7 +67,7 @@ def _largest(paragraphs: list[Paragraph], size: float, margins: str) -> int | No
     fit = [
         at
         for at, paragraph in enumerate(paragraphs[:25])
-        if not paragraph.sideways and paragraph.size > 1.15 * size and 4 <= len(letters(paragraph.text)) < 300
+        if not paragraph.aside and paragraph.size > 1.15 * size and 4 <= len(letters(paragraph.text)) < 300
     ]
     # A journal's name is often larger than the title, and shorter.
     long = [at for at in fit if paragraphs[at].text.count(" ") >= 4 and paragraphs[at].size > 1.4 * size]

@@ -14,23 +14,25 @@ import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+_SPACES = np.array([9, 10, 13, 32, 0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000])
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|[.-]B[dI]?(?:Cn|It)?$|[.-]BI?\+|BX|CMB\d|SimHei", re.IGNORECASE)
 
 
-def _unchecked(function: Any, result: Any = ctypes.c_int) -> Callable[..., Any]:
+def unchecked(function: Any, result: Any = ctypes.c_int) -> Callable[..., Any]:
     """The same C function at half the cost a call: ctypes converts no arguments, and keeps the GIL."""
     bare = ctypes.PYFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
     bare.argtypes = None  # type: ignore[assignment]
     return bare
 
 
-_box = _unchecked(raw.FPDFText_GetLooseCharBox)
-_unicode = _unchecked(raw.FPDFText_GetUnicode, ctypes.c_uint)
-_unmapped = _unchecked(raw.FPDFText_HasUnicodeMapError)
-_origin = _unchecked(raw.FPDFText_GetCharOrigin)
-_matrix = _unchecked(raw.FPDFText_GetMatrix)
-_font_size = _unchecked(raw.FPDFText_GetFontSize, ctypes.c_double)
-_font_info = _unchecked(raw.FPDFText_GetFontInfo, ctypes.c_ulong)
+_box = unchecked(raw.FPDFText_GetLooseCharBox)
+_unicode = unchecked(raw.FPDFText_GetUnicode, ctypes.c_uint)
+_unmapped = unchecked(raw.FPDFText_HasUnicodeMapError)
+_origin = unchecked(raw.FPDFText_GetCharOrigin)
+_matrix = unchecked(raw.FPDFText_GetMatrix)
+_font_size = unchecked(raw.FPDFText_GetFontSize, ctypes.c_double)
+_owner = unchecked(raw.FPDFText_GetTextObject, ctypes.c_size_t)
+_font_info = unchecked(raw.FPDFText_GetFontInfo, ctypes.c_ulong)
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Glyphs:
         self._textpage = textpage
         self._handle = ctypes.byref(textpage.raw.contents)
         self.codes = self._codes(max(textpage.count_chars(), 0))
+        self.blank = np.isin(self.codes, _SPACES, kind="table")
 
     def boxes(self, indexes: Array) -> Array:
         """(n, 4): left, top, right and bottom of each character's cell, in the page's own space, where y runs up."""
@@ -58,6 +61,10 @@ class Glyphs:
     def unmapped(self, indexes: Array) -> Array:
         """Whether each character's font fails to say which one it is."""
         return np.fromiter(self._each(_unmapped, indexes.tolist()), np.int8, len(indexes)) == 1
+
+    def owners(self, indexes: Array) -> Array:
+        """The address of the object that draws each character."""
+        return np.fromiter(self._each(_owner, indexes.tolist()), np.uint64, len(indexes))
 
     def styles(self, indexes: Array) -> Styles:
         at = indexes.tolist()

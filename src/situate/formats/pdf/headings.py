@@ -21,7 +21,7 @@ _USUAL = re.compile(
 
 
 @dataclass(frozen=True)
-class Entry:
+class OutlineEntry:
     """A line of the outline."""
 
     title: str
@@ -29,7 +29,7 @@ class Entry:
     page: int
 
 
-def read_outline(pdf: pdfium.PdfDocument) -> Iterator[Entry]:
+def read_outline(pdf: pdfium.PdfDocument) -> Iterator[OutlineEntry]:
     for bookmark in pdf.get_toc():
         place = bookmark.get_dest()
         index = place.get_index() if place else None
@@ -38,7 +38,7 @@ def read_outline(pdf: pdfium.PdfDocument) -> Iterator[Entry]:
         except UnicodeDecodeError:
             continue
         if index is not None and index < len(pdf) and title:
-            yield Entry(title, bookmark.level + 1, index + 1)
+            yield OutlineEntry(title, bookmark.level + 1, index + 1)
 
 
 def body_size(pages: list[list[Block]]) -> float:
@@ -48,7 +48,7 @@ def body_size(pages: list[list[Block]]) -> float:
     return max(sizes, key=sizes.__getitem__, default=10.0)
 
 
-def mark_headings(pages: list[list[Block]], outline: list[Entry], size: float) -> list[Entry]:
+def mark_headings(pages: list[list[Block]], outline: list[OutlineEntry], size: float) -> list[OutlineEntry]:
     """Sets the level of each heading, and returns the outline's entries that are not printed on their page."""
     unprinted = _mark_outline(pages, outline)
     marked = [paragraph for paragraph in _paragraphs(pages) if paragraph.level]
@@ -79,7 +79,7 @@ def mark_bare_references(pages: list[list[Block]]) -> None:
                 paragraph.first_reference = True
 
 
-def _mark_outline(pages: list[list[Block]], outline: list[Entry]) -> list[Entry]:
+def _mark_outline(pages: list[list[Block]], outline: list[OutlineEntry]) -> list[OutlineEntry]:
     unprinted = []
     printed: dict[int, dict[str, list[Paragraph]]] = {}
     for entry in outline:
@@ -101,7 +101,7 @@ def _unnumbered(title: str) -> str:
 
 def _is_heading(paragraph: Paragraph, size: float) -> bool:
     text = paragraph.text
-    if len(text) > 200 or text.count("\n") > 2 or paragraph.sideways:
+    if len(text) > 200 or text.count("\n") > 2 or paragraph.aside:
         return False
     if _is_named(text) and not text[0].islower():
         return True

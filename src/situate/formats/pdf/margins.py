@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from situate.formats.pdf.line_numbers import without_line_numbers
 from situate.formats.pdf.parts import Row, Sheet, Span, rows_of
-from situate.formats.pdf.wording import CAPTION, ends_sentence, is_figure, is_wordy
+from situate.formats.pdf.wording import CAPTION, ends_sentence, is_figure
 
 _REACH = 4  # pages to each side: headers change with the chapter, and differ on odd and even pages
 _MARGIN = 0.13  # of the height
@@ -37,6 +38,7 @@ def without_margins(sheets: Iterable[Sheet]) -> Iterator[Sheet]:
         return sheet
 
     for sheet in sheets:
+        sheet = replace(sheet, spans=without_line_numbers(sheet.spans))
         ahead.append(_Edges(sheet, _edge_rows(sheet)))
         if len(ahead) > _REACH:
             yield step()
@@ -85,22 +87,15 @@ def _stripped(page: _Edges, others: list[_Edges]) -> Sheet:
     stamps = {span.text for other in others for spans in other.sheet.sideways if len(spans) < 5 for span in spans}
     sideways = [[span for span in spans if len(spans) >= 5 or span.text not in stamps] for spans in sheet.sideways]
     spans = [span for span in sheet.spans if span.order not in dropped]
-    return replace(sheet, spans=_without_line_numbers(spans) or sheet.spans, sideways=sideways)
+    printed = tuple(number for span in sheet.spans if span.order in dropped for number in _numbers(span.text))
+    return replace(sheet, spans=spans or sheet.spans, sideways=sideways, printed=printed)
 
 
-def _without_line_numbers(spans: list[Span]) -> list[Span]:
-    """A manuscript counts its lines in the margin. Unlike a table's numbered rows, those lines run on."""
-    counts = [span for span in spans if len(span.text) < 5 and span.text.isdecimal()]
-    if len(counts) < 10:
-        return spans
-    edge = min((span.left for span in spans if not span.text.isdecimal()), default=0)
-    counts = sorted((span for span in counts if span.right < edge), key=lambda span: span.baseline)
-    rising = sum(int(b.text) - int(a.text) == 1 for a, b in pairwise(counts))
-    running_on = sum(span.left < edge + 1 and span.text[0].islower() and is_wordy(span.text) for span in spans)
-    if len(counts) < 10 or rising < len(counts) - 2 or running_on < 0.3 * len(counts):
-        return spans
-    dropped = {span.order for span in counts}
-    return [span for span in spans if span.order not in dropped]
+def _numbers(text: str) -> list[str]:
+    """What may be the page's number, in a running header or footer."""
+    if found := _PAGE_NUMBER.fullmatch(text):
+        return [found[1]]
+    return [word for word in (text.partition(" ")[0], text.rpartition(" ")[2]) if word.isdecimal() and len(word) < 7]
 
 
 def _is_running(span: Span, number: int, others: list[_Edges]) -> bool:

@@ -1,56 +1,37 @@
-"""Reads scanned pages with rapidocr, from the models in its package and never from the network."""
+"""Reads pictures of text with rapidocr, from the models in its package and never from the network."""
 
 import os
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import psutil
-import pypdfium2 as pdfium
-import pypdfium2.raw as raw
 
 from situate.errors import UnreadableError
 from situate.formats.pdf.glyphs import Array
-from situate.formats.pdf.parts import Sheet, Span, rows_of
+from situate.formats.pdf.parts import Span, rows_of
 
-_PIXELS = 2000  # on the longer side; rapidocr shrinks anything larger
 _SURE = 0.9
 _LEGIBLE = 0.5
 
 
-def is_scan(page: pdfium.PdfPage, sheet: Sheet) -> bool:
-    """Whether a page shows something but has no text, apart from a stamp or a number in its margins."""
-    inner = sum(len(span.text) for span in sheet.spans if 0.1 < span.baseline / sheet.height < 0.9)
-    if inner >= 20:
-        return False
-    area = max(page.get_width() * page.get_height(), 1)
-    covered, strokes = 0.0, 0
-    for part in page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]):
-        if part.type == raw.FPDF_PAGEOBJ_PATH:
-            strokes += raw.FPDFPath_CountSegments(part)
-            continue
-        bounds, form = part.get_bounds(), part.container
-        while form is not None:
-            bounds, form = form.get_matrix().on_rect(*bounds), form.container
-        covered += (bounds[2] - bounds[0]) * (bounds[3] - bounds[1]) / area
-    if inner:
-        return covered > 0.6
-    return covered > (0.2 if sheet.spans else 0.02) or strokes > 1000  # or letters that were turned into outlines
+class Scanned(NamedTuple):
+    spans: list[Span]
+    height: float
+    turns: int  # the quarter turns, anticlockwise, that set it upright
+    legible: bool  # most of it
 
 
-def recognise(page: pdfium.PdfPage, number: int) -> tuple[Sheet, bool]:
-    """The page's text, and whether most of it was legible."""
-    scale = min(_PIXELS / max(*page.get_size(), 1), 3)
-    image = page.render(scale=scale).to_numpy()[:, :, :3].copy()
+def recognise(image: Array, scale: float) -> Scanned:
+    """`image` is in BGR, with `scale` pixels to a point."""
     boxes, texts, scores = _lines(image)
     if turns := _turns(image, boxes, scores):
         image = np.ascontiguousarray(np.rot90(image, turns))
         boxes, texts, scores = _lines(image)
     kept = [at for at, score in enumerate(scores) if score >= _LEGIBLE and texts[at].strip()]
     spans = _spans(boxes[kept] / scale, [texts[at].strip() for at in kept]) if kept else []
-    legible = len(scores) < 3 or float(np.median(scores)) > 0.75
-    return Sheet(number, image.shape[0] / scale, spans, []), legible
+    return Scanned(spans, image.shape[0] / scale, turns, len(scores) < 3 or float(np.median(scores)) > 0.75)
 
 
 @cache

@@ -1,9 +1,12 @@
 """What a page is made of. Lengths are in points, x runs the way the text is read and y runs down the page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from operator import attrgetter
+from typing import Any
 
 Column = tuple[float, float]  # its left and right edges
+Box = tuple[float, float, float, float]  # the least x and y, then the greatest
+STRUCK = "\ufff9"  # holds the place of text that is struck out, until the page is laid out
 
 
 @dataclass(slots=True)
@@ -18,6 +21,7 @@ class Span:
     bold: bool = False
     order: int = 0  # in which the page draws it
     words: tuple[float, ...] = ()  # where each word but the first starts
+    filled: bool = False  # a form's label, with the value of its field
 
     @property
     def width(self) -> float:
@@ -29,6 +33,15 @@ class Span:
 
 
 @dataclass
+class Inset:
+    """What is read after the block that it stands under or beside: a comment, or the text in a picture."""
+
+    box: Box
+    spans: list[Span] = field(default_factory=list)
+    comment: str = ""
+
+
+@dataclass
 class Sheet:
     """One page's spans. Those that run in another direction, such as a stamp in the margin, are kept apart."""
 
@@ -36,6 +49,17 @@ class Sheet:
     height: float
     spans: list[Span]
     sideways: list[list[Span]]
+    frame: Box = (0, 0, 1, 1)  # in the page's own space
+    turn: int = 0  # of its text, in quarters, anticlockwise
+    mirrored: bool = False  # it is read from right to left
+    insets: list[Inset] = field(default_factory=list)
+    printed: tuple[str, ...] = ()  # the numbers in its margins, of which one may be the page's
+
+    def upright(self, box: Box) -> Box:
+        """From the page's own space to that of the spans."""
+        (x0, y0), (x1, y1) = upright(*box[:2], self.turn, self.frame), upright(*box[2:], self.turn, self.frame)
+        x0, x1 = (-x0, -x1) if self.mirrored else (x0, x1)
+        return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
 
 
 @dataclass(slots=True)
@@ -43,26 +67,39 @@ class Paragraph:
     text: str  # with the printed line breaks, until the whole document can tell which hyphens are real
     size: float
     bold: bool
+    box: Box
     full: bool = False  # its last line reaches the margin
     indented: bool = False
     opens_column: bool = False
     closes_column: bool = False
-    sideways: bool = False
+    aside: bool = False  # no part of the running text: a stamp, a comment, or the text in a picture
     level: int = 0  # of a heading
     first_reference: bool = False  # of a list that has no heading
     continues: bool = False  # the paragraph before it
 
 
 @dataclass(slots=True)
-class Table:
+class PdfTable:
     header: list[str]  # empty if it has none
     rows: list[list[str]]
     columns: list[Column]
     bold: bool  # the header is
+    box: Box
 
 
-Block = Paragraph | Table
+Block = Paragraph | PdfTable
 Row = list[Span]
+
+
+def upright(x: Any, y: Any, turn: int, frame: Box) -> tuple[Any, Any]:
+    """Points of the page's own space, where y runs up, as text of this turn has them. They may be arrays."""
+    left, bottom, right, top = frame
+    return ((x - left, top - y), (y - bottom, x - left), (right - x, y - bottom), (top - y, right - x))[turn]
+
+
+def box_of(spans: list[Span]) -> Box:
+    """Around spans that come from top to bottom."""
+    return min(span.left for span in spans), spans[0].top, max(span.right for span in spans), spans[-1].baseline
 
 
 def rows_of(spans: list[Span]) -> list[Row]:
@@ -85,4 +122,5 @@ def joined(row: Row) -> Span:
     main = max(row, key=lambda span: len(span.text))
     text = " ".join(span.text.strip() for span in row)
     right = max(span.right for span in row)
-    return Span(text, row[0].left, right, main.baseline, main.size, all(span.bold for span in row), row[0].order)
+    bold, filled = all(span.bold for span in row), any(span.filled for span in row)
+    return Span(text, row[0].left, right, main.baseline, main.size, bold, row[0].order, filled=filled)

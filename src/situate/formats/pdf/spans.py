@@ -9,23 +9,22 @@ import numpy as np
 import pypdfium2 as pdfium
 
 from situate.formats.builder import lowered, raised
-from situate.formats.pdf import bidi
-from situate.formats.pdf.characters import DROPPED, mended, plain
+from situate.formats.pdf import bidi, unseen
+from situate.formats.pdf.annotations import Annotations
+from situate.formats.pdf.characters import plain
+from situate.formats.pdf.drawing import Drawing
 from situate.formats.pdf.glyphs import Array, Glyphs, as_text, is_bold
-from situate.formats.pdf.parts import Sheet, Span, joined
+from situate.formats.pdf.parts import STRUCK, Box, Sheet, Span, joined, upright
 from situate.formats.pdf.wording import UNSPACED
 
 # Gaps, as shares of the font's size.
 _WORD_GAP = 0.28
 _FIGURE_GAP = 0.45
 _WIDE_GAP = 0.75
-_SPACES = np.array([9, 10, 13, 32, 0xA0, *range(0x2000, 0x200B), 0x202F, 0x3000])
 _NEEDLESS_SPACE = re.compile(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
 _LEADER = re.compile(r"(?: ?\.){5,} ?")
 _DROP_CAP = re.compile(r" ?[“‘\"]?[A-ZÀ-Þ]")
 _bold = lru_cache(1024)(is_bold)
-
-Box = tuple[float, float, float, float]
 
 
 @dataclass
@@ -44,36 +43,33 @@ class _Ink:
         return _Ink(*(values[which] for values in vars(self).values()))
 
 
-def read_sheet(page: pdfium.PdfPage, number: int) -> Sheet:
+def read_sheet(page: pdfium.PdfPage, number: int, drawing: Drawing, annotations: Annotations) -> Sheet:
     """The page is turned so that most of its text is upright, whatever rotation the file states."""
     textpage = page.get_textpage()
-    ink, turns = _read_ink(Glyphs(textpage))
+    glyphs = Glyphs(textpage)
+    ink, turns = _read_ink(glyphs, *unseen.seen(page, glyphs, drawing, annotations))
     textpage.close()
     frame = left, bottom, right, top = page.get_bbox()
+    rules = unseen.visible_rules(drawing, annotations)
     counts = np.bincount(turns, minlength=5)
-    main = int(counts[:4].argmax())
+    main = int(counts[:4].argmax()) if len(turns) else page.get_rotation() // 90
     found = {
-        turn: _spans(ink if counts[turn] == len(turns) else ink.take(turns == turn), turn, frame)
+        turn: _spans(ink if counts[turn] == len(turns) else ink.take(turns == turn), turn, frame, rules)
         for turn in range(4)
         if counts[turn]
     }
-    spans = found.pop(main, [])
-    sideways = list(found.values())
+    spans, mirrored = found.pop(main, ([], False))
+    sideways = [spans for spans, _ in found.values()]
     if counts[4]:
         slanted = ink.take(turns == 4)
         text = as_text(np.insert(slanted.codes, np.flatnonzero(slanted.spaced), 32))
         sideways.append([Span(plain(text), 0, 1, 0, 1)])
-    return Sheet(number, max(right - left if main % 2 else top - bottom, 1), spans, sideways)
+    return Sheet(number, max(right - left if main % 2 else top - bottom, 1), spans, sideways, frame, main, mirrored)
 
 
-def _read_ink(glyphs: Glyphs) -> tuple[_Ink, Array]:
-    """The visible glyphs, and the quarter turns of each: 4 for a slant, as in a watermark."""
-    blank = np.isin(glyphs.codes, _SPACES, kind="table")
-    indexes = np.flatnonzero(~blank)
-    boxes = glyphs.boxes(indexes)
-    codes = mended(glyphs, indexes, boxes)
-    kept = (codes != DROPPED) & ((codes < 0x200B) | (codes > 0x200F))
-    indexes, boxes, codes = indexes[kept], boxes[kept], codes[kept]
+def _read_ink(glyphs: Glyphs, indexes: Array, boxes: Array, codes: Array) -> tuple[_Ink, Array]:
+    """The glyphs at `indexes`, and the quarter turns of each: 4 for a slant, as in a watermark."""
+    blank = glyphs.blank
     breaks = (glyphs.codes == 10) | (glyphs.codes == 13)
     broken, spaced = (np.diff(np.cumsum(marks)[indexes], prepend=0) > 0 for marks in (breaks, blank & ~breaks))
 
@@ -114,19 +110,18 @@ def _turn_vertical_writing(ink: _Ink, turns: Array) -> Array:
     return np.where(turns == 0, 3, turns)
 
 
-def _upright(x: Array, y: Array, turn: int, frame: Box) -> tuple[Array, Array]:
-    left, bottom, right, top = frame
-    return ((x - left, top - y), (y - bottom, x - left), (right - x, y - bottom), (top - y, right - x))[turn]
-
-
-def _spans(ink: _Ink, turn: int, frame: Box) -> list[Span]:
-    xs, ys = _upright(ink.boxes[:, ::2], ink.boxes[:, 1::2], turn, frame)
+def _spans(ink: _Ink, turn: int, frame: Box, rules: Array) -> tuple[list[Span], bool]:
+    """The spans of one direction, and whether they are read from right to left."""
+    xs, ys = upright(ink.boxes[:, ::2], ink.boxes[:, 1::2], turn, frame)
     left, right = np.minimum(*xs.T), np.maximum(*xs.T)
     backward = bidi.count(as_text(ink.codes[ink.codes > 0x58F]))
     if backward:
         order = bidi.seen_order(ink.codes, left, right, np.minimum(*ys.T), np.maximum(*ys.T))
         ink, left, right = _reordered(ink, order), left[order], right[order]
-    baselines = _upright(ink.origins[:, 0], ink.origins[:, 1], turn, frame)[1]
+    baselines = upright(ink.origins[:, 0], ink.origins[:, 1], turn, frame)[1]
+    if len(rules):
+        across, down = map(np.sort, upright(rules[:, ::2], rules[:, 1::2], turn, frame))
+        ink.codes[unseen.crossed(left, right, baselines, ink.sizes, across, down)] = ord(STRUCK)
     spans = _unjustified(_merged(_pieces(ink, left, right, baselines)))
     mostly = backward > 0.4 * len(ink.codes)
     for span in spans:
@@ -138,7 +133,7 @@ def _spans(ink: _Ink, turn: int, frame: Box) -> list[Span]:
         spans = _mirrored(spans)
     for number, span in enumerate(spans):
         span.order = number
-    return [span for span in spans if span.text]
+    return [span for span in spans if span.text], mostly
 
 
 def _reordered(ink: _Ink, order: Array) -> _Ink:

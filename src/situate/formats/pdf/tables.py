@@ -7,11 +7,11 @@ from dataclasses import replace
 from itertools import pairwise
 
 from situate.formats.pdf.headers import header_cells, header_size
-from situate.formats.pdf.parts import Column, Row, Span, Table, joined
+from situate.formats.pdf.parts import Column, PdfTable, Row, Span, box_of, joined
 from situate.formats.pdf.wording import CAPTION, MARKER, is_figure, is_wordy
 
 
-def find_tables(rows: list[Row]) -> Iterator[Table | Span]:
+def find_tables(rows: list[Row]) -> Iterator[PdfTable | Span]:
     """The tables, and every other row as one line, from top to bottom."""
     rows = [[joined(row)] if _is_one_line(row) else row for row in rows]
     done = start = 0
@@ -29,7 +29,7 @@ def find_tables(rows: list[Row]) -> Iterator[Table | Span]:
     yield from map(joined, rows[done:])
 
 
-def _tables(rows: list[Row], depth: int = 3) -> Iterator[Table | Span]:
+def _tables(rows: list[Row], depth: int = 3) -> Iterator[PdfTable | Span]:
     """Rows that make no table may be two, one under the other."""
     if table := _table(rows):
         yield table
@@ -55,10 +55,10 @@ def _is_upper_header(span: Span, below: Row, first: Row) -> bool:
 
 
 def _is_one_line(row: Row) -> bool:
-    """A list's item, a caption, or a justified line whose spaces are wide."""
+    """A list's item, a caption, a line of a form, or a justified line whose spaces are wide."""
     if len(row) == 1:
         return False
-    if CAPTION.match(row[0].text) and len(row) == 2:
+    if (CAPTION.match(row[0].text) and len(row) == 2) or any(span.filled for span in row):
         return True
     if len(row) == 2 and MARKER.fullmatch(row[0].text) and not is_figure(row[1].text):
         return True
@@ -99,7 +99,7 @@ def _is_outside(span: Span, widest: Row) -> bool:
     return len(widest) == 2 or span.right > (widest[1].left + widest[-1].right) / 2 or span.text.endswith(".")
 
 
-def _table(rows: list[Row]) -> Table | None:
+def _table(rows: list[Row]) -> PdfTable | None:
     full = [row for row in rows if len(row) > 1]
     if len(full) < 2:
         return None
@@ -112,7 +112,8 @@ def _table(rows: list[Row]) -> Table | None:
     cells = [_cells(row, place, len(columns)) for row, place in zip(rows, places, strict=True)]
     count = header_size(rows, cells)
     header = header_cells(rows[:count], places[:count], cells[:count], columns) if count else []
-    return Table(header, _unwrapped(rows[count:], cells[count:]), columns, bool(count) and rows[0][-1].bold)
+    box = box_of([span for row in rows for span in row])
+    return PdfTable(header, _unwrapped(rows[count:], cells[count:]), columns, bool(count) and rows[0][-1].bold, box)
 
 
 def _columns(rows: list[Row]) -> list[Column]:

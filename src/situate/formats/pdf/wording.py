@@ -11,6 +11,8 @@ CAPTION = re.compile(
 )
 BULLET = re.compile(r"[•◦▪■●○‣⁃∙►▶➢✓□]")
 MARKER = re.compile(rf"{BULLET.pattern}|[-–—*]|\[\d{{1,3}}\]|\(?(?:\d{{1,3}}|[a-z]|[ivx]{{1,4}})[.)]")
+COMMENT = "Comment: "
+SPEAKER = re.compile(r"[QA](?:[.:](?= |$)|$)|(?:[A-Z][A-Z.'’-]+ ){0,3}[A-Z]{3}[A-Z'’-]*:")  # in a transcript
 _FIGURE = re.compile(r"[-−–+±<>≤≥~$€£¥\s]*[.·]?\d[\d\s.,·%‰()\[\]/:;±+−–*†‡^-]*(?:to [-−–\d.,·%)\]]+)?[a-z]?")
 _NOT_LETTER = re.compile(r"[\W\d_]+")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
