@@ -5,11 +5,12 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 from typing import NoReturn
 
 from situate import progress
-from situate.cli import terminal
+from situate.cli import interrupts, terminal
 from situate.errors import SituateError
 
 # Each command's module has `arguments(parser)` and `run(args)`. Only the one that is called is imported.
@@ -40,14 +41,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     handler = terminal.Warnings()
     log.addHandler(handler)
     try:
-        with progress.shown_by(terminal.progress_bar):
+        with interrupts.handled() if argv is None else nullcontext(), progress.shown_by(terminal.progress_bar):
             return _run(list(sys.argv[1:] if argv is None else argv))
     except SituateError as error:
         terminal.note(f"situate: {error}")
         return 2
     except KeyboardInterrupt:
-        terminal.note("situate: stopped; what was finished is kept")
-        return 130
+        terminal.note(interrupts.STOPPED)
+        return interrupts.STATUS
     except BrokenPipeError:  # as under `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0

@@ -3,7 +3,7 @@
 It is run as a file, not by `multiprocessing`, which would run the caller's script again.
 """
 
-import importlib.util
+import importlib
 import json
 import os
 import pickle
@@ -21,10 +21,6 @@ TICK, DOCUMENT, DONE, UNREADABLE, MEMORY = range(5)
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends this process
     sys.path[:] = json.loads(sys.argv[1])
-    # The package without its `__init__`, which would import the facade, and numpy with it.
-    package = importlib.util.find_spec("situate")
-    assert package
-    sys.modules.setdefault("situate", importlib.util.module_from_spec(package))
     importlib.import_module("situate.formats")
 
     sys.stdout.flush()
