@@ -16,7 +16,7 @@ from situate.library import Library
 from situate.records import Changes, Skip
 from situate.search.scoring import WEAK
 from situate.server import schema, scope, uploads
-from situate.server.guard import is_form
+from situate.server.bodies import is_form
 from situate.server.replies import reply
 from situate.server.work import Work
 

@@ -4,7 +4,7 @@ import base64
 from functools import cache
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from tokenizers import Tokenizer
@@ -43,9 +43,9 @@ def routes(work: Work) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["embeddings"])
 
     @router.post("/embeddings", response_model=Vectors)
-    async def embeddings(asked: Texts) -> Response:
+    async def embeddings(request: Request, asked: Texts) -> Response:
         """A unit vector for each whole text, as `situate embed` gives."""
-        return await work.ask(lambda: _embed(asked))
+        return await work.ask(request, lambda: _embed(asked))
 
     return router
 

@@ -11,10 +11,11 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from situate.limits import Limits
+from situate.server.bodies import Incoming
 from situate.server.replies import refusal
 
 CAPACITY = 64  # API requests running or waiting
-_ENVELOPE = 2**14  # bytes of boundaries and headers around an uploaded file
+_BUSY = 503, "the server is busy: try again in a moment", {"retry-after": "1"}
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d{1,5})?", re.ASCII)
 _HEADERS = [
     (
@@ -51,11 +52,21 @@ class Guard:
         headers, api = Headers(scope=scope), scope["path"].startswith(("/api/", "/v1/"))
         if refused := self._stranger(headers, api) or (self._unadmitted(headers) if api else None):
             return await refused(scope, receive, secured)
-        self._free -= api  # only the event loop's thread counts, so there is no lock
+        admitted = not api
+
+        def admit() -> None:  # only the event loop's thread counts, so there is no lock
+            nonlocal admitted
+            if not admitted and self._free <= 0:
+                raise HTTPException(*_BUSY)
+            self._free -= not admitted
+            admitted = True
+
+        if scope["method"] not in ("POST", "PUT"):  # these wait for their body, so that half of one holds no place
+            admit()
         try:
-            await self._app(scope, self._limited(scope, headers, receive), secured)
+            await self._app(scope, Incoming(scope, receive, self._limits, admit), secured)
         finally:
-            self._free += api
+            self._free += api and admitted
 
     def _stranger(self, headers: Headers, api: bool) -> Response | None:
         """Another site can reach a local port through the user's browser, or by pointing its own name at it."""
@@ -76,35 +87,7 @@ class Guard:
         ):
             message = "the token is missing or wrong: send it as `Authorization: Bearer TOKEN`"
             return refusal(401, message, {"www-authenticate": "Bearer"})
-        if self._free <= 0:
-            return refusal(503, "the server is busy: try again in a moment", {"retry-after": "1"})
-        return None
-
-    def _limited(self, scope: Scope, headers: Headers, receive: Receive) -> Receive:
-        """A declared length is refused before a byte is read; any other body, as soon as it passes the limit."""
-        upload = scope["path"] == "/api/documents" and is_form(headers)
-        limit = "file_mb" if upload else "body_mb"
-        allowed = getattr(self._limits, limit) * 2**20 + _ENVELOPE * upload
-        length = headers.get("content-length", "")
-        declared, read = int(length) if re.fullmatch(r"[0-9]{1,20}", length) else 0, 0
-
-        def check(size: int) -> None:
-            if size > allowed:
-                raise HTTPException(413, self._limits.refusal(limit, f"the body has {size / 2**20:,.1f} MB or more"))
-
-        async def counted() -> Message:
-            nonlocal read
-            check(declared)
-            message = await receive()
-            read += len(message.get("body", b""))
-            check(read)
-            return message
-
-        return counted
-
-
-def is_form(headers: Headers) -> bool:
-    return headers.get("content-type", "").lower().startswith("multipart/form-data")
+        return refusal(*_BUSY) if self._free <= 0 else None
 
 
 def _is_address(host: str) -> bool:

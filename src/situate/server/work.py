@@ -1,5 +1,6 @@
 """Slow work runs on a few threads, off the event loop, and tells how far it has come."""
 
+import asyncio
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -7,8 +8,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
-from anyio import CapacityLimiter, to_thread
+from anyio import CancelScope, CapacityLimiter, to_thread
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
 
 from situate import progress
 
@@ -36,11 +38,27 @@ class Work:
         self._lock = threading.Lock()
         self._stopping = False
 
-    async def ask(self, job: Callable[[], T]) -> T:
-        return await to_thread.run_sync(self._watched, job, [], limiter=self._asking)
+    async def ask(self, request: Request, job: Callable[[], T]) -> T:
+        """If the client leaves, the job is not started, or ends at its next step."""
+        gone = threading.Event()
+        with CancelScope() as waiting:
+
+            async def watch() -> None:
+                while (await request.receive())["type"] != "http.disconnect":
+                    pass
+                gone.set()
+                waiting.cancel()
+
+            watcher = asyncio.create_task(watch())
+            try:
+                return await to_thread.run_sync(self._watched, job, [], gone, limiter=self._asking)
+            finally:
+                watcher.cancel()
+        raise ClientDisconnect
 
     async def change(self, job: Callable[[], T], docs: list[str]) -> T:
-        return await to_thread.run_sync(self._watched, job, docs, limiter=self._changing)
+        """It is finished even if the client leaves: whoever uploads a book may close the tab."""
+        return await to_thread.run_sync(self._watched, job, docs, threading.Event(), limiter=self._changing)
 
     def tasks(self) -> list[Task]:
         with self._lock:
@@ -50,17 +68,19 @@ class Work:
         """End each job at its next step. The index keeps what was committed."""
         self._stopping = True
 
-    def _watched(self, job: Callable[[], T], docs: list[str]) -> T:
-        self._check()
-        with progress.shown_by(partial(self._shown, docs)):
+    def _watched(self, job: Callable[[], T], docs: list[str], gone: threading.Event) -> T:
+        self._check(gone)
+        with progress.shown_by(partial(self._shown, docs, gone)):
             return job()
 
     @contextmanager
-    def _shown(self, docs: list[str], name: str, total: float | None) -> Iterator[progress.Advance]:
+    def _shown(
+        self, docs: list[str], gone: threading.Event, name: str, total: float | None
+    ) -> Iterator[progress.Advance]:
         task = Task(name, 0, total, docs)
 
         def advance(amount: float) -> None:
-            self._check()
+            self._check(gone)
             with self._lock:
                 task.done += amount
 
@@ -72,6 +92,8 @@ class Work:
             with self._lock:
                 del self._tasks[id(task)]
 
-    def _check(self) -> None:
+    def _check(self, gone: threading.Event) -> None:
+        if gone.is_set():
+            raise ClientDisconnect
         if self._stopping:
             raise HTTPException(503, "the server is stopping: start it again; what was finished is kept")
