@@ -168,6 +168,8 @@ def test_paths_only_narrow(call, shelf):
         ("search", {"question": "fog", "k": 5000}, "50"),
         ("search", {"question": "fog", "where": ["nonsense"]}, "no condition"),
         ("ask", {"question": "fog", "each": True, "until": "10%"}, "one document"),
+        ("search", {"question": "fog", "path": "books"}, "no argument 'path': give any of question, k, paths"),
+        ("list_documents", {"ctx": 1}, "no argument 'ctx'"),
         ("read", {"doc": "ferry.txt", "page": 2}, "0 pages"),
     ],
 )

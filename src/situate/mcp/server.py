@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import anyio
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 
 from situate import progress
 from situate.errors import SituateError
@@ -27,10 +27,24 @@ a book on purpose, so do not fill it in from memory."""
 BEAT = 1.0  # seconds between reports of progress
 
 
+class _Strict(MCPServer):
+    """The SDK drops an argument that it does not know, and a mistyped filter would then search everything."""
+
+    async def list_tools(self) -> list[Tool]:
+        closed = {"additionalProperties": False}
+        return [t.model_copy(update={"input_schema": t.input_schema | closed}) for t in await super().list_tools()]
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **options: Any) -> Any:
+        for known in (tool.input_schema["properties"] for tool in await self.list_tools() if tool.name == name):
+            if unknown := arguments.keys() - known:
+                raise ToolError(f"{name} has no argument {min(unknown)[:80]!r}: give any of {', '.join(known)}")
+        return await super().call_tool(name, arguments, *rest, **options)
+
+
 def serve(library: Library) -> None:
     """Answer one client until it closes its pipe. Calls that are still running are left behind."""
     tools = Tools(library)
-    server = MCPServer("situate", instructions=INSTRUCTIONS, version=version("situate"), log_level=None)
+    server = _Strict("situate", instructions=INSTRUCTIONS, version=version("situate"), log_level=None)
     shapes: dict[Callable[..., results.Record], type] = {
         tools.search: results.Found,
         tools.ask: results.Asked,
@@ -53,7 +67,10 @@ def _tool(work: Callable[..., results.Record], shape: type) -> Callable[..., Awa
         call = _Call(partial(work, **arguments))
         async with anyio.create_task_group() as group:
             group.start_soon(call.report, ctx)
-            outcome = await anyio.to_thread.run_sync(call.run, abandon_on_cancel=True)
+            try:
+                outcome = await anyio.to_thread.run_sync(call.run, abandon_on_cancel=True)
+            finally:
+                call.wanted = False
             group.cancel_scope.cancel()
         if isinstance(outcome, str):
             raise ToolError(outcome)
@@ -70,6 +87,7 @@ def _tool(work: Callable[..., results.Record], shape: type) -> Callable[..., Awa
 class _Call:
     def __init__(self, work: Callable[[], results.Record]) -> None:
         self._work, self._doing = work, "Working"
+        self.wanted = True  # a call that the client has cancelled ends at its next step
 
     def run(self) -> results.Record | str:
         """The result, or the line that says why there is none."""
@@ -93,6 +111,8 @@ class _Call:
 
         def advance(amount: float) -> None:
             nonlocal done
+            if not self.wanted:
+                raise SituateError("the call was cancelled")
             done += amount
             self._doing = f"{task}: {done / total:.0%}" if total else task
 
