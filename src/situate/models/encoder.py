@@ -17,6 +17,7 @@ from situate.models.tokenizer import BytePairs
 ADAPTER = adapters.SHIPPED / "encoder.safetensors"
 DEPTH, WIDTH = 12, 384
 LONGEST = 2048  # tokens in one pass, whose memory grows with their square
+QUESTION_BYTES = 2000  # that go into a question's vector; all of its terms count
 
 
 class Embedder(Protocol):
@@ -74,7 +75,7 @@ class Encoder:
         return unit(np.array(pooled, np.float32).reshape(-1, WIDTH))
 
     def question(self, text: str) -> np.ndarray:
-        return next(self.passages([window.alone(text)]))
+        return next(self.passages([window.alone(gist(text))]))
 
     def passages(self, windows: Sequence[window.Window], calibration: Calibration = STOCK) -> Iterator[np.ndarray]:
         if not self._adapter:
@@ -131,6 +132,14 @@ class Encoder:
     @cached_property
     def _top(self) -> runtime.Network:
         return runtime.open_network(ENCODER, "encoder-top", self._precision, self._adapter)
+
+
+def gist(question: str) -> str:
+    """Of a long question, the start and the end. Bytes stand for tokens, whatever the script."""
+    data = question.encode(errors="replace")
+    if len(data) <= QUESTION_BYTES:
+        return question
+    return (data[: QUESTION_BYTES // 2] + b" " + data[-QUESTION_BYTES // 2 :]).decode(errors="ignore")
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from situate.models.calibration import Calibration
-from situate.models.encoder import Embedder
+from situate.models.encoder import Embedder, gist
 from situate.progress import bar
 from situate.records import Hit, Passage
 from situate.search.ranking import Candidate, Ranking
@@ -27,7 +27,7 @@ def rank_documents(ranking: Ranking, k: int, made: Made, explain: bool = False) 
     if not len(owners):
         return []
     shortlist = owners[best(np.maximum.reduceat(scores, shelf.starts[owners]), max(k, SHORTLIST))]
-    asked = shelf.encoder.plain([ranking.question], query=True)[0]
+    asked = shelf.encoder.plain([gist(ranking.question)], query=True)[0]
     found = []
     with bar("Reading whole documents", len(shortlist)) as advance:
         for owner in shortlist:
