@@ -96,6 +96,7 @@ def test_a_model_that_cannot_be_downloaded_gets_one_line(tmp_path):
     assert done.returncode == 2
     (line,) = done.stderr.splitlines()
     assert "could not download" in line and "SITUATE_MODELS" in line
+    assert "HF_HUB_OFFLINE is set" in line and "connection" not in line
 
 
 def test_cached_models_need_no_network_and_no_torch_and_search_never_loads_the_reader(tmp_path):

@@ -61,6 +61,7 @@ def fetch(model: Model, file: str) -> Path:
             f"SITUATE_MODELS={folder} lacks {model.folder_name}/{file}: "
             f"fill it with `situate models fetch --to {folder}`, run without that variable"
         )
+    check_online(model.name)
     from huggingface_hub import hf_hub_download
     from huggingface_hub.utils import logging, tqdm
 
@@ -80,6 +81,18 @@ def fetch(model: Model, file: str) -> Path:
             f"could not download {model.name} ({type(error).__name__}): check the connection and the free disk space, "
             "or run `situate models fetch --to DIR` on another machine and set SITUATE_MODELS=DIR"
         ) from error
+
+
+def check_online(name: str) -> None:
+    """Called before a download, which the hub's client would refuse as if the connection had failed."""
+    from huggingface_hub import constants
+
+    if constants.HF_HUB_OFFLINE:
+        variable = "HF_HUB_OFFLINE" if os.environ.get("HF_HUB_OFFLINE") else "TRANSFORMERS_OFFLINE"
+        raise SituateError(
+            f"could not download {name}, as {variable} is set: run this once without that variable, "
+            "or set SITUATE_MODELS to a folder of models from another machine (`situate models fetch --to DIR`)"
+        )
 
 
 def copy_to(folder: Path, model: Model) -> None:
