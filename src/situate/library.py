@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -33,6 +33,7 @@ from situate.search.searcher import Searcher
 from situate.search.shelf import reading_limits
 from situate.search.shelves import Shelves
 from situate.store.database import Store
+from situate.store.paths import real_path
 from situate.store.schema import VERSION
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ class Library:
             raise SituateError("a language model needs an address and a name: give both --llm URL and --llm-model NAME")
         self._llm = (llm, llm_model) if llm and llm_model else None
         default = os.environ.get("SITUATE_INDEX") or platformdirs.user_data_path("situate") / "index.sqlite"
-        self.file = Path(file or default).expanduser().resolve()
+        self.file = Path(real_path(str(Path(file or default).expanduser())))
         self._reranker, self._reader, self._device = reranker, reader, device
         self._limits = Limits.from_environment()
         self._store = Store(self.file)
@@ -193,7 +194,11 @@ class Library:
             return [stored.entry for stored in scope.select(self._shelves.documents(index))]
 
     def show(self, doc: str, *, until: str | None = None, whole: bool = False) -> Document:
-        """A document as it is stored, with its `doc` as `id`. It ends at `until` or its bookmark, unless `whole`."""
+        """A document as it is stored, with its `doc` as `id`. It ends at `until` or its bookmark, unless `whole`.
+
+        A file that has changed is read again first.
+        """
+        self._bring_up_to_date(doc)
         with self._store.reading() as index:
             stored = find(self._shelves.documents(index), doc)
             document = replace(index.document(stored.id), id=stored.entry.doc, title=stored.entry.title)
@@ -202,6 +207,8 @@ class Library:
 
     def bookmark(self, doc: str, place: str | None) -> None:
         """Save how far a document has been read, or clear that with None. Nothing past it is then shown or read."""
+        if place:
+            self._bring_up_to_date(doc)
         with self._store.writing() as index:
             stored = find(index.documents(), doc)
             if place:
@@ -223,7 +230,15 @@ class Library:
                 "roots": list(index.roots()),
                 "bookmarks": {entry.doc: entry.bookmark for entry in entries if entry.bookmark},
                 "skipped": [{"doc": e.doc, "page": gap.page, "reason": gap.reason} for e in entries for gap in e.gaps],
+                "unread": [asdict(kind) for kind in self._indexer.unread(index)],
             }
+
+    def _bring_up_to_date(self, doc: str) -> None:
+        with self._store.reading() as index:
+            path = find(self._shelves.documents(index), doc).entry.path
+            stale = self._indexer.stale(index, [path] if path else [])
+        if stale and self._indexer.refresh(stale, spent=set()):
+            raise SituateError(f"{path} is gone or has changed, and cannot be read again: restore it, or index it anew")
 
     @cached_property
     def _answerer(self) -> "Answerer":

@@ -18,6 +18,7 @@ class Limits:
     body_mb: int = 64
     parse_seconds: int = 120  # without progress, for one file
     parse_memory_mb: int = 4096
+    text_mb: int = 64  # of one document, which takes up to 40 times as much memory while it is read
 
     @classmethod
     def from_environment(cls) -> "Limits":

@@ -179,6 +179,15 @@ class Skip:
 
 
 @dataclass(frozen=True)
+class Unread:
+    """The files in a folder that have one suffix, which names no format that we read."""
+
+    suffix: str
+    count: int
+    files: tuple[str, ...]  # the first hundred
+
+
+@dataclass(frozen=True)
 class Changes:
     """What a run of `index` did, in documents."""
 
@@ -187,6 +196,7 @@ class Changes:
     removed: int = 0
     unchanged: int = 0
     skipped: tuple[Skip, ...] = ()
+    unread: tuple[Unread, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

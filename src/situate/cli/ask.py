@@ -66,7 +66,7 @@ def _given(args: Namespace, *names: str) -> dict[str, Any]:
 
 def _table(args: Namespace, library: Library, models: dict[str, Any]) -> Table:
     format = sheets.format_of(args.out)
-    output = Output(args.out, library.file, [args.queries], questions.asked(args)[1], sheets.has_our_header)
+    output = Output(args.out, library.file, [args.queries], questions.named_paths(args), sheets.has_our_header)
     return Table(output, format, library, models | {"index": library.file})
 
 

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from situate.cli.terminal import inert
+from situate.cli.terminal import inert, one_line
 from situate.notebook import REFUSALS
 from situate.records import Answer, Hit
 from situate.text.language import detect
@@ -19,7 +19,7 @@ from situate.text.terms import locate_terms, terms
 def short(doc: str) -> str:
     """A path from the working folder, if it lies there."""
     here = f"{Path.cwd()}{os.sep}"
-    return inert(doc.removeprefix(here))
+    return one_line(doc.removeprefix(here))
 
 
 def print_hits(question: str, hits: Sequence[Hit], scores: bool = True) -> None:

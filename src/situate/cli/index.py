@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from situate.cli import terminal
 from situate.errors import SituateError
+from situate.indexing import unread
 from situate.library import Library
 from situate.records import Changes
 
@@ -58,7 +59,8 @@ def _watch(library: Library, args: Namespace, last: Changes) -> None:
             continue
         told = set(last.skipped)
         news = replace(changes, skipped=tuple(skip for skip in changes.skipped if skip not in told))
-        if news.added or news.updated or news.removed or news.skipped:
+        news = replace(news, unread=tuple(kind for kind in changes.unread if kind not in last.unread))
+        if news.added or news.updated or news.removed or news.skipped or news.unread:
             _report(news, args.json)
         else:
             pause = min(max(PAUSE, 20 * (time.monotonic() - started)), 30 * PAUSE)
@@ -71,5 +73,9 @@ def _report(changes: Changes, as_json: bool) -> None:
         return
     for skip in changes.skipped:
         terminal.note(f"skipped {skip.doc}: {skip.reason}")
+    for phrase in unread.in_words(changes.unread):
+        terminal.note(f"not read: {phrase}")
+    if changes.unread:
+        terminal.note(unread.CURE)
     counts = (f"{getattr(changes, name)} {name}" for name in ("added", "updated", "removed", "unchanged"))
     print(", ".join(counts), flush=True)

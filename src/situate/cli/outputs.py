@@ -12,12 +12,10 @@ import platformdirs
 from situate import formats
 from situate.errors import SituateError
 from situate.indexing.walk import Walk
-from situate.store.database import Store
-from situate.store.paths import native, spelled
+from situate.store.database import Store, own_files
+from situate.store.paths import native, real_path, spelled
 
 Paths = Iterable[str | Path | None]
-
-_BESIDE_AN_INDEX = ("", "-wal", "-shm", ".lock", ".embedding.lock")
 
 
 class Output:
@@ -84,7 +82,7 @@ class Output:
 
     def _check(self) -> None:
         cure = "name another file to write"
-        if any(_same(self.file, f"{self._index}{ending}") for ending in _BESIDE_AN_INDEX):
+        if any(_same(self.file, path) for path in own_files(self._index)):
             raise SituateError(f"{self._given} is the index, or a part of it: {cure}")
         if any(_same(self.file, path) for path in self._inputs):
             raise SituateError(f"{self._given} is one of the files to read: {cure}")
@@ -127,7 +125,7 @@ def head(file: Path) -> bytes:
 
 
 def _real(path: str | Path) -> Path:
-    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111  (these never raise)
+    return Path(real_path(os.path.expanduser(path)))  # noqa: PTH111  (it never raises)
 
 
 def _same(one: Path, other: str | Path) -> bool:

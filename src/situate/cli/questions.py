@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from situate.cli import model_options
+from situate.cli import model_options, terminal
 from situate.errors import SituateError
 from situate.library import Library
 from situate.progress import bar
@@ -39,10 +39,16 @@ def arguments(parser: ArgumentParser) -> None:
 def asked(args: Namespace) -> tuple[list[Question], list[str]]:
     """The questions, and the paths."""
     if args.queries:
-        return read_questions(args.queries), args.words
+        if not (questions := read_questions(args.queries)):
+            raise SituateError(f'{args.queries} holds no question: write one {{"_id": …, "text": …}} to a line')
+        return questions, named_paths(args)
     if not args.words or not args.words[0].strip():
         raise SituateError("the question is empty: type it in quotes, or give --queries FILE")
-    return [Question("", args.words[0])], args.words[1:]
+    return [Question("", args.words[0])], named_paths(args)
+
+
+def named_paths(args: Namespace) -> list[str]:
+    return args.words if args.queries else args.words[1:]
 
 
 def jobs(args: Namespace, library: Library) -> Iterator[tuple[Question, dict[str, Any], dict[str, str]]]:
@@ -58,6 +64,11 @@ def jobs(args: Namespace, library: Library) -> Iterator[tuple[Question, dict[str
         raise SituateError(
             "a bookmark is a place in one document: leave out --each, or save it with `situate bookmark`"
         )
+    if args.each and not entries:
+        terminal.note("warning: no document is in scope: check the paths and --where")
+    docs = {entry.doc for entry in entries}
+    for name in sorted({question.scope for question in questions if question.scope} - docs) if entries else ():
+        terminal.note(f"warning: the questions with the scope {name} are not asked: give a `doc` that is in scope")
     total = len(questions) * (len(entries) if args.each else 1)
     with nullcontext(lambda _: None) if total == 1 or sys.stdout.isatty() else bar("Asking", total) as advance:
         for question in questions:

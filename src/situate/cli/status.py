@@ -1,7 +1,9 @@
 from argparse import ArgumentParser, Namespace
 
 from situate.cli import terminal
+from situate.indexing import unread
 from situate.library import Library
+from situate.records import Unread
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -15,7 +17,7 @@ def run(args: Namespace) -> int:
             if args.json:
                 terminal.emit(entry.to_dict())
             else:
-                print(terminal.inert(f"{entry.doc}\t{entry.type}\t{entry.year or ''}\t{entry.title}"))
+                print(*map(terminal.one_line, (entry.doc, entry.type, str(entry.year or ""), entry.title)), sep="\t")
         return 0
     status = library.status()
     if args.json:
@@ -29,9 +31,10 @@ def run(args: Namespace) -> int:
         *(("follows", root) for root in status["roots"]),
         *(("bookmark", f"{doc}: {place}") for doc, place in status["bookmarks"].items()),
         *(("skipped", _skip(**skip)) for skip in status["skipped"]),
+        *(("not read", phrase) for phrase in unread.in_words([Unread(**kind) for kind in status["unread"]])),
     ]
     for name, value in lines:
-        print(terminal.inert(f"{name:<10}{value}"))
+        print(terminal.one_line(f"{name:<10}{value}"))
     return 0
 
 

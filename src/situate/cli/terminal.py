@@ -14,6 +14,7 @@ from typing import Any
 from situate.progress import Advance
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_BREAKS = str.maketrans({"\n": r"\n", "\r": r"\r", "\t": r"\t", "\u2028": r"\u2028", "\u2029": r"\u2029"})
 
 
 def inert(text: str) -> str:
@@ -21,8 +22,13 @@ def inert(text: str) -> str:
     return _CONTROLS.sub(" ", text)
 
 
+def one_line(text: str) -> str:
+    """A name or a message on one line, and in one field: its line breaks and tabs are spelt out."""
+    return inert(text.translate(_BREAKS))
+
+
 def note(message: str) -> None:
-    print(inert(message).replace("\n", " "), file=sys.stderr)
+    print(one_line(message), file=sys.stderr)
 
 
 def emit(record: Any) -> None:

@@ -1,5 +1,5 @@
 """Bytes to Document, one module a format."""
 
-from situate.formats.registry import conversion, kind, read, version
+from situate.formats.registry import conversion, kind, kinds, read, version
 
-__all__ = ["conversion", "kind", "read", "version"]
+__all__ = ["conversion", "kind", "kinds", "read", "version"]

@@ -25,6 +25,7 @@ _SUFFIXES = {
 }
 _KINDS = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _RICH = ("epub", "docx", "pptx", "xlsx", "html")  # with no text, these may still show something that we cannot read
+_ALL_TEXT = ("csv", "markdown", "text", "beancount")  # the size of such a file is that of its text
 _NO_TEXT = "it holds no text: if it shows pictures of text, save it as PDF, whose scans can be read"
 _CONVERSIONS = {
     suffix: target
@@ -38,12 +39,16 @@ _CONVERSIONS = {
     for suffix in suffixes.split()
 }
 # Raise a kind's number whenever its text or structure changes: documents of an older one are read again.
-_VERSIONS = dict.fromkeys(_SUFFIXES, 1)
+_VERSIONS = dict.fromkeys(_SUFFIXES, 1) | {"text": 2}
 
 
 def kind(path: Path) -> str | None:
     """The format that a file's suffix names, or None if we do not read it."""
     return _KINDS.get(path.suffix.lower())
+
+
+def kinds() -> list[str]:
+    return sorted(_SUFFIXES)
 
 
 def version(kind: str) -> str:
@@ -65,9 +70,9 @@ def read(path: Path, limits: Limits, tick: Callable[[], None] = lambda: None) ->
         _check_size(path, name, limits)
         found = import_module(f"situate.formats.{name}").read(path, limits, tick)
         if not isinstance(found, Document):
-            yield from found
+            yield from (_within_size(document, limits) for document in found)
         elif found.text or name not in _RICH:
-            yield found
+            yield _within_size(found, limits)
         else:
             raise UnreadableError(found.gaps[0].reason if found.gaps else _NO_TEXT)
     except (SituateError, MemoryError):
@@ -87,3 +92,15 @@ def _check_size(path: Path, kind: str, limits: Limits) -> None:
         raise UnreadableError("it is empty: save or fetch it again")
     if status.st_size > limits.file_mb * 2**20:
         raise UnreadableError(limits.refusal("file_mb", f"it is {status.st_size / 2**20:,.1f} MB"))
+    if kind in _ALL_TEXT and status.st_size > limits.text_mb * 2**20:
+        raise _too_long(status.st_size, limits)
+
+
+def _within_size(document: Document, limits: Limits) -> Document:
+    if len(document.text) > limits.text_mb * 2**20:
+        raise _too_long(len(document.text), limits)
+    return document
+
+
+def _too_long(size: int, limits: Limits) -> UnreadableError:
+    return UnreadableError(limits.refusal("text_mb", f"it holds {size / 2**20:,.1f} MB of text") + ", or split it")

@@ -1,4 +1,4 @@
-"""Plain text, kept as it is but for its line ends."""
+"""Plain text, kept as it is but for its line ends and a terminal's colour codes."""
 
 import re
 from collections.abc import Callable
@@ -12,6 +12,8 @@ from situate.formats.headings import plain_sections
 from situate.limits import Limits
 from situate.records import Document
 
+_COLOUR = r"\x1b\[[0-9;:?]{0,64}[A-Za-z]|\x1b\(B(?=\x1b\[)"  # a terminal's codes for colour and the cursor, in a log
+
 
 def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
     text = decode(path.read_bytes())
@@ -23,7 +25,9 @@ def decode(data: bytes) -> str:
     if not data:
         return ""
     sample = data[2:] if data[:2].isalpha() else data  # or chardet takes "BMI" for a bitmap, and "MZ" for a program
+    sample = re.sub(_COLOUR.encode(), b"", sample) or b" "  # to chardet, many escapes mean binary data
     encoding = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data))["encoding"]
     if encoding is None:
         raise UnreadableError("it holds binary data, not text: give it its true suffix, or save it as UTF-8")
-    return storable(re.sub("\r\n?", "\n", data.decode(encoding, "replace").removeprefix("\ufeff")))
+    text = re.sub(_COLOUR, "", data.decode(encoding, "replace").removeprefix("\ufeff"))
+    return storable(re.sub("\r\n?", "\n", text))

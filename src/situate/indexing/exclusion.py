@@ -11,7 +11,7 @@ from situate.store.paths import inside
 
 HIDDEN = (".", "~$")  # the second starts the lock file of an open Office document
 CLUTTER = {"node_modules", "__pycache__", "site-packages"}
-CLUTTER |= {"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "lost+found"}
+CLUTTER |= {"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "lost+found", "Thumbs.db", "desktop.ini"}
 MARKERS = frozenset(["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"])  # a folder that holds one is an environment or cache
 
 

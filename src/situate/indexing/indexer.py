@@ -3,10 +3,11 @@
 import logging
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from situate.errors import SituateError
-from situate.indexing import walk
+from situate.indexing import unread, walk
 from situate.indexing.analysis import Layout
 from situate.indexing.bookmarks import Offset
 from situate.indexing.embedding import Chosen, embed_missing
@@ -15,10 +16,10 @@ from situate.indexing.survey import Survey, survey
 from situate.indexing.update import Update
 from situate.limits import Limits
 from situate.models.encoder import Embedder
-from situate.records import Changes, Document, Skip
+from situate.records import Changes, Document, Skip, Unread
 from situate.store import matrix
 from situate.store.database import Store
-from situate.store.paths import inside, lineage, native, spelled
+from situate.store.paths import inside, lineage, native, real_path, spelled
 from situate.store.snapshot import Snapshot, Stored, Within
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ class Indexer:
     def __init__(self, store: Store, limits: Limits, encoder: Callable[[Settings], Embedder], offset: Offset) -> None:
         self._store, self._limits, self._encoder, self._offset = store, limits, encoder, offset
         self._told: set[Skip] = set()
+        self._told_unread: set[str] = set()
         self._just_read: set[str] = set()  # paths whose vectors are ours to add
         self._checksums: dict[tuple[str, str], bytes | None] = {}  # by path and stamp, where no stamp can be recorded
 
@@ -68,7 +70,7 @@ class Indexer:
         else:
             changes, settings = self._update(paths, exclude, change, retry, within, cluster)
         self._embed(settings, within, PATIENCE, cluster=cluster)
-        return changes
+        return replace(changes, unread=unread.tally(found.unread, self._store.file))
 
     def ensure(self, paths: Sequence[str]) -> None:
         """Read these paths if need be, short of their vectors. If nothing has changed, it takes no lock."""
@@ -86,6 +88,16 @@ class Indexer:
             skipped = self._update(paths, None, lambda same: same, False, paths)[0].skipped
             self._just_read.update(paths)
         self._warn_of(skipped)
+        if kinds := unread.tally(set(found.unread) - self._told_unread, self._store.file):
+            self._told_unread.update(found.unread)
+            log.warning("not read: %s: %s", "; ".join(unread.in_words(kinds)), unread.CURE)
+
+    def unread(self, index: Snapshot) -> tuple[Unread, ...]:
+        """What the roots hold now that is of no kind we read."""
+        around = walk.Walk(roots := index.roots())
+        for root in roots:
+            around.add(root)
+        return unread.tally(around.unread - around.stamps.keys(), self._store.file)
 
     def embed(self, paths: Sequence[str], chosen: Chosen | None = None) -> None:
         """Add the vectors that these paths lack. Those of files that another process has read are left to it."""
@@ -157,7 +169,7 @@ class Indexer:
         if not name or "\0" in name:
             raise SituateError(f"{name!r} is no path: name a file or a folder")
         typed = os.path.expanduser(native(name))  # noqa: PTH111
-        absolute, real = spelled(os.path.abspath(typed)), spelled(os.path.realpath(typed))  # noqa: PTH100
+        absolute, real = spelled(os.path.abspath(typed)), spelled(real_path(typed))  # noqa: PTH100
         if absolute != real:
             with self._store.reading() as index:
                 for head in lineage(absolute):
@@ -166,7 +178,7 @@ class Indexer:
                         return path
             if os.path.isfile(typed) and walk.suffix(real) != walk.suffix(absolute):  # noqa: PTH113
                 folder, own = os.path.split(absolute)  # only the link's name tells the format
-                return inside(spelled(os.path.realpath(native(folder)))) + own
+                return inside(spelled(real_path(native(folder)))) + own
         return real
 
     def _whereabouts(self, paths: set[str]) -> list[str]:

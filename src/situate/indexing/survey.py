@@ -26,6 +26,7 @@ class Survey:
     vanished: list[str] = field(default_factory=list)  # roots, whose documents are kept
     unchanged: int = 0  # documents
     skipped: list[Skip] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)  # files of no kind that we know, but for those that were named
 
     @property
     def has_work(self) -> bool:
@@ -62,6 +63,7 @@ def survey(index: Snapshot, paths: Sequence[str], exclude: Sequence[str] | None,
         Skip(folder, f"the folder cannot be listed ({cause}): check its access")
         for folder, cause in walk.closed.items()
     ]
+    found.unread = [path for path in walk.unread if path not in walk.stamps]
     out_of_reach = {*found.vanished, *walk.closed}
     found.gone = sorted(path for path in known.keys() - walk.stamps.keys() if out_of_reach.isdisjoint(lineage(path)))
     _compare(walk.stamps, known, signature(limits), retry, found)

@@ -84,9 +84,14 @@ class Update:
         parse = self._cluster.parse if self._cluster else parsers.parse
         size = sum(state.size for state in due.values())
         width = min(cores(), PARSERS, 1 + size // BYTES_A_PARSER)
+
+        def waiting() -> None:
+            self._commit_if_due()
+            advance(0)  # so that one long file has a bar too
+
         with (
             bar("Reading", len(due)) as advance,
-            closing(parse(self._unknown(due, advance), self._limits, width, self._commit_if_due)) as parsed,
+            closing(parse(self._unknown(due, advance), self._limits, width, waiting)) as parsed,
         ):
             for path, documents in parsed:
                 before = self._index.ids(path)

@@ -76,6 +76,7 @@ class Walk:
     def __init__(self, roots: Mapping[str, Root]) -> None:
         self._roots = roots
         self.stamps: dict[str, str] = {}
+        self.unread: list[str] = []  # files of no kind that we know
         self.closed: dict[str, str] = {}  # folders that cannot be listed, with the cause
 
     def owner(self, path: str) -> str | None:
@@ -133,6 +134,8 @@ class Walk:
                     folders.append(path)
                 elif _is_document(suffix(name)) and entry.is_file():
                     self.stamps[path] = _stamp(entry.stat() if os.name != "nt" else os.stat(entry))  # a listing lags
+                elif entry.is_file():
+                    self.unread.append(path)
             except OSError:  # gone since it was listed, or a link to itself
                 continue
         return folders

@@ -1,14 +1,13 @@
 """What an agent may name: only what the library holds."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from situate.errors import SituateError
-from situate.indexing.walk import is_under
 from situate.library import Library
 from situate.records import Entry
+from situate.store.paths import is_under, spellings
 
 
 def entries(library: Library, paths: Sequence[str], where: Sequence[str] = (), doc: str | None = None) -> list[Entry]:
@@ -36,8 +35,8 @@ def _files(library: Library, paths: Sequence[str]) -> list[str]:
     held = {entry.path for entry in library.documents() if entry.path} if paths else set()
     files: set[str] = set()
     for path in paths:
-        root = os.path.realpath(os.path.expanduser(path.replace("\0", "\ufffd")))  # noqa: PTH111  (it never raises)
-        if not (found := {file for file in held if is_under(file, root)}):
+        under = ({file for file in held if is_under(file, root)} for root in spellings(path))
+        if not (found := next(filter(None, under), None)):
             raise SituateError(f"{path} is not in the library: `list_documents` shows what is, and the user adds more")
         files |= found
     return sorted(files)

@@ -3,13 +3,15 @@
 import operator
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
+from situate import formats
 from situate.errors import SituateError
 from situate.records import Entry
+from situate.store.snapshot import Stored
 
 Where = str | Iterable[str] | Mapping[str, Any]
 Condition = tuple[str, str, str]  # field, operator, value
@@ -44,12 +46,24 @@ def parse(where: Where) -> tuple[Condition, ...]:
     return tuple(conditions)
 
 
-def check(conditions: Iterable[Condition], entries: Iterable[Entry]) -> None:
+def check(conditions: Sequence[Condition], documents: Sequence[Stored]) -> None:
+    """A mistyped field or type would pass as "nothing found"."""
+    for name, relation, value in conditions:
+        if name.lower() == "type" and relation not in _ORDERS:
+            _check_type(name, value, documents)
     if unknown := {name for name, _, _ in conditions if name.lower() not in FIELDS}:
-        known = {name for entry in entries for name in entry.metadata}
+        known = {name for stored in documents for name in stored.entry.metadata}
         if unknown := unknown - known:
             fields = ", ".join([*FIELDS, *sorted(known)[:20]])
             raise SituateError(f"no document has a field {min(unknown)!r}: filter on one of {fields}")
+
+
+def _check_type(name: str, value: str, documents: Sequence[Stored]) -> None:
+    named = value.lower().removeprefix(".")
+    if named in formats.kinds() or formats.kind(Path(f"name.{named}")):
+        return
+    if not any(holds((name, "=", value), stored.entry) for stored in documents):
+        raise SituateError(f"no document has the type {value!r}: give a suffix, or one of {', '.join(formats.kinds())}")
 
 
 def holds(condition: Condition, entry: Entry) -> bool:

@@ -7,7 +7,7 @@ from functools import cache
 
 from situate.errors import SituateError
 from situate.search import filters
-from situate.store.paths import lineage, native, spelled
+from situate.store.paths import lineage, spelled, spellings
 from situate.store.snapshot import Stored
 
 
@@ -19,7 +19,7 @@ class Scope:
     until: str | None = None
 
     def select(self, documents: Sequence[Stored]) -> list[Stored]:
-        filters.check(self.where, (stored.entry for stored in documents))
+        filters.check(self.where, documents)
         if self.paths:
             named = set(self.paths)
             within = cache(lambda folder: not named.isdisjoint(lineage(folder)))
@@ -40,9 +40,8 @@ def find(documents: Sequence[Stored], doc: str) -> Stored:
     """The document with this id or path, or else the only file of this name."""
     doc = spelled(doc)
     found = [s for s in documents if s.entry.doc == doc]
-    if not found and "\0" not in doc:
-        typed = os.path.abspath(os.path.expanduser(doc))  # noqa: PTH100, PTH111
-        for path in map(spelled, (typed, os.path.realpath(native(typed)))):
+    if not found:
+        for path in spellings(doc):
             found = found or [s for s in documents if s.entry.path == path]
         found = found or [s for s in documents if s.entry.doc == s.entry.path and s.entry.doc.endswith(os.sep + doc)]
     if not found:

@@ -23,8 +23,8 @@ def routes(library: Library, work: Work) -> APIRouter:
 
     def opened(doc: str) -> tuple[Entry, Document, int]:
         """The document up to its bookmark, and how many of its pages may be seen as pictures."""
-        entry = scope.named(library, doc)
-        document = library.show(entry.doc)
+        document = library.show(scope.named(library, doc).doc)
+        entry = scope.named(library, doc)  # as it is now, if its file was read again
         if entry.type != "pdf":
             return entry, document, 0
         whole = library.show(entry.doc, whole=True) if len(document.text) < entry.characters else document

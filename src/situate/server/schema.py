@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue
 
 from situate.formats.builder import storable
-from situate.records import Answer, Entry, Gap, Hit, Page, Skip
+from situate.records import Answer, Entry, Gap, Hit, Page, Skip, Unread
 from situate.search.places import FORMS
 from situate.server.work import Task
 
@@ -111,6 +111,7 @@ class Added(BaseModel):
     removed: int
     unchanged: int
     skipped: list[Skip]
+    unread: list[Unread]
     docs: list[str] = Field(description="The text's id, or the path under which each file was saved.")
 
 

@@ -9,11 +9,16 @@ from pathlib import Path
 
 from situate.errors import SituateError
 from situate.store import moving, schema
-from situate.store.paths import spelled
+from situate.store.paths import spelled, uri
 from situate.store.snapshot import Snapshot
 from situate.store.writer import Writer
 
 log = logging.getLogger("situate")
+
+
+def own_files(index: Path) -> list[str]:
+    """An index, with the log and the locks beside it."""
+    return [f"{index}{ending}" for ending in ("", "-wal", "-shm", "-journal", ".lock", ".embedding.lock")]
 
 
 class Store:
@@ -103,7 +108,7 @@ class Store:
     def _connect(self) -> sqlite3.Connection:
         # With no right to create the log's files, SQLite opens a WAL database only as immutable.
         frozen = not self.writable and not Path(f"{self.file}-wal").exists()
-        return sqlite3.connect(self.file.as_uri() + ("?immutable=1" if frozen else ""), uri=True, timeout=60)
+        return sqlite3.connect(uri(self.file) + ("?immutable=1" if frozen else ""), uri=True, timeout=60)
 
     def _version(self, db: sqlite3.Connection) -> int:
         query = "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"

@@ -2,7 +2,11 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path, PurePath
 
 
 def spelled(path: str) -> str:
@@ -13,6 +17,49 @@ def spelled(path: str) -> str:
 def native(path: str) -> str:
     """The name that the system knows a `spelled` path by."""
     return path if path.isascii() else re.sub("\ufffd(D[89A-F][0-9A-F]{2})", lambda found: chr(int(found[1], 16)), path)
+
+
+def real_path(path: str) -> str:
+    """The one name of a file: absolute, with its links resolved, and in the letter case that its folders list."""
+    resolved = Path(os.path.realpath(path))  # which mends the case on Windows; Path ends a share's root in a separator
+    found = Path(resolved.anchor)
+    for name in resolved.parts[1:]:
+        found /= _as_listed(found, name)
+    return str(found)
+
+
+def spellings(typed: str) -> Iterator[str]:
+    """The names under which an index may hold a path. A network path is not followed: that would call its host."""
+    absolute = str(Path(os.path.abspath(os.path.expanduser(native(typed.replace("\0", "\ufffd"))))))  # noqa: PTH100, PTH111
+    yield spelled(absolute)
+    if not Path(absolute).drive.startswith(2 * os.sep):
+        yield from (spelled(resolve(absolute)) for resolve in (os.path.realpath, real_path))
+
+
+def uri(path: PurePath) -> str:
+    """For SQLite, which refuses a host in a URI: a network share goes into its path."""
+    text = path.as_uri()
+    return text if text.startswith("file:///") else text.replace("file://", "file:////", 1)
+
+
+def _as_listed(folder: Path, name: str) -> str:
+    with suppress(OSError):
+        if not name.isascii() or os.path.lexists(folder / name.swapcase()):
+            names, folded = _listing(folder, folder.stat().st_mtime_ns)
+            if name not in names and os.path.lexists(folder / name):
+                return folded.get(_folded(name), name)
+    return name
+
+
+@lru_cache(64)
+def _listing(folder: Path, modified: int) -> tuple[set[str], dict[str, str]]:
+    names = {path.name for path in folder.iterdir()}
+    return names, {_folded(name): name for name in names}
+
+
+def _folded(name: str) -> str:
+    """macOS also takes é for e with an accent after it."""
+    return unicodedata.normalize("NFD", name).casefold()
 
 
 def inside(folder: str) -> str:

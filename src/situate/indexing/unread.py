@@ -1,0 +1,36 @@
+"""The files in a folder that are of no kind we read. They are counted by suffix, and never stored."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from situate.records import Unread
+from situate.store.database import own_files
+from situate.store.paths import spelled
+
+LISTED = 100  # files of one suffix, in a record
+KINDS, NAMES = 8, 3  # in words: suffixes, and files of each
+CURE = "save any that matter as PDF, DOCX, HTML or text; --exclude leaves the others unmentioned"
+
+
+def tally(paths: Iterable[str], index: Path) -> tuple[Unread, ...]:
+    """The commonest suffix first."""
+    kinds: dict[str, list[str]] = {}
+    for path in sorted(set(paths) - set(map(spelled, own_files(index)))):
+        kinds.setdefault(os.path.splitext(path)[1].lower(), []).append(path)  # noqa: PTH122
+    found = (Unread(suffix, len(files), tuple(files[:LISTED])) for suffix, files in kinds.items())
+    return tuple(sorted(found, key=lambda kind: (-kind.count, kind.suffix)))
+
+
+def in_words(kinds: Sequence[Unread]) -> list[str]:
+    """A short phrase for each of the commonest suffixes, and one for all the rest."""
+    phrases = []
+    for kind in kinds[:KINDS]:
+        names = ", ".join([*(Path(file).name for file in kind.files[:NAMES]), *"…" * (kind.count > NAMES)])
+        files = f"file{'s' * (kind.count > 1)}"
+        what = f"{kind.suffix} {files}" if kind.suffix else f"{files} with no suffix"
+        phrases.append(f"{kind.count:,} {what} ({names})")
+    if rest := kinds[KINDS:]:
+        suffixes = " ".join([*(kind.suffix or "none" for kind in rest[: 2 * KINDS]), *"…" * (len(rest) > 2 * KINDS)])
+        phrases.append(f"{sum(kind.count for kind in rest):,} more ({suffixes})")
+    return phrases
