@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from situate.indexing.settings import Settings
@@ -14,6 +14,8 @@ from situate.store.writer import Analysed
 from situate.text import passages as splitting
 from situate.text.language import detect
 from situate.text.terms import terms
+
+HEADING = 200  # characters of a title or a heading that are stored with each passage under it
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Layout:
         language = detect(document.text)
         passages = splitting.split(document, language, self.size)
         keys = [self._key(window) for window in self.windows(document.title, passages)]
-        counts = [count_terms(document.title, passage, language) for passage in passages]
+        counts = list(count_terms(document, passages, language))
         return Analysed(document, language, str(self), passages, keys, counts)
 
     def windows(self, title: str, passages: Sequence[Passage]) -> list[Window]:
@@ -46,7 +48,19 @@ class Layout:
         return hashlib.blake2b(json.dumps([float(self.strength), window]).encode(), digest_size=16).digest()
 
 
-def count_terms(title: str, passage: Passage, language: str) -> Counter[str]:
-    """A document's first passage is also found by its title."""
-    lead = title if passage.start < 10 else ""
-    return Counter(terms(f"{lead} {splitting.content(passage)}", language))
+def count_terms(document: Document, passages: Sequence[Passage], language: str) -> Iterator[Counter[str]]:
+    """Each passage's terms. Those that stand only above it, in the title or a heading, have a count of 0.
+
+    The title is also counted as text of the document's first passage.
+    """
+    above = [(float("-inf"), terms(document.title[:HEADING], language))]  # from the top down, each with its level
+    waiting = deque(document.sections)
+    for passage in passages:
+        while waiting and waiting[0].start < passage.start:
+            section = waiting.popleft()
+            above = [heading for heading in above if heading[0] < section.level]
+            above.append((section.level, terms(section.title[:HEADING], language)))
+        level = waiting[0].level if waiting and waiting[0].start == passage.start else float("inf")
+        counts = Counter({term: 0 for higher, heading in above if higher < level for term in heading})
+        counts.update(terms(f"{document.title * (passage.start < 10)} {splitting.content(passage)}", language))
+        yield counts

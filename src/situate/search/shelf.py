@@ -1,6 +1,7 @@
 """The passages in scope, as the arrays that ranking needs. Nothing past a bookmark is on the shelf."""
 
 import logging
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,14 +19,26 @@ from situate.models.encoder import Embedder
 from situate.records import Passage
 from situate.search import bm25, places
 from situate.search.vectors import Vectors
+from situate.search.vocabulary import Vocabulary
 from situate.store.matrix import Matrix, folder_of
 from situate.store.snapshot import VECTOR, Snapshot, Stored
+from situate.text.names import titled
+from situate.text.terms import terms
 
 log = logging.getLogger("situate")
 
 LARGE = 50_000  # passages; the vectors of more are mapped from disk, and searched by their signs
 COMMON = 2000  # passages; a term in more is read once
+BARE = 4  # terms; a passage with fewer, such as a lone heading, gains nothing by being short
 KEPT = 8_000_000  # postings of such terms, at 8 bytes each
+
+
+class Holding(NamedTuple):
+    """Where a term is on a shelf. Rows are in order."""
+
+    rows: np.ndarray
+    credits: np.ndarray  # its saturated count in each
+    under: np.ndarray  # the other rows that stand under a name, a title or a heading that has it
 
 
 class Shelf:
@@ -53,12 +67,14 @@ class Shelf:
         self.references = np.zeros(len(self), bool)
         self.vectors = Vectors(len(self))
         self._cut: dict[int, Counter[str]] = {}  # the terms of each passage that a bookmark may cut short
-        self._common: dict[tuple[str, str], bm25.Postings] = {}  # by term and language
+        self._common: dict[tuple[str, str], Holding] = {}  # by term and language
+        self.vocabulary = Vocabulary(self.ids.tolist() if len(self) <= LARGE else None)
         self._load(index, ~self._map(file, index))
         for stored, start, count in zip(self.documents, self.starts.tolist(), counts, strict=False):
             if count and stored.digest in self.limits:
                 self._forget_the_rest(index, stored, start, count)
         self.average_length = float(self.lengths.mean()) if len(self) else 1.0
+        self.lengths[self.lengths < BARE] = self.average_length
         self._warned = False
 
     def __len__(self) -> int:
@@ -89,20 +105,44 @@ class Shelf:
         stored, number = self.place(row)
         return self._clipped(stored, index.passages(stored.id, number, number)[0])
 
-    def saturated(self, index: Snapshot, term: str, language: str) -> bm25.Postings:
-        """The rows of one language that hold a term, and its saturated count in each. A common term's are kept."""
+    def title(self, row: int) -> str:
+        """For a model to read: the file's name, where it adds something, and the document's own title."""
+        stored, _ = self.place(row)
+        return titled(file_name(stored), stored.own_title)
+
+    def holding(self, index: Snapshot, term: str, language: str) -> Holding:
+        """Where a term is, in the documents of one language. A common term's are kept."""
         if found := self._common.get((term, language)):
             return found
         rows, counts = self._postings(index, term, language)
-        found = (
-            rows.astype(np.int32),
-            bm25.saturated(counts.astype(np.float32), self.lengths[rows], self.average_length),
-        )
+        if owners := self.names.get(language, {}).get(term):
+            rows, counts = self._with_names(rows, counts, owners)
+        own, rows = counts > 0, rows.astype(np.int32)
+        credits = bm25.saturated(counts[own].astype(np.float32), self.lengths[rows[own]], self.average_length)
+        found = Holding(rows[own], credits, rows[~own])
         if len(rows) > COMMON:
-            if sum(len(kept) for kept, _ in list(self._common.values())) > KEPT:
+            if sum(len(kept.rows) + len(kept.under) for kept in list(self._common.values())) > KEPT:
                 self._common.clear()
             self._common[term, language] = found
         return found
+
+    @cached_property
+    def names(self) -> dict[str, dict[str, list[int]]]:
+        """The numbers of the documents, by language and each term of their files' names.
+
+        These terms are not stored, since a text is the same under any name, and its copies lend it theirs.
+        """
+        found: dict[str, dict[str, list[int]]] = {}
+        for number in np.flatnonzero(self.counts).tolist():
+            if names := self.names_of(number):
+                language = self.documents[number].entry.language
+                for term in set(terms(names, language)):
+                    found.setdefault(language, {}).setdefault(term, []).append(number)
+        return found
+
+    def names_of(self, number: int) -> str:
+        """Those of a document's file and of its copies in scope."""
+        return " ".join(filter(None, map(file_name, self.copies[self.documents[number].digest])))
 
     def _postings(self, index: Snapshot, term: str, language: str) -> bm25.Postings:
         ids, sizes, numbers, counts = index.postings(term, int(self.ids[0]), int(self.ids[-1]))
@@ -110,10 +150,17 @@ class Shelf:
         shelved = np.where((self.ids[owners] == ids) & (self.languages[owners] == language), self.counts[owners], 0)
         rows = np.repeat(self.starts[owners], sizes) + numbers
         kept = numbers < np.repeat(shelved, sizes)
-        for row, terms in self._cut.items():
-            counts = np.where(rows == row, terms[term], counts)
-        kept &= counts > 0
+        for row, left in self._cut.items():
+            counts = np.where(rows == row, left.get(term, -1), counts)
+        kept &= counts >= 0
         return rows[kept], counts[kept]
+
+    def _with_names(self, rows: np.ndarray, counts: np.ndarray, owners: list[int]) -> bm25.Postings:
+        """Like a title, a name is text of its document's first passage, and stands above the others."""
+        firsts, sizes = np.repeat(self.starts[owners], self.counts[owners]), self.counts[owners]
+        numbers = np.arange(len(firsts)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+        rows, places = np.unique(np.concatenate([rows, firsts + numbers]), return_inverse=True)
+        return rows, np.bincount(places, np.concatenate([counts, numbers == 0]))
 
     def _map(self, file: Path, index: Snapshot) -> np.ndarray:
         """Which documents' vectors were mapped from disk. Where that cannot be written, they are held in memory."""
@@ -150,7 +197,8 @@ class Shelf:
         vectors = np.array(list(self.encoder.passages(windows, self.settings.passage_calibration)))
         last = start + count - 1
         self.vectors.hold(np.arange(last + 1 - len(windows), last + 1), vectors.astype(VECTOR))
-        self._cut[last] = count_terms(stored.own_title, passages[-1], stored.entry.language)
+        read = places.cut(index.document(stored.id), self.limits[stored.digest])
+        self._cut[last] = next(count_terms(read, passages[-1:], stored.entry.language))
         self.lengths[last] = self._cut[last].total()
 
     def _clipped(self, stored: Stored, passage: Passage) -> Passage:
@@ -167,6 +215,12 @@ def reading_limits(index: Snapshot, documents: Sequence[Stored], until: str | No
             limit = places.reading_limit(document, stored.entry.bookmark, until)
             limits[stored.digest] = min(limit, limits.get(stored.digest, limit))
     return limits
+
+
+def file_name(stored: Stored) -> str:
+    """Without its folder and its suffix. Empty for a document of a corpus, or a text from memory."""
+    name = stored.entry.doc.rpartition(os.sep)[2] if stored.entry.doc == stored.entry.path else ""
+    return name.rpartition(".")[0] or name
 
 
 def name_of(title: str) -> str:

@@ -176,6 +176,24 @@ class Snapshot:
         ids, sizes = (np.fromstring(text or "", np.int64, sep=",") for text in lists)
         return Postings(ids, sizes, *np.frombuffer(counts or b"", "<i4").reshape(-1, 2).T)
 
+    def vocabulary(self, ids: Sequence[int]) -> set[str]:
+        """The terms of these documents."""
+        query = "SELECT terms FROM json_each(?) CROSS JOIN texts ON document = value"
+        return {term for (terms,) in self._db.execute(query, [json.dumps(ids)]) for term in json.loads(terms)}
+
+    def terms_among(self, terms: Sequence[str]) -> list[str]:
+        """Those that any document has."""
+        query = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM postings WHERE term = value)"
+        return [term for (term,) in self._db.execute(query, [json.dumps(terms)])]
+
+    def terms_from(self, prefix: str) -> list[str]:
+        """The terms of any document that start so, found by leaps through the postings."""
+        query = """WITH RECURSIVE leaps (found) AS (
+                SELECT min(term) FROM postings WHERE term >= :prefix UNION ALL
+                SELECT (SELECT min(term) FROM postings WHERE term > found) FROM leaps WHERE found < :end
+            ) SELECT found FROM leaps WHERE found < :end"""
+        return [term for (term,) in self._db.execute(query, {"prefix": prefix, "end": f"{prefix}\U0010ffff"})]
+
     def unembedded(self, encoder: str, within: Within = None) -> list[tuple[int, str, int]]:
         """The id, title and number of passages of each document that may lack a vector."""
         query = "SELECT id, title, passages FROM documents WHERE passages > 0 AND embedded = :other AND {}"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from situate.records import Document, Passage
 from situate.text.sentences import sentences
 
-VERSION = 2  # of splitting and of the term analyser: documents stored by an older one are redone
+VERSION = 3  # of splitting and of the term analyser: documents stored by an older one are redone
 SIZE = 500  # characters, at most
 _TABLE = re.compile(r"((?:^[ \t]*\|.*\n){1,4}?)[ \t]*\|[ :|]*-[-:| ]*\r?\n((?:[ \t]*\|.*\n?)*)", re.MULTILINE)
 

@@ -5,6 +5,7 @@ import threading
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 import Stemmer
 
@@ -16,41 +17,102 @@ _INDIC = r"\u0900-\u0963\u0970-\u0dff"  # vowel signs are part of a word, though
 _WORD = re.compile(
     rf"(?P<unspaced>[{_UNSPACED}]+)|\d+(?:[.,]\d+)*|(?:[^\W\d_{_UNSPACED}]|[{_MARKS}{_INDIC}])+(?:\+\+|#)?"
 )
+_DATE = re.compile(r"(?<!\d)\d{4}-[01]\d-[0-3]\d(?!\d)")
 _STEMMED = frozenset("en de es fr it pt nl sv da fi tr id ru ar el hi".split())  # noqa: SIM905
 _AMERICAN = [  # for British spellings, which the stemmer keeps apart
     (re.compile(r"(?<=\w{3})(?<![aeoupvw])(?<![^i]c)([iy])s(?=e[drs]?$|ing$|ation)"), r"\1z"),  # randomised
     (re.compile(r"(?<=\w{3})our(?=s?$|al|ed|ing|abl|ite)"), "or"),  # tumour
     (re.compile(r"(?<=\w)ae(?=\w{3})|^oe(?=[ds])|(?<=rrh)oe"), "e"),  # anaemia, oedema
 ]
+_STROKES = str.maketrans(  # letters that Unicode does not take apart, as they are typed without their key
+    dict(zip("łøđðħŧıŋ", "loddhtin", strict=True)) | {"æ": "ae", "œ": "oe", "þ": "th"}
+)
 _stemming = threading.Lock()  # a Stemmer is not thread-safe
 
+Located = tuple[str, int, int]  # a word or a term, with its offsets
 
-def locate_terms(text: str, language: str) -> Iterator[tuple[str, int, int]]:
-    """Each term with its offsets. Scripts without spaces give every character and every pair."""
+
+def locate_words(text: str) -> Iterator[Located]:
+    """Scripts without spaces give every character and every pair."""
     for match in _WORD.finditer(text):
         if match.lastgroup == "unspaced":
             for at in range(*match.span()):
                 yield text[at], at, at + 1
                 if at + 1 < match.end():
                     yield text[at : at + 2], at, at + 2
-        elif term := _term(match[0][:64], "en" if language == UNKNOWN else language):
-            yield term, *match.span()
+        else:
+            yield match[0][:64], *match.span()
+
+
+def locate_terms(text: str, language: str) -> Iterator[Located]:
+    """The term of each word, and of each part of an identifier. An ISO date is also a term as a whole."""
+    for word, start, end in locate_words(text):
+        if term := term_of(word, language):
+            yield term, start, end
+        for part, first, last in parts(word):
+            if term := term_of(part, language):
+                yield term, start + first, start + last
+    yield from locate_dates(text)
+
+
+def locate_dates(text: str) -> Iterator[Located]:
+    return ((match[0], *match.span()) for match in _DATE.finditer(text))
 
 
 def terms(text: str, language: str) -> list[str]:
     return [term for term, _, _ in locate_terms(text, language)]
 
 
+def parts(word: str) -> list[Located]:
+    """Those of three letters or more, where a change of case parts a word: `parseHTTPHeader`."""
+    if len(word) < 4 or word[1:].islower() or word.isupper():
+        return []
+    cuts = [
+        at
+        for at in range(1, len(word))
+        if word[at].isupper() and (word[at - 1].islower() or (at + 2 < len(word) and word[at + 1].islower()))
+    ]
+    return [(word[a:b], a, b) for a, b in pairwise([0, *cuts, len(word)]) if 3 <= b - a < len(word)]
+
+
 @lru_cache(1 << 16)
-def _term(word: str, language: str) -> str:
-    word = unicodedata.normalize("NFKC", word.replace("\u00ad", "")).lower()
-    if word in COMMON.get(language, ()) or word == "s":
-        return ""
-    word = unicodedata.normalize("NFC", re.sub(f"[{_MARKS}]", "", unicodedata.normalize("NFD", word.casefold())))
-    for british, american in _AMERICAN if language == "en" else ():
-        word = british.sub(american, word)
+def term_of(word: str, language: str) -> str:
+    """Empty for a word too common to search by."""
+    if is_unspaced(word):
+        return word
+    word, language = lowered(word), "en" if language == UNKNOWN else language
+    return "" if word in COMMON.get(language, ()) or word == "s" else stem(folded(word), language)
+
+
+def is_unspaced(word: str) -> bool:
+    return bool(re.match(f"[{_UNSPACED}]", word))
+
+
+def lowered(word: str) -> str:
+    return unicodedata.normalize("NFKC", word.replace("\u00ad", "")).lower()
+
+
+def unaccented(word: str) -> str:
+    marked = unicodedata.normalize("NFD", lowered(word).casefold())
+    return unicodedata.normalize("NFC", re.sub(f"[{_MARKS}]", "", marked))
+
+
+def folded(word: str) -> str:
+    """In lower case, without accents or strokes."""
+    return word.lower() if word.isascii() else unaccented(word).translate(_STROKES)
+
+
+def american(word: str) -> str:
+    for british, spelling in _AMERICAN:
+        word = british.sub(spelling, word)
+    return word
+
+
+def stem(word: str, language: str) -> str:
+    """Of a folded word."""
     with _stemming:
-        return _stemmer(language if language in _STEMMED else "en").stemWord(word)
+        stemmer = _stemmer(language if language in _STEMMED else "en")
+        return stemmer.stemWord(american(word) if language in ("en", UNKNOWN) else word)
 
 
 @lru_cache
