@@ -28,11 +28,13 @@ class Handler(BaseHTTPRequestHandler):
         step = self.server.script[min(len(self.server.requests), len(self.server.script)) - 1]
         step(self) if callable(step) else self.stream(step)
 
-    def stream(self, text, ending="stop", **headers):
+    def stream(self, text, ending="stop", tokens=None, **headers):
         self.start(200, {"Content-Type": "text/event-stream", **headers})
         for content, reason in [(text[:5], None), (text[5:], None), (None, ending)]:
             chunk = {"choices": [{"index": 0, "delta": {"content": content}, "finish_reason": reason}]}
             self.wfile.write(f"data: {json.dumps(chunk)}\n\n".encode())
+        if tokens and self.server.requests[-1].get("stream_options", {}).get("include_usage"):
+            self.wfile.write(f"data: {json.dumps({'choices': [], 'usage': {'prompt_tokens': tokens}})}\n\n".encode())
 
     def start(self, status, headers):
         self.send_response(status)
@@ -81,8 +83,10 @@ def saying(server):
         ("12% of 260 [2].", "12% of 260.", [1]),
         ("<think>21%? [9]</think>\n**12%** (Source 2)", "12%", [1]),
         ("It sails from Oban. [1] Tickets cost 21 pounds. [4]", "It sails from Oban. Tickets cost 21 pounds.", [0, 3]),
-        ('He found it "a dull affair" [3, 1]', 'He found it "a dull affair"', [2, 0]),
-        ("1. Oban [1]\n2. 21 pounds [4]", "Oban 21 pounds", [0, 3]),
+        ('He found it "a dull affair" [3, 1]', 'He found it "a dull affair"', [2]),
+        ("1. Oban [1]\n2. 21 pounds [4]", "1. Oban\n2. 21 pounds", [0, 3]),
+        ("Hm, 21%? " * 600 + "</think>12% [2]", "12%", [1]),
+        ("Yes [1]", "Yes", [0]),
         ("The ferry sails at noon.", "The ferry sails at noon.", [0]),
     ],
 )
@@ -103,7 +107,11 @@ def test_an_answer_comes_with_only_the_sources_that_it_used(saying, reply, text,
         ("It sails from Oban [4]. Tickets cost 21 pounds [1].", "'Oban'"),
         ("bananas [1]", "no word in common"),
         ("I like boats.", "cites no source"),
+        ("It sails from Oban [1]. It was lost at sea [3].", "no word in common"),
         ("", "empty"),
+        ("<think>12% [2]", "empty"),
+        (lambda handler: handler.stream("12% [2]", ending="abort"), "unfinished (its server ended it with 'abort')"),
+        (lambda handler: handler.stream("12% [2]", ending="content_filter"), "content filter"),
         (lambda handler: handler.stream("Oban " * 1000, ending=None), "unfinished"),
         (lambda handler: handler.stream("12% [2] but", ending="length"), "unfinished"),
     ],
@@ -113,6 +121,30 @@ def test_a_claim_that_fails_a_check_is_withheld_and_the_evidence_shown(saying, r
     assert (answer.status, answer.answer) == ("unclear", None)
     assert reason in answer.reason
     assert answer.hits
+
+
+def test_lists_and_paragraphs_are_kept_and_each_claim_cites_its_own_hits(saying):
+    reply = (
+        "**The facts:**\n\n- Tickets cost 21 pounds [4][3]\n  - 12% were seasick\n[2]\n\n\n"
+        "The ferry is the Marigold. It sails at noon. [1]"
+    )
+    answer = saying(reply).answer("What of the ferry?", HITS)
+    assert answer.answer == (
+        "The facts:\n\n- Tickets cost 21 pounds\n  - 12% were seasick\n\nThe ferry is the Marigold. It sails at noon."
+    )
+    assert answer.hits == (HITS[0], HITS[1], HITS[3])
+    assert [(claim.text, claim.cites) for claim in answer.claims] == [
+        ("Tickets cost 21 pounds", (2,)),
+        ("12% were seasick", (1,)),
+        ("The ferry is the Marigold.", (0,)),
+        ("It sails at noon.", (0,)),
+    ]
+
+
+def test_the_model_reads_a_files_name_but_not_its_folder(saying, server, tmp_path):
+    hit = Hit(str(tmp_path / "private" / "Marigold.md"), "Marigold.md", 0, 18, "She sails at noon.")
+    assert saying("The Marigold sails at noon [1]").answer("When?", [hit]).status == "answered"
+    assert '[1] "Marigold\\nShe sails at noon."' in server.requests[0]["messages"][1]["content"]
 
 
 @pytest.mark.parametrize("reply", ["Not in the sources.", "The sources do not say who built it [1]."])
@@ -178,6 +210,53 @@ def test_a_context_too_long_is_tried_with_fewer_sources(saying, server):
     assert "2 of 4" in answer.warnings[0]
 
 
+def raw(status, kind, body):
+    def step(handler):
+        handler.start(status, {"Content-Type": kind, "Retry-After": "0"})
+        handler.wfile.write(body.encode())
+
+    return step
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        raw(400, "application/json", '{"error": "Cannot truncate prompt with n_keep (9000) >= n_ctx (4096)"}'),
+        raw(200, "text/event-stream", 'event: error\ndata: {"error": {"message": "when context the overflows"}}\n\n'),
+        raw(400, "application/json", '{"error": {"message": "Shorten it.", "code": "context_length_exceeded"}}'),
+        failure(400, "Input tokens exceed the configured limit of 272000 tokens."),
+        failure(429, "Request too large for the model on tokens per min (TPM): Limit 30000, Requested 41000."),
+    ],
+)
+def test_each_servers_overflow_is_recognised(saying, step):
+    assert "2 of 4" in saying(step, "Oban [1]").answer("From where?", HITS).warnings[0]
+
+
+@pytest.mark.parametrize(("context", "read"), [(1024, 2), (2048, 4), (3000, 9), (8192, 9)])
+def test_a_prompt_that_is_cut_in_silence_is_shortened(saying, server, context, read):
+    def ollama(handler):
+        tokens = sum(len(message["content"]) for message in server.requests[-1]["messages"]) // 4
+        handler.stream("Oban [1]" if tokens < context else "Not in the sources.", tokens=min(tokens, context))
+
+    filler = Hit("filler", "", 0, 0, "Gulls followed the boat across the bay. " * 34)
+    answer = saying(ollama).answer("From where?", [HITS[0], *[filler] * 8])
+    assert (answer.answer, server.requests[-1]["messages"][1]["content"].count("\n[")) == ("Oban", read)
+    assert bool(answer.warnings) == (read < 9)
+
+
+@pytest.mark.parametrize(
+    ("option", "refusal"),
+    [
+        ("temperature", failure(400, "Unsupported value: 'temperature' does not support 0 with this model.")),
+        ("stream_options", raw(422, "application/json", '{"detail": [{"loc": ["body", "stream_options"]}]}')),
+    ],
+)
+def test_an_option_that_is_refused_is_not_sent_again(saying, server, option, refusal):
+    model = saying(refusal, "Oban [1]")
+    assert [model.answer("From where?", HITS).answer for _ in range(2)] == ["Oban", "Oban"]
+    assert [option in request for request in server.requests] == [True, False, False]
+
+
 def garbage(handler):
     handler.start(200, {"Content-Type": "text/event-stream"})
     handler.wfile.write(b'data: {"choices": [{"del\n\n')
@@ -188,6 +267,8 @@ def garbage(handler):
     [
         (failure(429, "slow\ndown"), "429, slow down.*try again later"),
         (failure(401, "wrong key hunter2"), "wrong key ….*SITUATE_LLM_KEY"),
+        (failure(429, "too many tokens"), "try again later"),
+        (failure(400, "bad temperature"), "400, bad temperature"),
         (failure(404, "no such model"), "--llm-model"),
         (failure(500, "out of memory"), "out of memory"),
         (failure(307, "moved", Location="/elsewhere"), "307"),
@@ -238,6 +319,8 @@ def test_a_bad_address_or_name_is_refused(url, model):
     [
         (["```python\nratio(cell(1,2,2),cell(1,2,3))\n```"], "ratio(cell(1, 2, 2), cell(1, 2, 3))"),
         (["It is 42.", "`multiply(cell(1, 2, 2), 0.15)`"], "multiply(cell(1, 2, 2), 0.15)"),
+        (["Which cell? " * 100 + "</think>cell(1, 2, 2)"], "cell(1, 2, 2)"),
+        ([lambda handler: handler.stream("cell(1, 2, 2)", ending="abort")], None),
         (["42"], None),
         (["subtract(cell(1, 2, 2), 870)"], None),
         (["print(open('x'))"], None),

@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,12 +15,23 @@ Message = dict[str, str]
 _ATTEMPTS = 3
 _LONGEST_WAIT = 20  # seconds, whatever Retry-After asks for
 _LONGEST_THOUGHT = 40_000  # characters
-_TOO_LONG = re.compile(r"(?i)context.(?:length|size|window)|too (?:long|many tokens)|maximum.{0,20}(?:length|tokens)")
-_THINKING = re.compile(r"(?s)\A.*</think>")
+_TOO_LONG = re.compile(
+    r"(?i)context.(?:the )?(?:length|size|window|limit|overflow)|\bn_ctx\b|too (?:long|many tokens)"
+    r"|maximum.{0,20}(?:length|tokens)|tokens exceed"
+)
+_OPTIONS = {"temperature": 0, "stream_options": {"include_usage": True}}  # each is left out once it has been refused
+_WHOLE = ("stop", "eos", "eos_token", "stop_sequence", "end_turn")
+_CAUSES = {"length": "it ran out of room", "content_filter": "its server's content filter stopped it"}
+_PIECE = re.compile(r"[\u0e00-\ud7af]{1,4}|[^\w\s]?[^\W\d]+|\d{1,3}|[^\w\s]+")  # each takes a token, at least
+_CREDIBLE = 64  # tokens of a prompt: a server that reports fewer does not count them
 
 
 class ContextTooLongError(SituateError):
     """The prompt does not fit the model."""
+
+
+class UnfinishedError(Exception):
+    """The server worked, but the reply is not whole. The message says why."""
 
 
 class Chat:
@@ -43,19 +54,27 @@ class Chat:
         self._url = parts._replace(path=parts.path.rstrip("/") or "/v1")
         self._name = f"the language model at {parts.netloc.rpartition('@')[2]}"
         self._model, self._seconds = model, float(seconds)
+        self._options: Mapping[str, Any] = _OPTIONS
 
-    def reply(self, messages: Sequence[Message], longest: int) -> str | None:
-        """What the model says, less its thinking. None if it ran past `longest` characters, or out of room."""
+    def reply(self, messages: Sequence[Message], longest: int) -> str:
+        """What the model says, less its thinking. Past `longest` characters it counts as unfinished."""
         client = self._client
         import openai
 
         attempt = 1
         while True:
+            options = self._options
             try:
-                return self._streamed(client, messages, longest)
+                return self._streamed(client, messages, longest, options)
             except openai.APIStatusError as error:
+                refusal = self._refusal(error.status_code, error.body)
+                if isinstance(refusal, ContextTooLongError):
+                    raise refusal from None
+                if refused := [name for name in options if error.status_code in (400, 422) and name in str(error.body)]:
+                    self._options = {name: value for name, value in options.items() if name not in refused}
+                    continue
                 if error.status_code not in (429, 503) or attempt == _ATTEMPTS:
-                    raise self._refusal(error.status_code, error.body) from None
+                    raise refusal from None
                 asked = error.response.headers.get("retry-after", "")
                 time.sleep(min(float(asked) if asked.isdecimal() else 2.0**attempt, _LONGEST_WAIT))
                 attempt += 1
@@ -87,33 +106,50 @@ class Chat:
             http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=not local),
         )
 
-    def _streamed(self, client: Any, messages: Sequence[Message], longest: int) -> str | None:
+    def _streamed(self, client: Any, messages: Sequence[Message], longest: int, options: Mapping[str, Any]) -> str:
         import openai
 
-        deadline, text, ending = time.monotonic() + self._seconds, "", None
-        with client.chat.completions.create(model=self._model, messages=messages, temperature=0, stream=True) as stream:
+        deadline, text, ending, tokens = time.monotonic() + self._seconds, "", "", 0
+        with client.chat.completions.create(model=self._model, messages=messages, stream=True, **options) as stream:
             try:
                 for chunk in stream:
                     for choice in chunk.choices or ():
                         text += (choice.delta and choice.delta.content) or ""
-                        ending = choice.finish_reason or ending
-                    if len(text) > longest + _LONGEST_THOUGHT * ("<think>" in text[:20]):
-                        return None
+                        ending = (choice.finish_reason or ending).lower()
+                    tokens = int((chunk.usage and chunk.usage.prompt_tokens) or tokens)
+                    # A template may open the thinking itself, so any text may turn out to be thinking.
+                    if len(text) > longest + _LONGEST_THOUGHT:
+                        break
                     if not ending and time.monotonic() > deadline:
                         raise TimeoutError
             except openai.APITimeoutError:
                 raise
             except (openai.APIConnectionError, ValueError, AttributeError, TypeError):  # cut, or not this protocol
-                ending = None
+                ending = ""
+        if _was_cut(messages, tokens):
+            raise self._too_long()
+        said = text.rpartition("</think>")[2].partition("<think>")[0].strip()
+        if len(said) > longest or len(text) > longest + _LONGEST_THOUGHT:
+            raise UnfinishedError(f"it ran past {longest:,} characters")
         if not ending:
             raise SituateError(f"the reply of {self._name} broke off: see its server's log, check --llm, and ask again")
-        return None if ending == "length" else _THINKING.sub("", text).strip()
+        if ending not in _WHOLE:
+            raise UnfinishedError(_CAUSES.get(ending, f"its server ended it with {ending[:40]!r}"))
+        return said
+
+    def _too_long(self) -> SituateError:
+        return ContextTooLongError(f"the prompt is too long for {self._name}: give the model a larger context")
 
     def _refusal(self, status: int | None, body: object) -> SituateError:
-        said = str(body.get("message") or body if isinstance(body, dict) else body or "")
+        fields = body if isinstance(body, dict) else {}
+        said = str(fields.get("message") or body or "")
+        # With 429, "too many tokens" is a rate. Only a request that is too large by itself will never pass.
+        too_long = (
+            "request too large" in said.lower() if status == 429 else _TOO_LONG.search(f"{said} {fields.get('code')}")
+        )
+        if status == 413 or too_long:
+            return self._too_long()
         said = " ".join((said.replace(self._key, "…") if self._key else said).split())[:200]
-        if status == 413 or (status != 429 and _TOO_LONG.search(said)):
-            return ContextTooLongError(f"the prompt is too long for {self._name}: give the model a larger context")
         cure = {
             401: "set SITUATE_LLM_KEY to its key",
             403: "set SITUATE_LLM_KEY to its key",
@@ -122,3 +158,9 @@ class Chat:
             503: "it is busy, or still loading: try again later",
         }.get(status or 0, "check --llm and --llm-model, and see its server's log")
         return SituateError(f"{self._name} failed ({', '.join(filter(None, [str(status or ''), said]))}): {cure}")
+
+
+def _was_cut(messages: Sequence[Message], tokens: int) -> bool:
+    """Whether the server read fewer tokens than the prompt must have, or just as many as fill a usual context."""
+    least = sum(len(_PIECE.findall(message["content"])) for message in messages)
+    return _CREDIBLE <= tokens < 0.9 * least or (tokens >= 1024 and tokens.bit_count() == 1)
