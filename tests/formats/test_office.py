@@ -1,48 +1,9 @@
 import random
 
 import pytest
+from formats.office_builder import SPACES, cell, docx, links, paragraph, run, table
 
 from situate.errors import UnreadableError
-
-RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-SPACES = (
-    'xmlns="http://schemas.openxmlformats.org/wordprocessingml/2006/main" '
-    f'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:r="{RELATIONS}"'
-)
-
-
-def links(**targets):
-    """A link's type is its id without the digits."""
-    entries = (
-        f'<Relationship Id="{name}" Type="{RELATIONS}/{name.rstrip("0123456789")}" Target="{target}"/>'
-        for name, target in targets.items()
-    )
-    return f"<Relationships>{''.join(entries)}</Relationships>"
-
-
-def docx(body, **parts):
-    return {
-        "_rels/.rels": links(officeDocument="/word/main.xml"),
-        "word/main.xml": f"<document {SPACES}><body>{body}</body></document>",
-        "word/_rels/main.xml.rels": links(**{name: f"{name}.xml" for name in parts}),
-        **{f"word/{name}.xml": f"<{name} {SPACES}>{xml}</{name}>" for name, xml in parts.items()},
-    }
-
-
-def run(text, style=""):
-    return f"<r><rPr>{style}</rPr><t>{text}</t></r>"
-
-
-def paragraph(text, style=""):
-    return f"<p><pPr>{style}</pPr>{run(text)}</p>"
-
-
-def cell(text, style="", more=""):
-    return f"<tc><tcPr>{style}</tcPr>{paragraph(text)}{more}</tc>"
-
-
-def table(*rows):
-    return "<tbl>" + "".join(f"<tr>{''.join(row)}</tr>" for row in rows) + "</tbl>"
 
 
 def test_tracked_changes_controls_fields_and_symbols(parse):

@@ -11,6 +11,7 @@ from situate.models import roles
 from situate.records import Answer, Entry
 from situate.search.ranking import Candidate, Ranking, both_english
 from situate.text.passages import in_context
+from situate.text.struck import standing
 
 
 class Prose:
@@ -30,7 +31,7 @@ class Prose:
         candidates = selection.with_second_hop(ranking, candidates, reranker)
         if not asking.choices:  # a verdict is in the passage that states it
             candidates = selection.with_neighbours(ranking, candidates)
-        return _with_gaps(self._read(ranking, candidates[: asking.passages], asking), entries)
+        return _with_gaps(_without_struck(self._read(ranking, candidates[: asking.passages], asking)), entries)
 
     def _read(self, ranking: Ranking, candidates: list[Candidate], asking: Asking) -> Answer:
         question, sources, english = ranking.question, [], []
@@ -50,6 +51,12 @@ class Prose:
             return reading.quote(sources, asking)
         way = reading.choose if asking.choices else reading.read
         return way(roles.reader(self._reader, self._device), question, english, asking)
+
+
+def _without_struck(answer: Answer) -> Answer:
+    """A quote keeps what was struck out in it, and an answer does not."""
+    claims = tuple(replace(claim, text=standing(claim.text)) for claim in answer.claims)
+    return replace(answer, answer=answer.answer and standing(answer.answer), claims=claims)
 
 
 def _with_gaps(answer: Answer, entries: Sequence[Entry]) -> Answer:

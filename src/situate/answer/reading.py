@@ -14,6 +14,7 @@ from situate.answer.direction import direction, opposites, which
 from situate.models.reader import Reader
 from situate.records import Answer, Hit
 from situate.search.scoring import probability
+from situate.text.struck import blanked
 
 THRESHOLD = 0.5
 # Confidence is a logistic function, fitted on the dev sets, of: the best passage's log-odds, the reader's log-odds
@@ -128,7 +129,7 @@ def _reading_order(sources: Sequence[Source]) -> list[Source]:
         pack, runs = sources[at : at + prompts.PACK], list[list[Source]]()
         for source in sorted(pack, key=lambda source: source.row):
             if runs and _continues(runs[-1][-1], source):
-                runs[-1].append(source._replace(text=source.hit.text))
+                runs[-1].append(source._replace(text=blanked(source.hit.text)))
             else:
                 runs.append([source])
         ranks = {source.row: rank for rank, source in enumerate(pack)}

@@ -18,6 +18,8 @@ from situate.limits import Limits
 _COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")  # older Office formats, and encrypted new ones
 _LOCKED = "it is password-protected: save a copy without the password"
 _DEFAULT_TITLES = {"powerpoint presentation", "word document", "untitled"}
+_DEFAULT_AUTHORS = {"python-docx", "openpyxl", "apache poi", "microsoft office user", "windows user", "user", "author"}
+_DEFAULT_AUTHORS |= {"admin", "administrator", "unknown", "un-named"}
 
 
 class DamagedPart(Exception):
@@ -80,9 +82,10 @@ class Archive:
         except DamagedPart:
             return {"title": title}
         given = text_of(core.find("title"))
+        names = [name for creator in core.iterfind("creator") for name in text_of(creator).split(";")]
         return {
             "title": given if given and given.lower() not in _DEFAULT_TITLES else title,
-            "authors": text_of(core.find("creator")).split(";"),
+            "authors": [name for name in names if name.strip().lower() not in _DEFAULT_AUTHORS],
             "year": find_year(text_of(core.find("created"))),
             "doi": find_doi(text_of(core.find("identifier"))),
         }

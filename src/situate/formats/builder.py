@@ -64,7 +64,7 @@ def storable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return " ".join(_INVISIBLE.sub("", storable(text)).split())
+    return " ".join((text if text.isprintable() else _INVISIBLE.sub("", storable(text))).split())
 
 
 class Builder:
@@ -165,4 +165,5 @@ class Builder:
 
 
 def _pipe_row(cells: Sequence[str]) -> str:
-    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+    escaped = [cell.replace("|", "\\|") for cell in cells] if "|" in "".join(cells) else cells
+    return "| " + " | ".join(escaped) + " |"

@@ -1,5 +1,6 @@
 """Word documents, with tracked changes accepted. A note or a text box follows the paragraph that it belongs to."""
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from pathlib import Path
@@ -8,17 +9,24 @@ from xml.etree.ElementTree import Element
 from situate.formats import drawing
 from situate.formats.archive import Archive, DamagedPart, linked, open_archive
 from situate.formats.builder import Builder, lowered, raised
+from situate.formats.equations import office_math
 from situate.formats.flow import Cell, Flow, Heading, flatten, with_plain_headings, write
-from situate.formats.markup import bracketed
-from situate.formats.numbering import Styles
-from situate.formats.tree import Visit, attribute, integer, walk
+from situate.formats.forms import box, word_field
+from situate.formats.numbering import Numbering
+from situate.formats.styles import Look, Styles
+from situate.formats.symbols import drawn, is_symbolic
+from situate.formats.tree import Visit, attribute, integer, is_on, walk
 from situate.limits import Limits
 from situate.records import Document
+from situate.text.struck import struck
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _UNREAD = ("del", "moveFrom", "pPr", "rPr", "sdtPr", "rt")
-_STYLES = {"superscript": raised, "sup": raised, "subscript": lowered, "sub": lowered}
+_STYLES = {"superscript": raised, "subscript": lowered}
 _NOTES = {"footnoteReference": "footnotes", "endnoteReference": "endnotes", "commentReference": "comments"}
+_SYMBOL_FIELD = re.compile(r'\s*SYMBOL (\d{1,3}) +\\f +"([^"]+)"', re.IGNORECASE)
+_FRACTION_FIELD = re.compile(r"\s*EQ +(\d*) *\\f *\(([\w.]+)[,;]([\w.]+)\)\s*", re.IGNORECASE)
+_OLD_EQUATIONS = "its equations from Equation Editor 3 or MathType are not read: convert them to Office Math in Word"
 
 
 def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
@@ -35,6 +43,8 @@ def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
                 walk(margin, reader.visit, tick)
         lines = [line for line in dict.fromkeys(flatten([block]) for block in margins) if any(map(str.isalpha, line))]
         write([Heading("Headers and footers", 1, written=False), *lines], builder)
+        if reader.old_equations:
+            builder.gap(_OLD_EQUATIONS, partial=True)
         return builder.document(**archive.properties(title))
 
 
@@ -42,10 +52,15 @@ class _Reader:
     def __init__(self, archive: Archive, part: str, builder: Builder) -> None:
         self.flow = Flow()
         self.title = ""
+        self.old_equations = False
         self._archive = archive
         self._links = archive.links(part)
         self._builder = builder
-        self._styles = Styles(*(next(self.parts(name), Element(name)) for name in ("styles", "numbering")))
+        self._styles = Styles(next(self.parts("styles"), Element("styles")))
+        self._numbering = Numbering(next(self.parts("numbering"), Element("numbering")), self._styles)
+        self._paragraph_style = ""
+        self._look = Look()  # of the run that is being read
+        self._instruction: list[str] = []  # of the field that is open, until its result starts
         self._notes = {
             (reference, note.get("id")): note
             for reference, name in _NOTES.items()
@@ -63,15 +78,30 @@ class _Reader:
 
     def visit(self, element: Element) -> Visit:
         tag, flow = element.tag, self.flow
-        if tag in _UNREAD or (tag == "r" and _is_on(element, "rPr/vanish")):
+        if tag in _UNREAD:
             return
         if tag == "t":
-            flow.add((element.text or "").replace("\n", " ").translate(drawing.SYMBOLS))
+            self._add(drawn((element.text or "").replace("\n", " "), self._look.font))
+        elif tag == "r":
+            look = self._styles.look(element, self._paragraph_style)
+            for child in () if look.hidden else element:
+                self._look = look
+                yield child
         elif tag in _CHARACTERS:
-            flow.add(_CHARACTERS[tag])
+            self._add(_CHARACTERS[tag])
         elif tag == "sym":
-            symbol = element.get("font") == "Symbol"
-            flow.add(drawing.SYMBOLS.get(int(element.get("char", "0"), 16) | 0xF000, " ") if symbol else " ")
+            self._add(_symbol(element.get("char", ""), element.get("font", "")))
+        elif tag == "instrText":
+            self._instruction.append(element.text or "")
+        elif tag == "fldChar":
+            self._field(element)
+        elif tag == "sdt":
+            yield from self._control(element)
+        elif tag in ("oMath", "oMathPara"):
+            flow.equation(office_math(element))
+        elif tag == "OLEObject" and element.get("ProgID", "").startswith("Equation"):
+            self.old_equations = True
+            flow.add("[equation]")
         elif tag == "p":
             yield from self._paragraph(element)
         elif tag == "tbl":
@@ -91,10 +121,11 @@ class _Reader:
             self._builder.gap("a file that is embedded in it is left out: open the document in Word and save it")
         elif tag == "AlternateContent":  # the same content, for new programs and for old ones
             yield from element[:1]
-        elif tag in ("sup", "sub", "num", "den", "d", "rad"):
-            yield from self._formula(element)
         else:
             yield from self._runs(element)
+
+    def _add(self, text: str) -> None:
+        self.flow.add(struck(text) if self._look.struck else text)
 
     def _runs(self, element: Element) -> Visit:
         """Word splits text at will, so a raised "-12" may come as several runs."""
@@ -108,17 +139,33 @@ class _Reader:
 
     def _alignment(self, run: Element) -> Callable[[str, str], str] | None:
         styled = run.tag == "r" and run.find("rPr") is not None
-        return _STYLES.get(self._styles.value(run, "rPr/vertAlign")) if styled else None
+        return _STYLES.get(self._styles.look(run, "").alignment) if styled else None
 
-    def _formula(self, element: Element) -> Visit:
-        brackets = (attribute(element, "dPr/begChr") or "(", attribute(element, "dPr/endChr") or ")")
-        self.flow.add({"den": "/", "rad": "√", "d": brackets[0]}.get(element.tag, ""))
-        with self.flow.styled(_STYLES.get(element.tag, bracketed) if element.tag != "d" else lambda text, _: text):
+    def _field(self, mark: Element) -> None:
+        """Most fields store their result as text. Those that Word draws afresh each time do not."""
+        instruction, self._instruction = "".join(self._instruction), []
+        if (data := mark.find("ffData")) is not None:
+            self.flow.add(word_field(data))
+        elif mark.get("fldCharType") == "end":
+            if symbol := _SYMBOL_FIELD.match(instruction):
+                self.flow.add(_symbol(f"{int(symbol[1]):x}", symbol[2]))
+            elif fraction := _FRACTION_FIELD.fullmatch(instruction):
+                self.flow.equation(fraction.expand(r"\1 \2/\3").strip())
+            elif instruction.lstrip().upper().startswith("EQ "):
+                self.flow.add(f"[{instruction.strip()}]")
+
+    def _control(self, element: Element) -> Visit:
+        """The prompt in an empty control, such as "Choose an item", is not what anyone filled in."""
+        if element.find("sdtPr/checkbox") is not None and element.find("sdtContent/r") is not None:
+            self.flow.add(box(is_on(element, "sdtPr/checkbox/checked")))
+        elif not is_on(element, "sdtPr/showingPlcHdr"):
             yield from element
-        self.flow.add(brackets[1] * (element.tag == "d"))
 
     def _paragraph(self, element: Element) -> Visit:
-        label = "" if element.find("pPr/rPr/del") is not None else self._styles.label(element).lstrip()
+        outer, self._paragraph_style = self._paragraph_style, attribute(element, "pPr/pStyle")
+        gone = any(is_on(element, f"pPr/rPr/{name}") for name in ("del", "moveFrom", "vanish"))
+        gone = gone and not is_on(element, "pPr/rPr/specVanish")  # which only joins a heading to its text
+        label = "" if gone else self._numbering.label(element).lstrip()
         level = self._styles.level(element)
         with self.flow.nested() as blocks:
             if level:
@@ -126,6 +173,7 @@ class _Reader:
             else:
                 self.flow.marker = label
             yield from self._runs(element)
+        self._paragraph_style = outer
         if level and blocks and isinstance(blocks[0], str) and len(blocks[0]) <= 500:
             if not self.title and self._styles.name(element) == "title":
                 self.title = blocks[0]
@@ -150,15 +198,18 @@ class _Reader:
         merging: dict[int, Cell] = {}  # by column, the cell that may reach further down
         header_rows = 0
         for row in _members(element, "tr"):
-            if row.find("trPr/del") is not None:
+            if is_on(row, "trPr/del") or is_on(row, "trPr/hidden"):
                 continue
-            header_rows += header_rows == len(rows) and _is_on(row, "trPr/tblHeader")
+            header_rows += header_rows == len(rows) and is_on(row, "trPr/tblHeader")
             column = integer(attribute(row, "trPr/gridBefore"), 0)
             rows.append([Cell([], column)] if column else [])
             reached, merging = merging, {}
+            controls = (control for control in row.iterfind("sdt") if is_on(control, "sdtPr/showingPlcHdr"))
+            prompts = {cell for control in controls for cell in _members(control, "tc")}
             for cell in _members(row, "tc"):
                 with self.flow.nested() as blocks:
-                    yield cell
+                    if cell not in prompts:
+                        yield cell
                 span = integer(attribute(cell, "tcPr/gridSpan"), 1)
                 continues = cell.find("tcPr/vMerge") is not None and attribute(cell, "tcPr/vMerge") != "restart"
                 if continues and column in reached:
@@ -182,5 +233,9 @@ def _members(element: Element, tag: str) -> Iterator[Element]:
             stack += reversed(child)
 
 
-def _is_on(element: Element, path: str) -> bool:
-    return element.find(path) is not None and attribute(element, path) not in ("0", "false", "off")
+def _symbol(code: str, font: str) -> str:
+    """`code` is hexadecimal. In a font that is not known, a private character shows nothing that can be told."""
+    if not re.fullmatch("[0-9A-Fa-f]{1,4}", code):
+        return " "
+    character = chr(int(code, 16))
+    return drawn(character, font) if is_symbolic(font) else character if "\xff" < character < "\ud800" else " "

@@ -1,37 +1,74 @@
 """DrawingML, the shapes of all Office files: text, tables, charts and diagrams."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from itertools import groupby
 from xml.etree.ElementTree import Element
 
 from situate.formats.archive import Archive, Link
 from situate.formats.builder import lowered, raised
+from situate.formats.equations import office_math
 from situate.formats.flow import Block, Cell, Flow
+from situate.formats.numbers import shown
+from situate.formats.numerals import numeral
+from situate.formats.symbols import drawn
 from situate.formats.tables import Table
-from situate.formats.tree import integer, text_of
+from situate.formats.tree import attribute, integer, text_of
+from situate.text.struck import struck
 
-# The Symbol font is stored in the private use area. Its signs change what a figure means.
-SYMBOLS = {
-    0xF000 + code: character
-    for code, character in [
-        *((code, chr(code)) for code in range(0x20, 0x3F)),
-        *enumerate("ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ", 0x41),
-        *enumerate("αβχδεφγηιϕκλμνοπθρστυϖωξψζ", 0x61),
-        *enumerate("↔←↑→↓°±″≥×∝∂•÷≠≡≈…", 0xAB),
-        *zip(b"\x2d\x7e\xa2\xa3\xa5\xd2\xd3\xd4\xd6\xd7", "−∼′≤∞®©™√⋅", strict=True),
-    ]
-}
+_FORMS = {"alphaLc": "lowerLetter", "alphaUc": "upperLetter", "romanLc": "lowerRoman", "romanUc": "upperRoman"}
+_FORMS |= {"circleNum": "decimalEnclosedCircle", "ea1": "chineseCounting"}
+_PUNCTUATION = {"ParenBoth": "({}) ", "ParenR": "{}) ", "Plain": "{} "}
+_BULLETS = ("buAutoNum", "buNone", "buChar", "buBlip")
 
 
-def paragraphs(shape: Element) -> Iterator[str]:
+def paragraphs(shape: Element, inherited: Sequence[Element] = ()) -> Iterator[str]:
+    """`inherited` are the list styles of the layout and the master, which hold where the shape's own is silent."""
+    list_styles = [*shape.iterfind("txBody/lstStyle"), *inherited]
+    counts: dict[int, tuple[dict[str, str], int]] = {}  # by level: how it is numbered, and its last number
     for paragraph in shape.iter("p"):
+        level = integer(attribute(paragraph, "pPr", "lvl"), 0)
+        settings = [*paragraph.iterfind("pPr"), *(s for own in list_styles for s in own.iterfind(f"lvl{level + 1}pPr"))]
         flow = Flow()
         for shift, runs in groupby(paragraph, key=_shift):
-            text = "".join("\n" if run.tag == "br" else "".join(t.text or "" for t in run.iter("t")) for run in runs)
-            flow.add((raised if shift > 0 else lowered)(text, flow.last()) if shift else text)
+            with flow.styled(raised if shift > 0 else lowered) if shift else nullcontext():
+                for run in runs:
+                    _add(run, flow)
+        if any((text.text or "").strip() for text in paragraph.iter("t")):  # an empty line takes no number
+            flow.marker = _number(settings, level, counts)
         flow.end()
-        yield from (text.translate(SYMBOLS) for text in flow.blocks if isinstance(text, str))
+        yield from (text for text in flow.blocks if isinstance(text, str))
+
+
+def _add(run: Element, flow: Flow) -> None:
+    if run.tag == "br":
+        flow.add("\n")
+    elif run.tag != "r" and next(run.iter("oMath"), None) is not None:
+        flow.equation("; ".join(map(office_math, run.iter("oMath"))))
+    else:
+        text = "".join(text.text or "" for text in run.iter("t"))
+        private = attribute(run, "rPr/sym", "typeface")
+        if private:  # this font draws the private characters alone
+            text = re.sub("[\uf020-\uf0ff]+", lambda found: drawn(found[0], private), text)
+        text = drawn(text, attribute(run, "rPr/latin", "typeface"))
+        flow.add(text if attribute(run, "rPr", "strike") in ("", "noStrike") else struck(text))
+
+
+def _number(settings: list[Element], level: int, counts: dict[int, tuple[dict[str, str], int]]) -> str:
+    """A count goes on over deeper paragraphs, and ends at any other that is numbered in another way or not at all."""
+    bullet = next((child for setting in settings for child in setting if child.tag in _BULLETS), Element("buNone"))
+    way, last = counts.get(level, ({}, 0))
+    for ended in [other for other in counts if other >= level]:
+        del counts[ended]
+    if bullet.tag != "buAutoNum":
+        return ""
+    number = last + 1 if way == bullet.attrib and last else integer(bullet.get("startAt"), 1)
+    counts[level] = bullet.attrib, number
+    scheme = bullet.get("type", "")
+    form = next((form for name, form in _FORMS.items() if scheme.startswith(name)), "decimal")
+    pattern = next((pattern for name, pattern in _PUNCTUATION.items() if scheme.endswith(name)), "{}. ")
+    return pattern.format(numeral(number, form))
 
 
 def table(element: Element) -> list[Block]:
@@ -75,8 +112,6 @@ def _points(series: Element, axis: str) -> dict[str, str]:
     for point in series.iterfind(f"{axis}//pt"):
         text = text_of(point)
         if code and re.fullmatch(r"-?\d+(\.\d+)?([eE][-+]?\d{1,2})?", text):
-            from situate.formats.numbers import shown  # it loads openpyxl, which only charts need here
-
             text = shown(float(text), code)
         points[point.get("idx", "")] = f"{text} {points.get(point.get('idx', ''), '')}".strip()
     return points

@@ -1,15 +1,20 @@
 """EPUB 2 and 3, in the order of the spine."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from itertools import islice
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 from situate.errors import UnreadableError
 from situate.formats.archive import Archive, DamagedPart, open_archive, resolve
 from situate.formats.builder import Builder, find_doi, find_year
+from situate.formats.css import StyleSheet
 from situate.formats.flow import Block, Heading, with_plain_headings, write
 from situate.formats.html import html_blocks, parse_html
 from situate.formats.text import decode
@@ -18,6 +23,8 @@ from situate.limits import Limits
 from situate.records import Document
 
 _ENCRYPTION = "META-INF/encryption.xml"
+_AUTHOR = {"aut", "author", "cre"}  # of MARC's roles; translators, editors and illustrators have others
+_OF_THE_FILE = re.compile("modif|conver|ops-", re.IGNORECASE)  # events that date the file, not the work
 
 
 def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
@@ -29,29 +36,75 @@ def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
         items = {item.get("id"): item for item in package.iterfind("manifest/item")}
         contents = _contents(archive, base, list(items.values()), tick)
         locked = _locked_parts(archive)
+        sheet = cache(lambda part: _style_sheet(archive, part))
         for name in dict.fromkeys(entry.get("idref") for entry in package.iterfind("spine/itemref")):
             try:
-                if name not in items:
-                    raise DamagedPart(f"{name} is not in the manifest")
-                part = resolve(base, items[name].get("href", ""))
+                item = _readable(name, items)
+                part = resolve(base, item.get("href", ""))
                 if part in locked:
                     raise UnreadableError("it is locked by DRM: use a copy without it")
-                if items[name].get("media-type", "").endswith(("jpeg", "png", "gif")):
-                    raise DamagedPart(f"{part} is a picture")
                 root = _chapter(archive.read(part), part, limits, builder)
             except DamagedPart as error:
                 builder.gap(f"a chapter is left out ({error}): fetch the book again")
                 continue
-            anchors = contents[part]
+            anchors = contents[resolve(base, items[name].get("href", ""))] | contents[part]
             blocks += [anchors.pop("")] if "" in anchors else []
-            blocks += html_blocks(root, tick, anchors)
+            links = (link for link in root.iter("link") if link.get("rel", "").lower() == "stylesheet")
+            blocks += html_blocks(
+                root, tick, anchors, [sheet(resolve(part, link.get("href", ""))) for link in islice(links, 20)]
+            )
     write(with_plain_headings(blocks), builder)
-    return builder.document(
-        title=text_of(package.find("metadata//title")),
-        authors=[text_of(name) for name in package.iterfind("metadata//creator") if name.get("role", "aut") == "aut"],
-        year=find_year(text_of(package.find("metadata//date"))),
-        doi=find_doi(" ".join(map(text_of, package.iterfind("metadata//identifier")))),
-    )
+    return builder.document(**_describe(package))
+
+
+def _describe(package: Element) -> dict[str, Any]:
+    """EPUB 2 qualifies an entry by an attribute, and EPUB 3 by a `meta` that refines it."""
+    entries: dict[str, list[Element]] = defaultdict(list)
+    refinements: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for entry in package.iterfind("metadata//*"):
+        if "refines" in entry.attrib:
+            refinements[entry.attrib["refines"].removeprefix("#"), entry.get("property", "")].append(text_of(entry))
+        else:
+            entries[entry.get("property", entry.tag).lower()].append(entry)
+
+    def qualities(entry: Element, name: str) -> set[str]:
+        given = refinements.get((entry.get("id", ""), name), []) + entry.get(name, "").split()
+        return {quality.lower() for quality in given}
+
+    titles = sorted(entries["title"], key=lambda title: "main" not in qualities(title, "title-type"))
+    authors = [name for name in entries["creator"] if _AUTHOR & (qualities(name, "role") or _AUTHOR)]
+    authors += [name for name in entries["contributor"] if _AUTHOR & qualities(name, "role")]
+    dates = [
+        date for date in entries["date"] + entries["dcterms:issued"] if not _OF_THE_FILE.search(date.get("event", ""))
+    ]
+    dates.sort(key=lambda date: ("original" not in date.get("event", ""), "publi" not in date.get("event", "")))
+    return {
+        "title": text_of(next(iter(titles), None)),
+        "authors": map(text_of, authors),
+        "year": find_year(" ".join(map(text_of, dates))),
+        "doi": find_doi(" ".join(map(text_of, entries["identifier"]))),
+    }
+
+
+def _readable(name: str | None, items: dict[str | None, Element]) -> Element:
+    """A page that is a picture, or of a foreign type, may name another to stand in for it, and that one a third."""
+    if name not in items:
+        raise DamagedPart(f"{name} is not in the manifest")
+    chain = [items[name]]
+    while len(chain) < 20 and chain[-1].get("fallback", "") in items:
+        chain.append(items[chain[-1].get("fallback", "")])
+    for wanted in ("html", "xml|text|^$"):
+        for item in chain:
+            if re.search(wanted, item.get("media-type", "").lower()):
+                return item
+    raise DamagedPart(f"{chain[0].get('href')} is a picture, or of another type that holds no text")
+
+
+def _style_sheet(archive: Archive, part: str) -> StyleSheet:
+    try:
+        return StyleSheet(archive.read(part).decode("utf-8-sig", "replace"))
+    except DamagedPart:
+        return StyleSheet("")
 
 
 def _chapter(data: bytes, part: str, limits: Limits, builder: Builder) -> Element:

@@ -1,13 +1,16 @@
 """Gathers running text into blocks. Blocks nest, as in a table's cell, until they are written to a Builder."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 
-from situate.formats.builder import Builder, is_references, one_line
+from situate.formats.builder import Builder, is_references, lowered, one_line
+from situate.formats.forms import with_choice_first
 from situate.formats.headings import listed, plain_heading
-from situate.formats.tables import Grid, Table, tabulate, texts
+from situate.formats.tables import Grid, Table, is_figure, tabulate, texts
+from situate.text.struck import seamless, standing
 
 _LONGEST_CELL = 3000  # characters; past this, a table is a page's layout
 _LOWEST_LEVEL = 6
@@ -34,6 +37,7 @@ class Cell:
     blocks: list[Block]
     columns: int = 1
     rows: int = 1
+    start: int | None = None  # its column, where the file names it
 
 
 class Flow:
@@ -51,10 +55,18 @@ class Flow:
         """The character before the next text of this paragraph."""
         return self._pieces[-1][-1:] if self._pieces else ""
 
+    def recent(self) -> str:
+        """The last few words of this paragraph."""
+        return "".join(piece[-40:] for piece in self._pieces[-20:])
+
+    def equation(self, text: str) -> None:
+        """A digit before it stays apart: 1 and 1/2 are not 11/2."""
+        self.add(" " * (self.last().isdigit() and text[:1].isdigit()) + text)
+
     def end(self) -> None:
         """Ends the paragraph."""
         if text := "".join(self._pieces).strip():
-            self.blocks.append(self.marker + text)
+            self.blocks += with_choice_first(self.marker + seamless(text))
             self.marker = ""
         self.blocks += self._after
         self._pieces, self._after = [], []
@@ -84,7 +96,9 @@ class Flow:
         pieces, start, before = self._pieces, len(self._pieces), self.last()
         yield
         if pieces is self._pieces and len(pieces) > start:
-            pieces[start:] = [style("".join(pieces[start:]), before)]
+            pieces[start:] = filter(None, [style("".join(pieces[start:]), before)])
+            if style is lowered and start > 1 and re.fullmatch(r"\^\d+[/⁄]\d+", "".join(pieces[start - 2 :])):
+                pieces[start - 2] = " " + pieces[start - 2][1:]  # a fraction, typed as a raised and a lowered digit
 
     def table(self, rows: Sequence[Sequence[Cell]], header_rows: int | None = None) -> None:
         """A table that only lays out a page is read as the blocks in its cells."""
@@ -93,7 +107,7 @@ class Flow:
         for row in rows:
             grid.row()
             for cell in row:
-                grid.cell(flatten(cell.blocks), cell.columns, cell.rows)
+                grid.cell(_cell_text(cell), cell.columns, cell.rows, cell.start)
         if header_rows is not None:
             header_rows = sum(map(bool, grid.rows[:header_rows]))
         filled = [row for row in grid.rows if row]
@@ -109,6 +123,12 @@ class Flow:
             self.put(*texts(filled.pop(0)))
             header_rows = (header_rows - 1 or None) if header_rows else header_rows
         self.put(tabulate(filled, header_rows if header_rows != len(filled) else None))
+
+
+def _cell_text(cell: Cell) -> str:
+    """A figure stands alone in its cell, without the one that was struck out for it."""
+    text = flatten(cell.blocks)
+    return kept if "~~" in text and (not (kept := standing(text)) or is_figure(kept)) else text
 
 
 def flatten(blocks: Iterable[Block]) -> str:

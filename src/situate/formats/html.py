@@ -1,7 +1,7 @@
 """HTML, as a reader sees it. Only scripts, menus, controls and hidden elements are left out."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
@@ -9,8 +9,12 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from situate.formats import markup
-from situate.formats.builder import Builder, find_doi, find_year, raised
+from situate.formats.builder import Builder
+from situate.formats.css import StyleSheet, apply_styles, roles_of
 from situate.formats.flow import Block, Code, Flow, Heading, first_title, flatten, with_plain_headings, write
+from situate.formats.forms import box
+from situate.formats.html_metadata import describe
+from situate.formats.numerals import numeral
 from situate.formats.text import decode
 from situate.formats.tree import Visit, check_depth, integer, text_of, walk
 from situate.limits import Limits
@@ -20,31 +24,22 @@ _BLOCKS = re.compile(
     "address|article|aside|blockquote|body|caption|center|dd|details|dialog|div|dl|dt|fieldset|figcaption|figure"
     "|footer|form|header|hgroup|hr|legend|li|main|menu|p|section|summary|table|tbody|td|text|textarea|th|tr"
 )
-_UNREAD = re.compile("head|title|script|style|template|nav|select|datalist|iframe|noframes|rt|rp|desc|metadata")
+_UNREAD = re.compile("head|title|script|style|template|nav|datalist|iframe|noframes|rt|rp|desc|metadata")
 _REFERENCE_CLASSES = {"references", "reflist", "ref-list", "refbegin", "bibliography", "csl-bib-body"}
-_HIDING = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_NUMERALS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+_NOT_FILLED = ("hidden", "password", "submit", "reset", "button", "image", "file", "search")
 _CONTAINER = re.compile(r"<(/?)(?:div|section|article|blockquote|ul|ol|dl|center)[\s>]", re.IGNORECASE)
 _SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe|a)(\s[^<>]*)?/>", re.IGNORECASE)
 
 
 def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
     root = parse_html(decode(path.read_bytes()), limits)
+    about = describe(root)  # before the hidden parts of the page, which may hold it, are dropped
     blocks = html_blocks(root, tick)
     builder = Builder()
     write(with_plain_headings(blocks), builder)
-    tags = [((tag.get("name") or tag.get("property", "")).lower(), tag.get("content", "")) for tag in root.iter("meta")]
-
-    def meta(*names: str) -> list[str]:
-        return next(filter(None, ([value for tag, value in tags if tag == name and value] for name in names)), [])
-
-    dates = meta("citation_publication_date", "citation_date", "dc.date", "article:published_time", "date")
-    titles = [*meta("citation_title", "dc.title"), text_of(root.find("head/title")) or first_title(blocks)]
-    return builder.document(
-        title=titles[0],
-        authors=meta("citation_author", "dc.creator", "author"),
-        year=find_year(" ".join(dates)),
-        doi=find_doi(" ".join(meta("citation_doi", "prism.doi", "dc.identifier"))),
-    )
+    about["title"] = about["title"] or first_title(blocks)
+    return builder.document(**about)
 
 
 def parse_html(text: str, limits: Limits) -> Element:
@@ -72,8 +67,14 @@ def parse_html(text: str, limits: Limits) -> Element:
     return builder.close()
 
 
-def html_blocks(root: Element, tick: Callable[[], None], anchors: Mapping[str, Heading] | None = None) -> list[Block]:
+def html_blocks(
+    root: Element,
+    tick: Callable[[], None],
+    anchors: Mapping[str, Heading] | None = None,
+    sheets: Iterable[StyleSheet] = (),
+) -> list[Block]:
     """`anchors` are headings from a table of contents, by the id of the element that they name."""
+    apply_styles(root, sheets, tick)
     reader = _Reader(anchors or {})
     walk(root, reader.visit, tick)
     reader.flow.end()
@@ -88,10 +89,12 @@ class _Reader:
 
     def visit(self, element: Element) -> Visit:
         tag, flow = element.tag, self.flow
-        roles = f"{element.get('role', '')} {element.get('epub:type', '')}".replace("doc-", "").split()
+        roles = roles_of(element)
         if anchor := self._anchors.get(element.get("id") or element.get("name", "")):
             flow.put(anchor)
-        if _UNREAD.fullmatch(tag) or "navigation" in roles or _is_hidden(element, roles):
+        if tag == "script" and element.get("type", "").startswith("math/tex"):
+            flow.equation(text_of(element))
+        if _UNREAD.fullmatch(tag) or "navigation" in roles:
             return
         self._bibliography |= "bibliography" in roles
         if flow.blocks and isinstance(flow.blocks[-1], Heading) and tag in ("ol", "ul", "div"):
@@ -114,13 +117,15 @@ class _Reader:
             yield from markup.table(element, flow)
         elif _BLOCKS.fullmatch(tag):
             yield from markup.block(element, flow)
-        elif tag in ("button", "label", "del", "s", "strike"):
-            struck = "~~" * (tag not in ("button", "label"))  # a withdrawn figure must not run into the new one
-            with flow.styled(lambda text, _: f"{struck}{text}{struck}" if struck else f" {text} "):
+        elif tag in ("button", "label"):
+            with flow.styled(lambda text, _: f" {text} "):
                 yield from markup.children(element, flow)
-        elif "noteref" in roles or re.search(r"vertical-align\s*:\s*super", element.get("style", "")):
-            with flow.styled(raised):
-                yield from markup.children(element, flow)
+        elif tag in ("input", "select"):
+            flow.add("" if "button" in roles else _filled(element))
+        elif tag == "switch":  # the same content, for programs that know its markup and for the others
+            yield from (element.findall("case[math]") or element.findall("default") or element)[:1]
+        elif "noteref" in roles or _is_note_mark(element, flow.last()):
+            yield from markup.citation(element, flow)
         else:
             yield from markup.inline(element, flow)
         self._bibliography &= "bibliography" not in roles
@@ -138,14 +143,17 @@ class _Reader:
 
     def _list(self, element: Element) -> Visit:
         flow = self.flow
-        number = integer(element.get("start"), 1)
+        step = -1 if "reversed" in element.attrib else 1
+        number = integer(element.get("start"), 1 if step > 0 else len(element.findall("li")))
         flow.end()
         for child in markup.children(element, flow):
             if child.tag == "li":
                 flow.end()
                 number = integer(child.get("value"), number)
-                flow.marker = f"{number}. " if element.tag == "ol" else "- "
-                number += 1
+                form = child.get("type") or element.get("type", "")
+                numbered = element.tag == "ol" and form != "none"
+                flow.marker = f"{numeral(number, _NUMERALS.get(form, ''))}. " if numbered else "- "
+                number += step
             yield child
             flow.marker = ""
         flow.end()
@@ -158,11 +166,19 @@ class _Reader:
             self.flow.after([description])
 
 
-def _is_hidden(element: Element, roles: list[str]) -> bool:
-    """A tab that is closed is still text, and a formula is often hidden behind a picture of itself."""
-    if "pagebreak" in roles:
-        return len(text_of(element)) < 12
-    hidden = element.get("hidden", "until-found") != "until-found" or _HIDING.search(element.get("style", ""))
-    return (
-        bool(hidden) and element.tag not in ("html", "body") and "tabpanel" not in roles and not element.findall("math")
-    )
+def _filled(field: Element) -> str:
+    kind = field.get("type", "").lower()
+    if kind in ("checkbox", "radio"):
+        return box("checked" in field.attrib)
+    chosen = (option for option in field.iter("option") if "selected" in option.attrib and option.get("value") != "")
+    value = field.get("value", "") if field.tag == "input" else ", ".join(map(text_of, chosen))
+    return f" {value} " if value and kind not in _NOT_FILLED else ""
+
+
+def _is_note_mark(element: Element, before: str) -> bool:
+    """A link to a place in a text that is raised, or that would join a number."""
+    inner = element[0] if len(element) and not (element.text or "").strip() else None
+    if element.tag == "sup":
+        return inner is not None and inner.tag == "a" and "#" in inner.get("href", "")
+    raised = inner is not None and inner.tag == "sup"
+    return element.tag == "a" and "#" in element.get("href", "") and (raised or before.isdigit())

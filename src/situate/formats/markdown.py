@@ -8,27 +8,28 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 from situate.formats.builder import find_doi, find_year, is_references, one_line
+from situate.formats.front_matter import Fields, front_matter
 from situate.formats.text import decode
 from situate.limits import Limits
 from situate.records import Document, Section
 
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=[\w\"#])(.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-_FIELD = re.compile(r"^(\w+)[ \t]*[:=](.*(?:\n[ \t-].*)*)", re.MULTILINE)
+_OWN = ("title", "author", "authors", "year", "doi")
+_DATES = ("year", "date", "published", "pubdate", "publishdate", "date_published", "created")
 
 
 def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
     text = decode(path.read_bytes())
-    front = _FRONT_MATTER.match(text)
-    fields = {name.lower(): value.strip() for name, value in _FIELD.findall(front[2])} if front else {}
-    sections = tuple(_sections(text, front.end() if front and fields else 0, tick))
+    fields, body = front_matter(text)
+    sections = tuple(_sections(text, body, tick))
     heading = sections[0].title if sections and sections[0].level == 1 else ""
     return Document(
         text,
-        title=_scalar(fields.get("title", "")) or heading,
-        authors=_names(fields.get("authors") or fields.get("author", "")),
-        year=find_year(fields.get("year") or fields.get("date", "")),
-        doi=find_doi(fields.get("doi", "")),
+        title=" ".join(_values(fields, "title")) or heading,
+        authors=tuple(_values(fields, "authors", "author")),
+        year=find_year(" ".join(_values(fields, *_DATES))),
+        doi=find_doi(" ".join(_values(fields, "doi"))),
         sections=sections,
+        metadata={name: value for name, value in fields.items() if name not in _OWN},
     )
 
 
@@ -53,15 +54,7 @@ def _sections(text: str, body: int, tick: Callable[[], None]) -> Iterator[Sectio
             yield Section(title, starts[opening.map[0]], level, references_level is not None)
 
 
-def _scalar(value: str) -> str:
-    value = one_line(value.lstrip(">|-"))
-    return value[1:-1] if value[:1] in "\"'" and value[:1] == value[-1:] else value
-
-
-def _names(value: str) -> tuple[str, ...]:
-    """One name, a [list] of names, or an indented list of names or of records with a `name`."""
-    if value.startswith("["):
-        names = re.findall(r"\"[^\"]*\"|'[^']*'|[^,\s][^,]*", value.strip("[]"))
-    else:
-        names = re.findall(r"\bname:(.*)", value) or value.split("\n")
-    return tuple(filter(None, (_scalar(name.strip()) for name in names)))
+def _values(fields: Fields, *names: str) -> list[str]:
+    """Of the first of the fields that is given."""
+    value = next((fields[name] for name in names if name in fields), [])
+    return value if isinstance(value, list) else [value]

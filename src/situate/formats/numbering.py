@@ -1,91 +1,78 @@
-"""Word's styles and automatic numbers. "Chapter 9" and "Clause 4.2" are often not in a document's text at all."""
+"""Word's automatic numbers. "Chapter 9" and "Clause 4.2" are often not in a document's text at all."""
 
 import re
+from functools import cache
 from xml.etree.ElementTree import Element
 
-from situate.formats.tree import attribute, integer
+from situate.formats.numerals import numeral
+from situate.formats.styles import Styles
+from situate.formats.symbols import drawn
+from situate.formats.tree import attribute, integer, is_on
 
-_ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
-_ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
+_LEVELS = range(9)
 
 
-class Styles:
-    def __init__(self, styles: Element, numbering: Element) -> None:
-        self._styles = {style.get("styleId", ""): style for style in styles.iterfind("style")}
+class Numbering:
+    def __init__(self, numbering: Element, styles: Styles) -> None:
+        self._styles = styles
         self._lists = {entry.get("numId", ""): entry for entry in numbering.iterfind("num")}
         self._schemes = {entry.get("abstractNumId", ""): entry for entry in numbering.iterfind("abstractNum")}
-        self._counts: dict[str, dict[int, int]] = {}  # by scheme, then level
+        self._defining = {attribute(scheme, "styleLink"): scheme for scheme in self._schemes.values()}
+        self._counts: dict[Element, dict[int, int]] = {}  # by scheme, then level
         self._started: set[tuple[str, int]] = set()
-
-    def name(self, paragraph: Element) -> str:
-        """The name of a built-in style is English in every language, unlike its id."""
-        style = attribute(paragraph, "pPr/pStyle")
-        return (attribute(self._styles.get(style), "name") or style).lower()
-
-    def value(self, element: Element, path: str) -> str:
-        """A property of a paragraph or a run, set directly or by the styles that it is based on."""
-        found = attribute(element, path)
-        style = attribute(element, "pPr/pStyle" if element.tag == "p" else "rPr/rStyle")
-        for _ in range(20):  # styles can be based on each other in a circle
-            if found or style not in self._styles:
-                break
-            found, style = attribute(self._styles[style], path), attribute(self._styles[style], "basedOn")
-        return found
-
-    def level(self, paragraph: Element) -> int | None:
-        """The level of a heading, or None for other text."""
-        name = self.name(paragraph)
-        if found := re.fullmatch(r"heading ?([1-9])|title", name):
-            return int(found[1] or 1)
-        outline = integer(self.value(paragraph, "pPr/outlineLvl"), 9)
-        return outline + 1 if outline < 9 else None
+        self._definition = cache(self._define)
 
     def label(self, paragraph: Element) -> str:
         """Counts a paragraph, and returns its number or bullet with a space after it."""
-        name = self.value(paragraph, "pPr/numPr/numId")
+        name = self._styles.value(paragraph, "pPr/numPr/numId")
         if name not in self._lists:
             return ""
-        level = integer(self.value(paragraph, "pPr/numPr/ilvl"), 0)
-        counts = self._counts.setdefault(attribute(self._lists[name], "abstractNumId"), {})
-        restart = attribute(self._lists[name], f"lvlOverride[@ilvl='{level}']/startOverride")
-        if restart and (name, level) not in self._started:
+        level = self._level(paragraph, name)
+        counts = self._counts.setdefault(self._scheme(name), {})
+        if self._override(name, level) and (name, level) not in self._started:
             self._started.add((name, level))
-            counts[level] = integer(restart, 1)
-        else:
-            counts[level] = counts[level] + 1 if level in counts else self._start(name, level)
-        for deeper in range(level + 1, 9):
-            counts.pop(deeper, None)
+            counts.pop(level, None)
+        counts[level] = counts[level] + 1 if level in counts else self._start(name, level)
+        for deeper in [deeper for deeper in counts if deeper > level]:
+            if level < integer(attribute(self._definition(name, deeper), "lvlRestart"), deeper):
+                del counts[deeper]
 
         def number(field: re.Match[str]) -> str:
             shown = int(field[1]) - 1
             count = counts.setdefault(shown, self._start(name, shown))
-            legal = definition is not None and definition.find("isLgl") is not None
-            return _numeral(count, "decimal" if legal else attribute(self._definition(name, shown), "numFmt"))
+            form = attribute(self._definition(name, shown), ".//numFmt")
+            return numeral(count, "decimal" if is_on(definition, "isLgl") and form != "decimalZero" else form)
 
         definition = self._definition(name, level)
+        text = attribute(definition, "lvlText")[:100]
         if attribute(definition, "numFmt") == "bullet":
-            return "- "
-        return re.sub("%([1-9])", number, attribute(definition, "lvlText")[:100]) + " "
+            mark = drawn(text, attribute(definition, "rPr/rFonts", "ascii"))
+            return f"{mark} " if mark in ("☑", "☒", "✗") else "- "
+        return re.sub("%([1-9])", number, text) + " "
+
+    def _level(self, paragraph: Element, name: str) -> int:
+        """A level may name the style that it numbers, in place of the style naming its level."""
+        if not attribute(paragraph, "pPr/numPr/ilvl"):
+            named = {attribute(self._definition(name, level), "pStyle"): level for level in _LEVELS}
+            for style in self._styles.lineage(attribute(paragraph, "pPr/pStyle")):
+                if style.get("styleId") in named:
+                    return named[style.attrib["styleId"]]
+        return min(integer(self._styles.value(paragraph, "pPr/numPr/ilvl"), 0), _LEVELS[-1])
+
+    def _scheme(self, name: str) -> Element:
+        """A list style keeps its levels in one scheme, to which the others only point."""
+        scheme = self._schemes.get(attribute(self._lists[name], "abstractNumId"), self._lists[name])
+        if link := attribute(scheme, "numStyleLink"):
+            entry = self._lists.get(attribute(next(self._styles.lineage(link), None), "pPr/numPr/numId"))
+            return self._defining.get(link, self._schemes.get(attribute(entry, "abstractNumId"), scheme))
+        return scheme
+
+    def _override(self, name: str, level: int) -> str:
+        return attribute(self._lists[name], f"lvlOverride[@ilvl='{level}']/startOverride")
 
     def _start(self, name: str, level: int) -> int:
-        return integer(attribute(self._definition(name, level), "start"), 1)
+        return integer(self._override(name, level) or attribute(self._definition(name, level), "start"), 1)
 
-    def _definition(self, name: str, level: int) -> Element | None:
-        entry = self._lists[name]
-        scheme = self._schemes.get(attribute(entry, "abstractNumId"), entry)
-        found = entry.findall(f"lvlOverride/lvl[@ilvl='{level}']") or scheme.findall(f"lvl[@ilvl='{level}']")
-        return found[0] if found else None
-
-
-def _numeral(number: int, form: str) -> str:
-    text = str(number)
-    if form == "none":
-        return ""
-    if form.endswith("Letter") and 0 < number < 800:
-        text = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
-    elif form.endswith("Roman") and 0 < number < 4000:
-        text = ""
-        for letters, value in _ROMAN.items():
-            count, number = divmod(number, value)
-            text += letters * count
-    return text.upper() if form.startswith("upper") else text.zfill(2 if form == "decimalZero" else 0)
+    def _define(self, name: str, level: int) -> Element:
+        path = f"lvl[@ilvl='{level}']"
+        return [*self._lists[name].findall(f"lvlOverride/{path}"), *self._scheme(name).findall(path), Element("lvl")][0]

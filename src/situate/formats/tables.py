@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
 Row = dict[int, str]  # by column; only cells with text, and "" where a merged cell reaches
 
@@ -13,6 +13,7 @@ _YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/](?:19|20)?\d\d)?")
 _MOST_HEADER_ROWS = 4
 _WIDEST_SPAN = 100
 _LONGEST_LABEL = 200
+_FEW_ROWS = 30  # two longer lists are of one length only if they are one list
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ class Grid:
         self.rows.append({column: text for column, (_, text) in self._above.items() if text})
         self._column = 0
 
-    def cell(self, text: str, columns: int = 1, rows: int = 1) -> None:
+    def cell(self, text: str, columns: int = 1, rows: int = 1, start: int | None = None) -> None:
+        self._column = max(self._column, start or 0)
         while self._column in self._above:
             self._column += 1
         row = self.rows[-1]
@@ -76,9 +78,13 @@ def tabulate(rows: Sequence[Row], header_rows: int | None = None) -> Table:
     return Table(cells, count)
 
 
-def sheet_blocks(rows: Sequence[Row]) -> Iterator[str | Table]:
-    """A sheet as its titles, tables and notes. Blank rows are given too: they may part two tables."""
-    for part in _parts(rows):
+def sheet_blocks(rows: Sequence[Row], cuts: Sequence[int] = ()) -> Iterator[str | Table]:
+    """A sheet as its titles, tables and notes. Blank rows are given too: they may part two tables.
+
+    `cuts` are the columns at which the file itself says that a table starts beside another.
+    """
+    columns = (side for strip in _cut(rows, cuts) for side in _side_by_side(strip))
+    for part in (part for column in columns for part in _tables(column)):
         width = max(map(len, part))
         start, end = 0, len(part)
         while start < end and (end == 1 or _is_caption(part[start], width)):
@@ -89,6 +95,85 @@ def sheet_blocks(rows: Sequence[Row]) -> Iterator[str | Table]:
         if start < end:
             yield tabulate(part[start:end])
         yield from (texts(row)[0] for row in part[end:])
+
+
+def _tables(rows: Sequence[Row]) -> Iterator[list[Row]]:
+    """Tables may stand side by side above or below a wider one."""
+    parts = list(_parts(rows))
+    if len(parts) == 1:
+        return iter(parts)
+    return (table for part in parts for side in _side_by_side(part) for table in _parts(side))
+
+
+def _side_by_side(rows: Sequence[Row]) -> list[Sequence[Row]]:
+    """Parts a sheet at the empty columns that have a table of its own on their right. Others only space one table."""
+    filled = sorted({column for row in rows for column, text in row.items() if text})
+    starts = [column for before, column in pairwise(filled) if column > before + 1]
+    if not starts or len(starts) > _WIDEST_SPAN:
+        return [rows]
+    strips = [[row for row in strip.items() if any(row[1].values())] for strip in _strips(rows, starts)]
+    pairs = zip(starts, pairwise(strips), strict=True)
+    return _cut(rows, [start for start, (left, right) in pairs if _are_two_tables(dict(left), dict(right))])
+
+
+def _strips(rows: Sequence[Row], cuts: Sequence[int]) -> list[dict[int, Row]]:
+    """The rows of each strip by their number. Each strip's columns count from its cut."""
+    strips: list[dict[int, Row]] = [{} for _ in range(len(cuts) + 1)]
+    for number, row in enumerate(rows):
+        for column, text in row.items():
+            strip = bisect_right(cuts, column)
+            strips[strip].setdefault(number, {})[column - cuts[strip - 1] if strip else column] = text
+    return strips
+
+
+def _cut(rows: Sequence[Row], cuts: Sequence[int]) -> list[Sequence[Row]]:
+    return [spaced(strip) for strip in _strips(rows, cuts)] if cuts else [rows]
+
+
+def spaced(rows: Mapping[int, Row]) -> list[Row]:
+    """Rows in their order. One blank row stands for each run of them, and the first column in use becomes 0."""
+    rows = {number: row for number, row in rows.items() if any(row.values())}
+    left = min(map(min, rows.values()), default=0)
+    listed: list[Row] = []
+    for number in sorted(rows):
+        listed += [] if number - 1 in rows else [{}]
+        listed.append({column - left: text for column, text in rows[number].items()} if left else rows[number])
+    return listed
+
+
+def _are_two_tables(left: dict[int, Row], right: dict[int, Row]) -> bool:
+    """The right one must name its own rows. Then either's titles, totals, height or header tell it from the other."""
+    one, other = ({n: texts(row) for n, row in side.items() if len(texts(row)) > 1} for side in (left, right))
+    if len(one) < 2 or len(other) < 2:
+        return False
+    keys = [right[number].get(0, "") for number in other]
+    if sum(map(_is_name, keys)) < 0.8 * len(keys):
+        return False
+    (top, head), (other_top, other_head) = (next(iter(side.items())) for side in (one, other))
+    bodies = [
+        [row for number, row in side.items() if number > first] for side, first in ((left, top), (right, other_top))
+    ]
+    figures = all(
+        any(is_figure(text) and not _is_date(text) for row in body[:20] for text in row.values()) for body in bodies
+    )
+    if head[0] == other_head[0] or (min(right) < other_top and min(left) < top and figures):
+        return True
+    unbroken = len(other) > 0.8 * (max(other) - other_top + 1)
+    if unbroken and (top != other_top or max(right) > max(left) or max(left) > max(right) + (not figures)):
+        return True
+    return (
+        figures and len(other) <= _FEW_ROWS and all(len({row[0] for row in s.values()}) == len(s) for s in (one, other))
+    )
+
+
+def _is_name(text: str) -> bool:
+    """A word, a date or a year, and no figure with a unit or a sign that one is missing."""
+    if _is_date(text) or _YEAR.fullmatch(text):
+        return True
+    figure = re.fullmatch(
+        r"\W*(?:[A-Z]{3} )?\W*\d[\d.,]*(?: ?\w{1,3})?|n[./]? ?[ams]\.?|nil|none|null", text, re.IGNORECASE
+    )
+    return any(map(str.isalpha, text)) and not figure
 
 
 def _is_caption(row: Row, width: int) -> bool:
@@ -152,7 +237,10 @@ def _header_rows(rows: Sequence[Row], columns: list[int]) -> int:
 
 
 def _same_form(first: Row, second: Row) -> bool:
-    def is_date(text: str) -> bool:
-        return bool(re.match(r"\d+([-/.])\d+\1\d+|\d{4}-\d\d", text))
+    return all(
+        _is_date(text) == _is_date(second.get(column, text)) for column, text in first.items() if is_figure(text)
+    )
 
-    return all(is_date(text) == is_date(second.get(column, text)) for column, text in first.items() if is_figure(text))
+
+def _is_date(text: str) -> bool:
+    return bool(re.match(r"\d+([-/.])\d+\1\d+|\d{4}-\d\d", text))

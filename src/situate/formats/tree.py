@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from html.entities import html5
-from xml.etree.ElementTree import Element, SubElement
+from xml.etree.ElementTree import Element, SubElement, TreeBuilder, XMLParser
 
 from lxml import etree
 
@@ -13,6 +13,7 @@ from situate.limits import Limits
 
 Visit = Iterator[Element]
 
+_CHUNK = 2**13
 _DEEPEST = 2048  # where libxml2 itself stops
 _ENTITY = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&([A-Za-z_][\w.:-]{0,40});", re.DOTALL)
 
@@ -48,6 +49,37 @@ def _parse(source: io.BytesIO, limits: Limits) -> Element:
     return stack[0][0]
 
 
+def stream(data: bytes, depth: int) -> Iterator[Element]:
+    """The root's children (`depth` 1) or theirs (2), with their namespaces, for a part too large to hold as a tree.
+
+    Unlike `parse_xml`, it runs no Python for each element. It raises SyntaxError as that does.
+    """
+    if any("<!ENTITY".encode(encoding) in data for encoding in ("ascii", "utf-16-le")):
+        raise SyntaxError("it declares entities")
+    builder = TreeBuilder()
+    holder = builder.start("", {})  # through which the tree is seen while it grows
+    parser = XMLParser(target=builder)
+    for start in range(0, len(data) + _CHUNK, _CHUNK):
+        unfinished = start < len(data)
+        try:
+            parser.feed(data[start : start + _CHUNK]) if unfinished else parser.close()
+        except (LookupError, ValueError) as error:
+            raise SyntaxError("its encoding is not known") from error
+        for root in holder:
+            parents = [root] if depth == 1 else root[:]
+            for parent in parents:
+                done = slice(-1 if unfinished and parent is parents[-1] else None)
+                yield from parent[done]
+                del parent[done]
+            del root[: -1 if depth > 1 else 0]
+
+
+def without_namespaces(element: Element) -> Element:
+    for inner in element.iter():
+        inner.tag = _local(inner.tag)
+    return element
+
+
 def walk(root: Element, visit: Callable[[Element], Visit], tick: Callable[[], None]) -> None:
     """`visit` is written as if it were recursive: it yields each child that it wants visited, and then resumes."""
     stack = [visit(root)]
@@ -73,6 +105,12 @@ def attribute(element: Element | None, path: str, name: str = "val") -> str:
     """An attribute of the first match of `path`, or the empty string."""
     found = None if element is None else element.find(path)
     return "" if found is None else found.get(name, "")
+
+
+def is_on(element: Element, path: str) -> bool:
+    """An Office switch, which is on unless it says otherwise."""
+    found = element.find(path)
+    return found is not None and found.get("val") not in ("0", "false", "off")
 
 
 def integer(text: str | None, default: int) -> int:

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 
 from situate.formats import markup
 from situate.formats.builder import Builder
+from situate.formats.equations import mathml
 from situate.formats.flow import Flow, first_title, write
 from situate.formats.html import html_blocks
 from situate.formats.jats import is_jats, read_jats
@@ -25,16 +26,26 @@ def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
     if root.tag == "html":
         flow.put(*html_blocks(root, tick))
     else:
+        markup.strike(root, _is_struck)
         running: set[Element] = set()
         walk(root, lambda element: _visit(element, flow, running), tick)
+    flow.end()
     builder = Builder()
     write(flow.blocks, builder)
     return builder.document(title=text_of(root.find("title")) or first_title(flow.blocks))
 
 
+def _is_struck(element: Element) -> bool:
+    """As TEI and DocBook mark it. A bare <strike> is as likely to be an option's price."""
+    return element.tag == "del" or element.get("role", element.get("rend")) == "strikethrough"
+
+
 def _visit(element: Element, flow: Flow, running: set[Element]) -> Visit:
     """With no schema to go by, an element is inline where it stands in running text. Records keep their attributes."""
     mixed = any(text and text.strip() for text in [element.text, *(child.tail for child in element)])
+    if element.tag == "math" and element.find("*") is not None:
+        flow.equation(mathml(element))
+        return
     if element.tag in ("table", "informaltable") and (element.findall(".//td") or element.findall(".//entry")):
         yield from markup.table(element, flow)
         return

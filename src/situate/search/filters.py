@@ -53,7 +53,7 @@ def check(conditions: Sequence[Condition], documents: Sequence[Stored]) -> None:
             _check_type(name, value, documents)
     if unknown := {name for name, _, _ in conditions if name.lower() not in FIELDS}:
         known = {name for stored in documents for name in stored.entry.metadata}
-        if unknown := unknown - known:
+        if unknown := {name for name in unknown - known if name.lower() not in known}:
             fields = ", ".join([*FIELDS, *sorted(known)[:20]])
             raise SituateError(f"no document has a field {min(unknown)!r}: filter on one of {fields}")
 
@@ -81,7 +81,7 @@ def _folded(text: str) -> str:
 
 
 def _values(name: str, entry: Entry) -> list[Any]:
-    given = entry.metadata.get(name)
+    given = entry.metadata.get(name, entry.metadata.get(name.lower()))
     own = _OWN[name.lower()](entry) if name.lower() in _OWN else []
     return own + (given if isinstance(given, list) else [given])
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from situate.records import Document, Passage
 from situate.text.sentences import sentences
+from situate.text.struck import blanked
 
 VERSION = 3  # of splitting and of the term analyser: documents stored by an older one are redone
 SIZE = 500  # characters, at most
@@ -51,7 +52,7 @@ def split(document: Document, language: str, size: int = SIZE) -> list[Passage]:
 
 def content(passage: Passage) -> str:
     """What models and terms read of a passage: its rows under their header, with white space evened."""
-    return " ".join(f"{passage.header or ''} {passage.text}".split())
+    return " ".join(blanked(f"{passage.header or ''} {passage.text}").split())
 
 
 def heading(title: str, passage: Passage) -> str:
@@ -70,6 +71,6 @@ def _labels(document: Document) -> Iterator[tuple[str, bool]]:
 
 
 def in_context(title: str, passage: Passage) -> str:
-    """The passage exactly as it is, after its heading and its table's header."""
+    """The passage character for character, with spaces for what is struck, after its heading and its table's header."""
     lead = " ".join(filter(None, (heading(title, passage), passage.header)))
-    return f"{lead}: {passage.text}" if lead else passage.text
+    return blanked(f"{lead}: {passage.text}" if lead else passage.text)

@@ -6,13 +6,19 @@ from itertools import pairwise
 
 from sentencex import get_sentence_boundaries
 
+from situate.text.struck import blanked
+
 _BLOCK = re.compile(r"^[ \t]*\|.*|(?:^(?![ \t]*\|)[^\S\n]*\S.*\n?)+", re.MULTILINE)  # a table row, or a paragraph
 _BREAKS = [re.compile(rf"(?s).*{at}") for at in (r"\n", r"[;:]\s|.*[；：]", r",\s|.*[，、]", r"\s")]
 _STRETCH = 20_000  # the segmenter is handed no more at once
 
 
 def sentences(text: str, language: str, longest: int) -> Iterator[tuple[int, int]]:
-    """Spans that hold every character but white space. One past `longest` is split, at a line or clause if it can."""
+    """Spans that hold every character but white space. One past `longest` is split, at a line or clause if it can.
+
+    Struck text counts as white space, so no span starts or ends in it.
+    """
+    text = blanked(text)
     for block in _BLOCK.finditer(text):
         if block[0].lstrip(" \t").startswith("|"):
             yield from _pieces(text, *block.span(), longest)

@@ -1,0 +1,138 @@
+"""What a page's styles do to its text: they hide it, strike it, raise it, number it or set it in a symbol font."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from situate.formats.markup import strike
+from situate.formats.symbols import drawn, is_symbolic
+from situate.formats.tree import Visit, text_of, walk
+
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
+_DECLARATION = re.compile(
+    r"(?:^|;)\s*+(display|visibility|text-decoration|vertical-align|font-family|list-style)(?:-line|-type)?\s*:([^;!]*)"
+)
+_COMPOUND = re.compile(r"(?:[\w-]+|\*)?(?:[.#][\w-]+)*")
+_NAME = re.compile(r"[.#]?[\w-]+")
+_LIST_TYPES = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A", "lower-roman": "i"}
+_LIST_TYPES |= {"upper-roman": "I", "decimal": "1", "none": "none"}
+_SHIFTS = {"super": "sup", "sub": "sub"}
+_MOST_RULES = 200  # for one name, so that a page's time does not grow with its size times its styles'
+
+
+class _Rule(NamedTuple):
+    weight: tuple[int, ...]  # the specificity, then the order
+    names: set[str]
+    ancestors: Counter[str]
+    declarations: dict[str, str]
+
+
+class StyleSheet:
+    """Knows selectors of tags, classes and ids, and of those of ancestors. Rules under @media are passed over."""
+
+    def __init__(self, text: str) -> None:
+        self.shown: set[str] = set()  # classes and ids that some rule displays, if only on a click or a wide screen
+        self._rules: dict[str, list[_Rule]] = defaultdict(list)
+        for order, (selectors, body, nested) in enumerate(_rules(text)):
+            declarations = _declarations(body)
+            for selector in selectors.split(",") if declarations else ():
+                compounds = selector.replace(">", " ").split() or ["*"]
+                names = _NAME.findall(compounds[-1])
+                if declarations.get("display", "none") != "none" or declarations.get("visibility") == "visible":
+                    self.shown.update(name for name in names if name[0] in ".#")
+                if names and not nested and all(map(_COMPOUND.fullmatch, compounds)):
+                    ancestors = Counter(_NAME.findall(" ".join(compounds[:-1])))
+                    weight = (selector.count("#"), selector.count("."), len(compounds), order)
+                    self._rules[names[-1]].append(_Rule(weight, set(names), ancestors, declarations))
+
+    def matching(self, names: set[str], ancestors: Counter[str]) -> Iterator[_Rule]:
+        for name in names:
+            for rule in self._rules.get(name, [])[-_MOST_RULES:]:
+                if rule.names <= names and all(ancestors[above] >= count for above, count in rule.ancestors.items()):
+                    yield rule
+
+
+def apply_styles(root: Element, linked: Iterable[StyleSheet], tick: Callable[[], None]) -> None:
+    """Rewrites the tree, so that its tags and text say what the styles did."""
+    own = (style.text or "" for style in root.iter("style") if "print" not in style.get("media", ""))
+    sheets = [*linked, StyleSheet("\n".join(own))]
+    scripted = any("json" not in script.get("type", "") for script in root.iter("script"))
+    ancestors: Counter[str] = Counter()
+    fonts = [""]
+
+    def visit(element: Element) -> Visit:
+        names = {element.tag, "#" + element.get("id", ""), *("." + name for name in element.get("class", "").split())}
+        style = {"text-decoration": "line-through"} if element.tag in ("del", "s", "strike") else {}
+        for rule in sorted((rule for sheet in sheets for rule in sheet.matching(names, ancestors)), key=_weight):
+            style |= rule.declarations
+        if style and (scripted or any(names & sheet.shown for sheet in sheets)):  # a closed panel is still text
+            style = {name: value for name, value in style.items() if name not in ("display", "visibility")}
+        style |= _declarations(element.get("style", ""))
+        if _is_hidden(element, style):
+            element.tag, element.text, element[:] = "template", None, []
+        elif element.tag != "head":
+            _restyle(element, style)
+            font = (style.get("font-family") or element.get("face") or fonts[-1]).partition(",")[0].strip("\"' ")
+            fonts.append(font)
+            ancestors.update(names)
+            yield from element
+            ancestors.subtract(names)
+            if is_symbolic(fonts.pop()):
+                element.text = drawn(element.text or "", font)
+                for child in element:
+                    child.tail = drawn(child.tail or "", font)
+            if "line-through" in style.get("text-decoration", ""):
+                element.set("struck", "")
+
+    walk(root, visit, tick)
+    strike(root, lambda element: "struck" in element.attrib)
+
+
+def roles_of(element: Element) -> list[str]:
+    return f"{element.get('role', '')} {element.get('epub:type', '')}".replace("doc-", "").split()
+
+
+def _weight(rule: _Rule) -> tuple[int, ...]:
+    return rule.weight
+
+
+def _rules(text: str) -> Iterator[tuple[str, str, bool]]:
+    """Each rule's selectors and body, and whether it stands inside another."""
+    opened: list[str] = []
+    parts = re.split("([{}])", _COMMENT.sub("", text))
+    for before, brace in zip(parts[::2], parts[1::2], strict=False):
+        if brace == "{":
+            opened.append(before.rpartition(";")[2])
+        elif opened:
+            yield opened.pop(), before, bool(opened)
+
+
+def _declarations(text: str) -> dict[str, str]:
+    return {name: value.strip() for name, value in _DECLARATION.findall(text.lower())} if text else {}
+
+
+def _is_hidden(element: Element, style: dict[str, str]) -> bool:
+    """A tab that is closed is still text, and a formula is often hidden behind a picture of itself."""
+    if not style and not element.attrib:
+        return False
+    roles = roles_of(element)
+    if "pagebreak" in roles:
+        return len(text_of(element)) < 12
+    hidden = element.get("hidden", "until-found") != "until-found" or style.get("display") == "none"
+    kept = element.tag in ("html", "head", "body", "math") or {"tabpanel", "footnote", "endnote"} & set(roles)
+    return (hidden or style.get("visibility") == "hidden") and not kept and element.find("math") is None
+
+
+def _restyle(element: Element, style: dict[str, str]) -> None:
+    if shift := _SHIFTS.get(style.get("vertical-align", "")):
+        if element.tag in ("span", "font", "small", "i", "b", "em", "strong"):
+            element.tag = shift
+        elif element.tag == "a":
+            element.set("role", "noteref")
+    if element.tag == "ol":
+        for word in style.get("list-style", "").split():
+            element.set("type", _LIST_TYPES.get(word, element.get("type", "1")))
+    if len(element) == 2 and element[0].find("math") is not None and element[1].get("aria-hidden") == "true":
+        del element[1]  # KaTeX draws each formula a second time
