@@ -4,14 +4,19 @@ BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 TORCH := torch==2.13.0
 unexport PYTHONDONTWRITEBYTECODE  # without its cache, importing torch takes half a minute
 
-.PHONY: demo test lint graphs
+.PHONY: demo models test lowest lint graphs
 
 demo: .venv-demo/ready
 	.venv-demo/$(BIN)/situate ask "How many people were randomised?" examples/knee-trial.md --index .venv-demo/index.sqlite
 
-test: .venv/ready
+models: .venv/ready
 	.venv/$(BIN)/situate models fetch
+
+test: models
 	OMP_NUM_THREADS=1 .venv/$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+lowest: models .venv-lowest/ready
+	OMP_NUM_THREADS=1 .venv-lowest/$(BIN)/pytest -p no:cacheprovider tests/test_smoke.py tests/release
 
 lint: .venv/ready
 	.venv/$(BIN)/ruff check .
@@ -31,4 +36,12 @@ graphs: .venv/ready
 	$(PYTHON) -m venv .venv
 	.venv/$(BIN)/pip install --quiet --no-compile $(TORCH) uv
 	.venv/$(BIN)/uv pip install --quiet --native-tls --python .venv --editable ".[dev]"
+	touch $@
+
+# The oldest release of each dependency that pyproject.toml allows, of those that come as a wheel.
+.venv-lowest/ready: .venv/ready
+	$(PYTHON) -m venv --clear --without-pip .venv-lowest
+	.venv/$(BIN)/uv pip install --quiet --native-tls --python .venv-lowest --resolution lowest-direct \
+		--only-binary :all: --requirement pyproject.toml $(addprefix --extra ,ledger server mcp langchain llm)
+	.venv/$(BIN)/uv pip install --quiet --native-tls --python .venv-lowest --editable . pytest hypothesis httpx
 	touch $@

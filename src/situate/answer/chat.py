@@ -126,6 +126,12 @@ class Chat:
                 raise
             except (openai.APIConnectionError, ValueError, AttributeError, TypeError):  # cut, or not this protocol
                 ending = ""
+            except (openai.APIError, TimeoutError, SituateError):
+                raise
+            except Exception as error:  # an older client lets its HTTP library's errors through
+                if "Timeout" in type(error).__name__:
+                    raise TimeoutError from None
+                ending = ""
         if _was_cut(messages, tokens):
             raise self._too_long()
         said = text.rpartition("</think>")[2].partition("<think>")[0].strip()
