@@ -220,12 +220,14 @@ class Library:
         with self._store.reading() as index:
             entries, settings = [stored.entry for stored in self._shelves.documents(index)], Settings.of(index)
             encoder = self._shelves.encoder(settings).fingerprint
+            unembedded = index.count_unembedded(encoder, *settings.stand_ins(encoder))
             return {
                 "index": str(self.file),
                 "format": VERSION,
                 "documents": sum(bool(entry.characters) or entry.doc != entry.path for entry in entries),
                 "passages": sum(entry.passages for entry in entries),
-                "unembedded": index.count_unembedded(encoder),
+                "unembedded": unembedded,
+                "outdated": index.count_unembedded(encoder) - unembedded,
                 "settings": vars(settings).copy(),
                 "roots": list(index.roots()),
                 "bookmarks": {entry.doc: entry.bookmark for entry in entries if entry.bookmark},

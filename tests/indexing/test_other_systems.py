@@ -67,3 +67,27 @@ def test_an_index_on_a_network_share_has_a_uri_that_sqlite_takes(tmp_path):
         with closing(sqlite3.connect(paths.uri(share), uri=True)) as db:
             db.execute("CREATE TABLE t (x)")
         assert (tmp_path / "index").exists()
+
+
+def test_terms_are_found_where_sqlite_cuts_joined_blobs_at_a_zero(library, monkeypatch):
+    class Joined(list):
+        """group_concat as in SQLite 3.36 and older."""
+
+        def step(self, value, separator=","):
+            self.append(value.decode("latin-1").partition("\0")[0] if isinstance(value, bytes) else str(value))
+            self.separator = separator
+
+        def finalize(self):
+            return self.separator.join(self)
+
+    def connect(*arguments, real=sqlite3.connect, **options):
+        db = real(*arguments, **options)
+        for count in (1, 2):
+            db.create_aggregate("group_concat", count, Joined)
+        return db
+
+    monkeypatch.setattr(sqlite3, "connect", connect)
+    for name, text in {"a": "Otters hold hands.", "b": "Rain fell.", "c": "Otters swim."}.items():
+        library.add(name, text)
+    hits = library.search("otters", fast=True, explain=True)
+    assert {hit.doc for hit in hits if hit.explanation["terms"] > 0} == {"a", "c"}

@@ -42,12 +42,13 @@ def is_whole(library):
 
 def test_its_index_opens_whole_and_stays_so_when_it_is_brought_up_to_date(released, monkeypatch):
     assert is_whole(released)
+    assert released.status()["unembedded"] == 0  # its vectors stand in for those of any newer adapter
     (released.file.with_name("files") / "drafts").mkdir()
     (released.file.with_name("files") / "drafts/excluded.txt").write_text("A draft.")
     monkeypatch.setattr(formats, "version", lambda _: "a newer one")
     changes = released.index()
     assert (changes.added, changes.removed, changes.skipped) == (0, 0, ())
-    assert released.status()["unembedded"] == 0
+    assert released.status()["outdated"] == released.status()["unembedded"] == 0
     assert is_whole(released)
 
 

@@ -24,6 +24,8 @@ def run(args: Namespace) -> int:
         terminal.emit(status)
         return 0
     waiting = f", {status['unembedded']:,} not embedded yet" if status["unembedded"] else ""
+    if status["outdated"]:
+        waiting += f", {status['outdated']:,} with an earlier release's vectors: `situate index` renews them"
     lines = [
         ("index", status["index"]),
         ("holds", f"{status['documents']:,} documents, {status['passages']:,} passages{waiting}"),

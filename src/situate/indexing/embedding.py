@@ -32,17 +32,20 @@ def embed_missing(
     within: Within,
     chosen: Chosen | None = None,
     cluster: "Cluster | None" = None,
+    renew: bool = False,
 ) -> None:
-    """A run that is stopped goes on from its last commit."""
+    """A run that is stopped goes on from its last commit. With `renew`, a stand-in's vectors are replaced too."""
     name = encoder.fingerprint
+    stand_ins = settings.stand_ins(name)
+    enough = (name,) if renew else (name, *stand_ins)
     with store.reading() as index:
-        documents = index.unembedded(name, within)
+        documents = index.unembedded(within, *enough)
     if chosen:
         documents = [(id, title, len(chosen[id])) for id, title, _ in documents if id in chosen]
     if not documents:
         return
     with bar("Embedding", sum(count for _, _, count in documents)) as advance:
-        batches, ahead = tee(_batches(store, deque(documents), name, Layout.of(settings, encoder), chosen, advance))
+        batches, ahead = tee(_batches(store, deque(documents), enough, Layout.of(settings, encoder), chosen, advance))
         windows = (list(batch.values()) for batch, _ in ahead)
         results: Iterable[Iterable[np.ndarray]]
         if cluster:
@@ -57,14 +60,17 @@ def embed_missing(
             with store.writing() as index:
                 if Settings.of(index) != settings:  # whoever changed them embeds everything
                     return
-                index.put_vectors(vectors, name)
-                index.mark_embedded([id for id in finished if not index.missing_vectors(id, name)], name)
+                index.put_vectors(vectors, name, *stand_ins)
+                index.mark_embedded(whole := {id for id in finished if not index.missing_vectors(id, name)}, name)
+                for id in set(finished) - whole if stand_ins else ():
+                    if not index.missing_vectors(id, name, *stand_ins):
+                        index.mark_embedded([id], stand_ins[0])
 
 
 def _batches(
     store: Store,
     documents: deque[tuple[int, str, int]],
-    name: str,
+    encoders: tuple[str, ...],
     layout: Layout,
     chosen: Chosen | None,
     advance: Advance,
@@ -88,7 +94,7 @@ def _batches(
                     done.add(key)
                 else:
                     id, title, count = documents.popleft()
-                    missing, done = index.missing_vectors(id, name), set()
+                    missing, done = index.missing_vectors(id, *encoders), set()
                     keys = {number: missing[number] for number in chosen[id] & missing.keys()} if chosen else missing
                     windows = layout.windows(title, index.passages(id)) if keys else []
                     waiting += ((key, windows[number]) for number, key in sorted(keys.items()))

@@ -69,7 +69,8 @@ class Indexer:
             changes = Changes(unchanged=found.unchanged, skipped=tuple(sorted(found.skipped, key=lambda s: s.doc)))
         else:
             changes, settings = self._update(paths, exclude, change, retry, within, cluster)
-        self._embed(settings, within, PATIENCE, cluster=cluster)
+        for renew in (False, True):  # first what has no vector at all
+            self._embed(settings, within, PATIENCE, cluster=cluster, renew=renew)
         return replace(changes, unread=unread.tally(found.unread, self._store.file))
 
     def ensure(self, paths: Sequence[str]) -> None:
@@ -231,17 +232,19 @@ class Indexer:
         patience: float,
         chosen: Chosen | None = None,
         cluster: "Cluster | None" = None,
+        renew: bool = False,
     ) -> None:
         """With no patience, the work is left to another process that is at it."""
         encoder = self._encoder(settings)
+        stand_ins = () if renew else settings.stand_ins(encoder.fingerprint)
         with self._store.reading() as index:
-            if not index.unembedded(encoder.fingerprint, within):
+            if not index.unembedded(within, encoder.fingerprint, *stand_ins):
                 return
         if not patience and self._store.is_busy():
             return
         with self._store.embedding(patience) as alone:
             if alone or patience:
-                embed_missing(self._store, encoder, settings, within, chosen, cluster)
+                embed_missing(self._store, encoder, settings, within, chosen, cluster, renew)
 
     def _warn_of(self, skipped: Sequence[Skip]) -> None:
         news = [skip for skip in skipped if skip not in self._told]

@@ -11,6 +11,9 @@ from situate.store.writer import Writer
 from situate.text import passages
 
 LONG_PASSAGE = 1000  # characters; a shorter passage is about one basket, and is not calibrated
+# The default encoder's fingerprint with each adapter that has shipped. Each adds a small residual to the same model's
+# vector, so a question's vector can be compared with any of them. Empty this if the default model changes.
+SHIPPED = ("595a6ffd32c9d02b2610103237df2ae4",)
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,11 @@ class Settings:
             model = str(Path(model).resolve())
         given = {"model": model, "adapter": adapter, "passage_size": passage_size, "calibration": calibration}
         return replace(self, **{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]
+
+    def stand_ins(self, fingerprint: str) -> tuple[str, ...]:
+        """The encoders whose vectors will do until this one's replace them. What a user has named is never mixed."""
+        default = (self.model, self.adapter) == (ENCODER.name, "default")
+        return tuple(earlier for earlier in SHIPPED if default and earlier != fingerprint)
 
     def save(self, index: Writer) -> None:
         if index.setting("encoding") != asdict(self):

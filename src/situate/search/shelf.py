@@ -48,6 +48,7 @@ class Shelf:
         self, file: Path, index: Snapshot, documents: Sequence[Stored], until: str | None, encoder: Embedder
     ) -> None:
         self.encoder, self.settings = encoder, Settings.of(index)
+        self._encoders = encoder.fingerprint, *self.settings.stand_ins(encoder.fingerprint)
         self.limits = reading_limits(index, documents, until)
         self.copies: dict[bytes, list[Stored]] = {}
         for stored in documents:
@@ -75,7 +76,8 @@ class Shelf:
                 self._forget_the_rest(index, stored, start, count)
         self.average_length = float(self.lengths.mean()) if len(self) else 1.0
         self.lengths[self.lengths < BARE] = self.average_length
-        self._warned = False
+        unfinished = [stored.id for stored in self.documents if stored.embedded != encoder.fingerprint]
+        self._has_stand_ins, self._warned = index.has_vectors(unfinished, *self._encoders[1:]), False
 
     def __len__(self) -> int:
         return len(self.owners)
@@ -85,6 +87,8 @@ class Shelf:
             log.warning(
                 "%d passages have no vector yet, and are found by their terms alone: `situate index` adds them", waiting
             )
+        if not self._warned and self._has_stand_ins:
+            log.warning("the index has vectors from an earlier release, which will do: `situate index` renews them")
         self._warned = True
 
     @cached_property
@@ -164,11 +168,11 @@ class Shelf:
 
     def _map(self, file: Path, index: Snapshot) -> np.ndarray:
         """Which documents' vectors were mapped from disk. Where that cannot be written, they are held in memory."""
-        mapped = np.array([stored.embedded == self.encoder.fingerprint for stored in self.documents], bool)
+        mapped = np.array([stored.embedded in self._encoders for stored in self.documents], bool)
         if self.counts[mapped].sum() <= LARGE:
             return np.zeros_like(mapped)
         try:
-            matrix = Matrix(file, index, list(compress(self.documents, mapped)), self.encoder.fingerprint)
+            matrix = Matrix(file, index, list(compress(self.documents, mapped)), *self._encoders)
         except OSError as error:
             log.warning("all vectors are held in memory, as %s: %s; mend that", folder_of(file), error.strerror)
             return np.zeros_like(mapped)
@@ -182,7 +186,7 @@ class Shelf:
     def _load(self, index: Snapshot, wanted: np.ndarray) -> None:
         counts = dict(zip(self.ids[wanted].tolist(), self.counts[wanted].tolist(), strict=True))
         remaining = np.flatnonzero(wanted[self.owners])
-        for block in index.rows_of(counts, self.encoder.fingerprint):
+        for block in index.rows_of(counts, *self._encoders):
             rows, remaining = np.split(remaining, [len(block.terms)])
             self.lengths[rows], self.references[rows] = block.terms, block.is_reference
             self.vectors.hold(rows[block.embedded], block.vectors)

@@ -38,8 +38,8 @@ class _Catalogue:
 class Matrix:
     """Holds every passage of these documents, all of which must have their vectors."""
 
-    def __init__(self, file: Path, index: Snapshot, documents: Sequence[Stored], encoder: str) -> None:
-        self._folder = folder_of(file)
+    def __init__(self, file: Path, index: Snapshot, documents: Sequence[Stored], encoder: str, *stand_ins: str) -> None:
+        self._folder, self._encoders = folder_of(file), (encoder, *stand_ins)
         catalogue = self._read()
         if not catalogue or catalogue.encoder != encoder or any(_key(s) not in catalogue.starts for s in documents):
             catalogue = self._extend(index, documents, encoder)
@@ -81,7 +81,9 @@ class Matrix:
             with suppress(OSError):  # Windows keeps a file that is mapped
                 file.unlink()
         sample = documents[:: max(1, len(documents) // SAMPLE)]
-        blocks = index.rows_of({s.id: min(s.entry.passages, max(8, 4000 // len(sample))) for s in sample}, encoder)
+        blocks = index.rows_of(
+            {s.id: min(s.entry.passages, max(8, 4000 // len(sample))) for s in sample}, *self._encoders
+        )
         fitted = Quantiser.fit(np.concatenate([block.vectors for block in islice(blocks, 2)], dtype=np.float32))
         return _Catalogue(encoder, secrets.token_hex(4), fitted.centre.tolist(), fitted.spread.tolist(), 0, {})
 
@@ -97,7 +99,7 @@ class Matrix:
         ):
             vectors.seek(catalogue.rows * vector.itemsize)
             records.seek(catalogue.rows * record.itemsize)
-            for block in index.rows_of(counts, catalogue.encoder):
+            for block in index.rows_of(counts, *self._encoders):
                 rows = np.zeros(len(block.terms), record)
                 catalogue.quantiser.encode(block.vectors.astype(np.float32), rows)
                 rows["terms"], rows["is_reference"] = block.terms, block.is_reference
@@ -121,5 +123,5 @@ def discard(file: Path) -> None:
 
 
 def _key(stored: Stored) -> str:
-    """An id is never used twice in one index. The rest tells a new index of the same name apart."""
-    return f"{stored.id} {stored.entry.passages} {stored.digest[:8].hex()}"
+    """An id is never used twice in one index. The rest tells apart renewed vectors, and a new index of one name."""
+    return f"{stored.id} {stored.entry.passages} {stored.digest[:8].hex()} {stored.embedded[-8:]}"

@@ -26,7 +26,7 @@ class Stored:
     entry: Entry
     own_title: str
     digest: bytes
-    embedded: str  # the encoder for which all its passages have vectors, if any
+    embedded: str  # the encoder for which all its passages have vectors, if any; a stand-in's may be partly renewed
 
 
 class Block(NamedTuple):
@@ -156,12 +156,15 @@ class Snapshot:
             "SELECT count(*) FROM passages WHERE document = ? AND start < ?", [id, offset]
         ).fetchone()[0]
 
-    def rows_of(self, counts: Mapping[int, int], encoder: str) -> Iterator[Block]:
-        """The first passages of these documents, in order. `counts` says how many, by document id."""
-        query = """SELECT terms, is_reference, vector FROM json_each(?) wanted
+    def rows_of(self, counts: Mapping[int, int], *encoders: str) -> Iterator[Block]:
+        """The first passages of these documents, in order. `counts` says how many, by document id.
+
+        A window has one vector at most. Here and below, it counts if any of the `encoders` made it.
+        """
+        query = f"""SELECT terms, is_reference, vector FROM json_each(?) wanted
             CROSS JOIN passages p ON document = CAST(wanted.key AS INTEGER) AND number < wanted.value
-            LEFT JOIN vectors v ON v.key = p.key AND encoder = ?"""
-        cursor = self._db.execute(query, [json.dumps(dict(counts)), encoder])
+            LEFT JOIN vectors v ON v.key = p.key AND encoder IN {_places(encoders)}"""
+        cursor = self._db.execute(query, [json.dumps(dict(counts)), *encoders])
         while rows := cursor.fetchmany(8192):
             terms, cited, blobs = zip(*rows, strict=True)
             embedded = np.flatnonzero([blob is not None for blob in blobs])
@@ -169,12 +172,15 @@ class Snapshot:
             yield Block(np.array(terms), np.array(cited, bool), embedded, vectors[: len(embedded)])
 
     def postings(self, term: str, first: int, last: int) -> Postings:
-        """A term in the documents from id `first` to `last`. SQLite joins the rows twice as fast as Python can."""
-        query = """SELECT group_concat(document), group_concat(length(counts) / 8),
-            CAST(group_concat(counts, '') AS BLOB) FROM postings WHERE term = ? AND document BETWEEN ? AND ?"""
+        """A term in the documents from id `first` to `last`.
+
+        SQLite joins the rows faster than Python can. They go as hex, since up to 3.36 it cuts a joined blob at a zero.
+        """
+        query = """SELECT group_concat(document), group_concat(length(counts) / 8), group_concat(hex(counts), '')
+            FROM postings WHERE term = ? AND document BETWEEN ? AND ?"""
         *lists, counts = self._db.execute(query, [term, first, last]).fetchone()
         ids, sizes = (np.fromstring(text or "", np.int64, sep=",") for text in lists)
-        return Postings(ids, sizes, *np.frombuffer(counts or b"", "<i4").reshape(-1, 2).T)
+        return Postings(ids, sizes, *np.frombuffer(bytes.fromhex(counts or ""), "<i4").reshape(-1, 2).T)
 
     def vocabulary(self, ids: Sequence[int]) -> set[str]:
         """The terms of these documents."""
@@ -194,28 +200,35 @@ class Snapshot:
             ) SELECT found FROM leaps WHERE found < :end"""
         return [term for (term,) in self._db.execute(query, {"prefix": prefix, "end": f"{prefix}\U0010ffff"})]
 
-    def unembedded(self, encoder: str, within: Within = None) -> list[tuple[int, str, int]]:
+    def unembedded(self, within: Within, *encoders: str) -> list[tuple[int, str, int]]:
         """The id, title and number of passages of each document that may lack a vector."""
         query = "SELECT id, title, passages FROM documents WHERE passages > 0 AND embedded = :other AND {}"
-        others = self._others("embedded", encoder, "passages > 0")
+        others = self._others("embedded", encoders, "passages > 0")
         return sorted({row for other in others for row in self._within(query, within, other=other)})
 
-    def count_unembedded(self, encoder: str) -> int:
+    def count_unembedded(self, *encoders: str) -> int:
         """In passages."""
-        query = """SELECT count(*) FROM documents JOIN passages p ON document = id WHERE embedded != :encoder
-            AND NOT EXISTS (SELECT 1 FROM vectors WHERE key = p.key AND encoder = :encoder)"""
-        return self._db.execute(query, {"encoder": encoder}).fetchone()[0]
+        query = f"""SELECT count(*) FROM documents JOIN passages p ON document = id
+            WHERE embedded NOT IN {_places(encoders)}
+            AND NOT EXISTS (SELECT 1 FROM vectors WHERE key = p.key AND encoder IN {_places(encoders)})"""
+        return self._db.execute(query, 2 * encoders).fetchone()[0]
 
-    def missing_vectors(self, id: int, encoder: str) -> dict[int, bytes]:
+    def missing_vectors(self, id: int, *encoders: str) -> dict[int, bytes]:
         """The key of each of a document's passages that has no vector, by its number."""
-        query = """SELECT number, key FROM passages p
-            WHERE document = ? AND NOT EXISTS (SELECT 1 FROM vectors WHERE key = p.key AND encoder = ?)"""
-        return dict(self._db.execute(query, [id, encoder]))
+        query = f"""SELECT number, key FROM passages p WHERE document = ?
+            AND NOT EXISTS (SELECT 1 FROM vectors WHERE key = p.key AND encoder IN {_places(encoders)})"""
+        return dict(self._db.execute(query, [id, *encoders]))
+
+    def has_vectors(self, ids: Sequence[int], *encoders: str) -> bool:
+        """Whether any passage of these documents has one."""
+        query = f"""SELECT 1 FROM json_each(?) wanted CROSS JOIN passages p ON document = wanted.value
+            CROSS JOIN vectors v ON v.key = p.key AND encoder IN {_places(encoders)} LIMIT 1"""
+        return bool(encoders and self._db.execute(query, [json.dumps(ids), *encoders]).fetchall())
 
     def laid_out_otherwise(self, layout: str, within: Within = None) -> list[tuple[int, str, str]]:
         """The id, path and type of each document whose passages were cut by other settings."""
         query = "SELECT id, path, type FROM documents WHERE layout = :other AND {}"
-        others = self._others("layout", layout)
+        others = self._others("layout", [layout])
         return sorted({row for other in others for row in self._within(query, within, other=other)})
 
     def has_leftovers(self) -> bool:
@@ -237,14 +250,18 @@ class Snapshot:
                 bounds = {"low": inside(path), "high": inside(path)[:-1] + chr(ord(os.sep) + 1)}
                 yield from self._db.execute(query.format("path > :low AND path < :high"), values | bounds)
 
-    def _others(self, column: str, but: str, condition: str = "1") -> Iterator[str]:
+    def _others(self, column: str, but: Sequence[str], condition: str = "1") -> Iterator[str]:
         """The other values in a column of `documents`, found by leaps through its index."""
         query = f"SELECT min({column}) FROM documents WHERE {condition}"
         value = self._db.execute(query).fetchone()[0]
         while value is not None:
-            if value != but:
+            if value not in but:
                 yield value
             value = self._db.execute(f"{query} AND {column} > ?", [value]).fetchone()[0]
+
+
+def _places(values: Sequence[str]) -> str:
+    return f"({', '.join('?' * len(values))})"
 
 
 def _about(text: str) -> dict[str, Any]:

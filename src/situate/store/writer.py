@@ -6,7 +6,7 @@ import secrets
 import sqlite3
 import time
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from typing import Any
 
@@ -120,9 +120,9 @@ class Writer(Snapshot):
         ):
             self._db.execute(statement, {"expiry": expiry})
 
-    def put_vectors(self, vectors: Mapping[bytes, np.ndarray], encoder: str) -> None:
+    def put_vectors(self, vectors: Mapping[bytes, np.ndarray], encoder: str, *stand_ins: str) -> None:
         """Each takes the place of any other encoder's. One whose passage has gone meanwhile is not kept."""
-        for other in set(self._others("embedded", encoder, "passages > 0")) - {""}:
+        for other in list(self._others("embedded", ["", encoder, *stand_ins], "passages > 0")):
             self._db.execute("UPDATE documents SET embedded = '' WHERE embedded = ? AND passages > 0", [other])
         self._db.executemany("DELETE FROM vectors WHERE key = ?", ([key] for key in vectors))
         self._db.executemany(
@@ -131,7 +131,7 @@ class Writer(Snapshot):
         )
         self._visible |= bool(vectors)
 
-    def mark_embedded(self, ids: Sequence[int], encoder: str) -> None:
+    def mark_embedded(self, ids: Iterable[int], encoder: str) -> None:
         self._db.executemany("UPDATE documents SET embedded = ? WHERE id = ?", ([encoder, id] for id in ids))
 
     def put_document_vectors(self, digest: bytes, encoder: str, vectors: np.ndarray) -> None:
