@@ -3,13 +3,14 @@
     python benchmarks/fuzz.py TARGET [--seconds 300] [--out FOLDER]
 
 The fuzzer's bytes choose edits to a sample from tests/formats/samples.py, so that most inputs get past the ZIP and XML
-libraries and into our code. An error that is no refusal, a broken offset, ten seconds or 2 GB stop the run, and
+libraries and into our code. An error that is no refusal, a broken offset, 5 s of CPU or 2 GB stop the run, and
 FOLDER then holds the file. The last lines give the number of executions.
 """
 
 import argparse
 import sys
 import tempfile
+import time
 from importlib import import_module
 from pathlib import Path
 
@@ -33,12 +34,13 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
 
     def run(data: bytes) -> None:
-        source = atheris.FuzzedDataProvider(data)
+        source, start = atheris.FuzzedDataProvider(data), time.process_time()
         mutants.check(
             folder, *mutants.mutant(options.target, lambda count: source.ConsumeIntInRange(0, max(count - 1, 0)))
         )
+        assert time.process_time() - start < 5
 
-    flags = [f"-max_total_time={options.seconds}", f"-artifact_prefix={folder}/", "-timeout=10", "-rss_limit_mb=2048"]
+    flags = [f"-max_total_time={options.seconds}", f"-artifact_prefix={folder}/", "-timeout=200", "-rss_limit_mb=2048"]
     atheris.Setup([sys.argv[0], *flags, "-seed=1", "-max_len=200", "-len_control=0", "-print_final_stats=1"], run)
     atheris.Fuzz()
 

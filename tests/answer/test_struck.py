@@ -1,5 +1,8 @@
+import pytest
+
 from situate.records import Document
 from situate.text.passages import content, split
+from situate.text.struck import blanked
 
 RULES = """# Rowing club
 
@@ -26,3 +29,16 @@ def test_struck_text_is_in_no_answer(library, tmp_path):
 def test_no_passage_starts_or_ends_in_struck_text():
     text = "Oars are new. ~~" + "Juniors may row alone. " * 60 + "Once.~~ Boats are <del>never</del> washed."
     assert [content(passage) for passage in split(Document(text), "en")] == ["Oars are new.", "Boats are washed."]
+
+
+@pytest.mark.parametrize(
+    ("line", "read"),
+    [
+        ("Tide: ☐ Ebb ☒ Flood ☐ Slack", "Tide: ☒ Flood"),
+        ("Tide? Ebb ☐ Flood ☑ ", "Tide? Flood ☑"),
+        ("| Tide | ☐ Ebb ☒ Flood |", "| Tide | ☒ Flood |"),
+        *((line, line) for line in ["Tide: ☐ Ebb ☐ Flood", "I ☒ do ☐ do not agree", "A: ☒ x B: ☐ y", "☐ Oars"]),
+    ],
+)
+def test_only_the_ticked_option_of_a_question_stands(line, read):
+    assert (" ".join(blanked(line).split()), len(blanked(line))) == (read, len(line))

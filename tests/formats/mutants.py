@@ -17,6 +17,7 @@ from situate import formats
 from situate.errors import UnreadableError
 from situate.formats.archive import DamagedPart
 from situate.limits import Limits
+from situate.text.passages import content as content_of
 from situate.text.passages import split
 
 ODD = [
@@ -168,5 +169,5 @@ def check(folder, suffix, content):
         starts = [section.start for section in document.sections]
         assert starts == sorted(starts) and all(0 <= start <= len(document.text) for start in starts)
         assert all(0 <= page.start <= page.end <= len(document.text) for page in document.pages)
-        assert all(passage.text.strip() for passage in split(document, "en"))
+        assert all(content_of(passage) for passage in split(document, "en"))
     return documents

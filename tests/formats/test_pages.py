@@ -28,7 +28,7 @@ from formats.office_builder import article, book, chapter
         ("5 <font face=Symbol>m</font>g <span style=\"font-family:'Symbol'\"><b>a</b></span>", "5 μg α"),
         ("<ol type=a start=2><li>x<li hidden>no<li>y</ol><ol reversed><li>x<li>y</ol>", "b. x\n\nc. y\n\n2. x\n\n1. y"),
         ("<style>ol ol{list-style:upper-roman}</style><ol><li>x<ol><li>y</ol></ol>", "1. x\n\nI. y"),
-        ("<p>Tide: <input type=radio>Ebb <input type=radio checked>Flood", "Tide: ☒ Flood\n\nNot ticked: ☐ Ebb"),
+        ("<p>Tide: <input type=radio>Ebb <input type=radio checked>Flood", "Tide: ☐ Ebb ☒ Flood"),
         (
             "Port:<input value=North><input type=password value=no><select><option>a<option selected>b</select>",
             "Port: North b",

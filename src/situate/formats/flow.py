@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from situate.formats.builder import Builder, is_references, lowered, one_line
-from situate.formats.forms import with_choice_first
 from situate.formats.headings import listed, plain_heading
 from situate.formats.tables import Grid, Table, is_figure, tabulate, texts
 from situate.text.struck import seamless, standing
@@ -66,7 +65,7 @@ class Flow:
     def end(self) -> None:
         """Ends the paragraph."""
         if text := "".join(self._pieces).strip():
-            self.blocks += with_choice_first(self.marker + seamless(text))
+            self.blocks.append(self.marker + seamless(text))
             self.marker = ""
         self.blocks += self._after
         self._pieces, self._after = [], []
