@@ -3,7 +3,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from situate import Answer, Hit
 from situate.notebook import Hits
-from situate.records import Highlight
+from situate.records import Claim, Highlight
 
 MARKUP = '"><b>a & b</b>'
 TEXT = f"😀 {MARKUP} costs $5"
@@ -16,6 +16,8 @@ HIT = Hit(MARKUP, MARKUP, 10, 10 + len(TEXT), TEXT, 3, MARKUP, 0.5, (Highlight(1
         (HIT, "page 3"),
         (Hits([HIT] * 52), "and 2 more"),
         (Answer("answered", answer=MARKUP, hits=(HIT,), program=MARKUP, warnings=(MARKUP,)), f"Warning: {MARKUP}"),
+        (Answer("unclear", hits=(HIT,)), "Possibly here:[1] "),
+        (Answer("answered", answer=MARKUP * 2, hits=(HIT,), claims=(Claim(MARKUP, (0,)),) * 2), f"{MARKUP} [1]" * 2),
         (Answer("not_found", hits=(HIT,), reason=MARKUP, doc=MARKUP), f"Not found: {MARKUP}"),
     ],
 )

@@ -6,6 +6,8 @@ from typing import Any
 
 _SHOWN = 50
 REFUSALS = {"not_found": "Not found", "unclear": "Unclear", "unreadable": "Unreadable"}
+# What stands above a refusal's hits.
+CAPTIONS = {"not_found": "The closest passages:", "unclear": "Possibly here:", "unreadable": "The closest passages:"}
 # Colours are translucent, so that they suit a light theme and a dark one.
 _FAINT = "opacity:.7;font-size:.9em"
 _QUOTE = "margin:.7em 0;padding:.1em .8em;border-left:3px solid #8886"
@@ -23,12 +25,29 @@ def hits_html(hits: list[Any]) -> str:
     return _frame(_quotes(hits, scores=True))
 
 
+def with_marks(answer: Any) -> str:
+    """An answer's words. Each of several claims is followed by the numbers of its hits, from 1.
+
+    Where the words do not hold every claim, the claims are listed under what the words say before them.
+    """
+    rest, parts = answer.answer, []
+    if len(answer.claims) < 2:
+        return rest
+    marked = [f"{claim.text} {''.join(f'[{cite + 1}]' for cite in claim.cites)}".rstrip() for claim in answer.claims]
+    for claim, text in zip(answer.claims, marked, strict=True):
+        before, found, rest = rest.partition(claim.text)
+        if not found:
+            lead = answer.answer.partition(answer.claims[0].text)[0].rstrip(" \n-•")
+            return "\n".join(filter(None, [lead, *(f"- {text}" for text in marked)]))
+        parts += before, text
+    return "".join(parts) + rest
+
+
 def answer_html(answer: Any) -> str:
-    head = answer.answer if answer.answer is not None else f"{REFUSALS.get(answer.status)}: {answer.reason or ''}"
+    head = with_marks(answer) if answer.answer is not None else f"{REFUSALS.get(answer.status)}: {answer.reason or ''}"
     details = answer.details or {}
     notes = [details.get("words"), details.get("period"), answer.program, *(f"Warning: {w}" for w in answer.warnings)]
-    if answer.hits and answer.status in ("not_found", "unreadable"):
-        notes.append("The closest passages:")
+    notes.append(answer.hits and CAPTIONS.get(answer.status))
     lines = [_line(answer.doc, _FAINT), _line(head, "font-weight:bold"), *(_line(note, _FAINT) for note in notes)]
     return _frame("".join(lines) + _quotes(answer.hits, scores=False))
 
@@ -43,10 +62,12 @@ def _line(text: object, style: str) -> str:
 
 
 def _quotes(hits: Iterable[Any], scores: bool) -> str:
+    """Search hits have their scores, and citations their numbers."""
     hits, parts = list(hits), []
-    for hit in hits[:_SHOWN]:
+    for number, hit in enumerate(hits[:_SHOWN], 1):
         place = [hit.title or hit.doc, hit.page and f"page {hit.page}", hit.line and f"line {hit.line}", hit.section]
         source = " · ".join(filter(None, [*place, f"score {hit.score:.2f}" if scores else ""]))
+        source = source if scores else f"[{number}] {source}"
         parts.append(
             f'<div style="{_QUOTE}" title="{escape(hit.doc)}">{_line(source, _FAINT)}{_line(hit.header, _FAINT)}'
             f'<div style="white-space:pre-wrap">{_marked(hit)}</div></div>'

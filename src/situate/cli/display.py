@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from situate.cli.terminal import inert, one_line
-from situate.notebook import REFUSALS
+from situate.notebook import CAPTIONS, REFUSALS, with_marks
 from situate.records import Answer, Hit
 from situate.text.language import detect
 from situate.text.terms import locate_terms, terms
@@ -45,7 +45,7 @@ def print_answer(question: str, answer: Answer) -> None:
     if answer.answer is None:
         console.print(Text.assemble((f"{REFUSALS[answer.status]}: ", "bold yellow"), inert(answer.reason or "")))
     else:
-        console.print(Text(inert(answer.answer), "bold"))
+        console.print(Text(inert(with_marks(answer)), "bold"))
     details = answer.details or {}
     facts = {
         "how": None if details.get("words", "") in (answer.answer or "") else details["words"],
@@ -62,8 +62,8 @@ def print_answer(question: str, answer: Answer) -> None:
     for warning in answer.warnings:
         console.print(Text(f"Warning: {inert(warning)}", "yellow"))
     console.print()
-    if answer.hits and answer.status in ("not_found", "unreadable"):
-        console.print("The closest passages:\n", style="dim")
+    if answer.hits and answer.status in CAPTIONS:
+        console.print(f"{CAPTIONS[answer.status]}\n", style="dim")
     print_hits(question, answer.hits, scores=False)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from situate.records import Answer, Entry, Hit, Kind, Page, Status
+from situate.records import Answer, Claim, Entry, Hit, Kind, Page, Status
 
 Record = dict[str, Any]
 
@@ -28,7 +28,10 @@ class Asked(Paged):
     status: Status | None = None
     kind: Kind | None = None
     answer: str | None = None
-    hits: list[Hit] = Field([], description="The citations or, with a refusal, the closest passages.")
+    hits: list[Hit] = Field(
+        [], description="Citations; if unclear, where the answer may be; else the closest passages."
+    )
+    claims: list[Claim] = Field([], description="Each sentence or item of the answer. `cites` index `hits`, from 0.")
     reason: str | None = None
     value: dict[str, Any] | None = Field(None, description="A computed figure, in decimal strings.")
     program: str | None = None
@@ -79,7 +82,12 @@ def brief_answer(answer: Answer) -> Record:
     fields = answer.to_dict() | {"hits": fitting(map(brief, answer.hits), BUDGET // 2)}
     long = [name for name in ("answer", "value", "details") if len(to_json(fields.get(name))) > BUDGET // 6]
     fields |= {name: _short(fields[name]) for name in long}
-    if cut := long + ["hits"] * (len(fields["hits"]) < len(answer.hits)):
+    shown = len(fields["hits"])
+    claims = (claim | {"cites": [cite for cite in claim["cites"] if cite < shown]} for claim in fields["claims"])
+    fields["claims"] = fitting(
+        (claim | {"text": _short(claim["text"])} for claim in claims if claim["cites"]), BUDGET // 6
+    )
+    if cut := long + [name for name in ("hits", "claims") if len(fields[name]) < len(getattr(answer, name))]:
         fields["warnings"] = [*answer.warnings, f"cut short to fit: {', '.join(cut)}"]
     return fields
 

@@ -92,9 +92,10 @@ class Tools:
 
         Use it for a fact, for one of several `choices`, and for any figure from a ledger or a table: those are computed
         exactly, so never add up search hits yourself. For a summary or an explanation, use `search`.
-        `status` is answered; not_found (no answer was found); unclear (the evidence conflicts, or the question is
-        ambiguous); or unreadable (pages that might hold the answer could not be read). Unless it is answered, pass on
-        the `reason`, and do not present the `hits` as an answer.
+        `status` is answered; not_found (no answer was found); unclear (the answer is possibly in the `hits`, the
+        evidence conflicts, or the question is ambiguous); or unreadable (pages that might hold the answer could not be
+        read). Unless it is answered, pass on the `reason`, and do not present the `hits` as an answer. `claims` has
+        every sentence or item of an answer, each with the `hits` that support it.
         """
         how: dict[str, Any] = {"until": until, "choices": choices, "today": today, "program": program}
         how |= {"k": k, "passages": passages, "threshold": threshold}

@@ -49,7 +49,7 @@ async function run(request, mode, program, signal) {
     const cited = evidence.map((hit, at) => ({ ...hit, cited: true, number: at + 1 }));
     const spread = h("div");
     if (answer) {
-      $("results").prepend(card(answer, cited), spread, quotes("Evidence", cited));
+      $("results").prepend(card(answer, cited), spread, quotes(answer.status === "unclear" ? "Possibly here" : "Evidence", cited));
       $("announcer").textContent = answer.answer ?? `${VERDICTS[answer.status]}: ${answer.reason}`;
       wait.firstChild.textContent = "Looking for more passages…";
       publish(cited, spread);
@@ -83,15 +83,34 @@ function publish(hits, spread) {
 }
 
 function card(answer, cited) {
-  const citations = cited.map((hit) => h("a.number", { ...linkTo(hit), "aria-label": `Open quote ${hit.number}` }, `${hit.number}`));
+  const citation = (hit) => h("a.number", { ...linkTo(hit), "aria-label": `Open quote ${hit.number}` }, `${hit.number}`);
+  const words = answer.claims.length > 1 && answer.answer !== null
+    ? claimed(answer, (claim) => [claim.text, claim.cites.map((at) => citation(cited[at]))])
+    : [h("span", {}, answer.answer), cited.map(citation)];
   const said = answer.answer === null ? h("p.reason", {}, sentence(answer.reason ?? ""))
     : answer.kind === "computed" ? computed(answer, (program) => go({ program }))
-    : h(answer.answer.length > 90 ? "p.said.long" : "p.said", { dir: "auto" }, h("span", {}, answer.answer), citations);
+    : h(answer.answer.length > 90 || answer.claims.length > 1 ? "p.said.long" : "p.said", { dir: "auto" }, words);
   const label = { computed: "Computed", quote: "Quoted answer" }[answer.answer !== null && answer.kind];
   return h(`article.answer.${answer.status}`, {},
     h("h2.label", {}, label ?? VERDICTS[answer.status]),
     said,
     (answer.warnings ?? []).map((warning) => h("p.notice", {}, sentence(warning))));
+}
+
+/** The answer's words, with each claim marked. If they do not hold every claim, the claims are listed instead. */
+function claimed({ answer, claims }, marked) {
+  const parts = [];
+  let done = 0;
+  for (const claim of claims) {
+    const at = answer.indexOf(claim.text, done);
+    if (at < 0) {
+      const lead = answer.split(claims[0].text)[0].replace(/[\s•-]+$/, "");
+      return [lead, claims.map((one, place) => [place || lead ? "\n• " : "• ", marked(one)])];
+    }
+    parts.push(answer.slice(done, at), marked(claim));
+    done = at + claim.text.length;
+  }
+  return [parts, answer.slice(done)];
 }
 
 function quotes(title, hits) {

@@ -1,0 +1,69 @@
+"""An answer's claims reach the terminal, HTTP, MCP and the page. The answers are given, so no model runs."""
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from server.test_page import CHROMIUM, ask
+
+from situate import Answer, Hit, Library
+from situate.mcp import results
+from situate.records import Claim
+
+HITS = tuple(Hit("list", "list", 0, len(text), text) for text in ("Take <rope>.", "Take a lamp and oil."))
+CLAIMS = Claim("<rope>", (0,)), Claim("a lamp", (1,)), Claim("oil", (0, 1))
+ANSWERS = {
+    "whole": Answer("answered", answer="Take:\n1. <rope>\n2. a lamp\n3. oil", hits=HITS, claims=CLAIMS),
+    "cut": Answer("answered", answer="Yes. <rope>, and 2 more", hits=HITS, claims=CLAIMS),
+    "fact": Answer("answered", answer="rope", hits=HITS[:1], claims=(Claim("Take <rope>.", (0,)),)),
+    "doubt": Answer("unclear", hits=HITS, reason="it may not say"),
+}
+
+
+@pytest.fixture(autouse=True)
+def given(monkeypatch):
+    monkeypatch.setattr(Library, "ask", lambda _, question, *__, **___: ANSWERS[question])
+    monkeypatch.setattr(Library, "search", lambda *_, **__: [])
+
+
+@pytest.mark.parametrize(
+    ("question", "opening"),
+    [
+        ("whole", "Take:\n1. <rope> [1]\n2. a lamp [2]\n3. oil [1][2]\n\n[1] list"),
+        ("cut", "Yes.\n- <rope> [1]\n- a lamp [2]\n- oil [1][2]\n\n[1] list"),
+        ("fact", "rope\n\n[1] list"),
+        ("doubt", "Unclear: it may not say\n\nPossibly here:\n\n[1] list"),
+    ],
+)
+def test_the_terminal_marks_each_claim(situate, monkeypatch, question, opening):
+    monkeypatch.setattr(Library, "documents", lambda *_, **__: ["list"])
+    assert situate("ask", question).out.startswith(opening)
+
+
+def test_json_and_http_give_the_same_claims(situate, client, monkeypatch):
+    monkeypatch.setattr(Library, "documents", lambda *_, **__: ["list"])
+    answer = client.post("/api/ask", json={"question": "whole"}).json()
+    assert answer == situate("ask", "whole", "--json").json
+    assert answer["claims"][2] == {"text": "oil", "cites": [0, 1]}
+    assert client.get("/openapi.json").json()["components"]["schemas"]["Claim"]["required"] == ["text", "cites"]
+
+
+def test_mcp_cites_no_hit_that_was_cut_to_fit():
+    long = Hit("list", "list", 0, results.BUDGET, "x" * results.BUDGET)
+    asked = results.Asked(**results.brief_answer(Answer("answered", answer="all", hits=(HITS[0], long), claims=CLAIMS)))
+    assert asked.claims == [Claim("<rope>", (0,)), Claim("oil", (0,))]
+    assert asked.warnings == ["cut short to fit: hits, claims"]
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")
+def test_the_page_links_each_claim_to_its_quotes(serving):
+    with serving() as url, sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
+        page.goto(url)
+        for question, words in (
+            ("whole", "Take: 1. <rope>1 2. a lamp2 3. oil12"),
+            ("cut", "Yes. • <rope>1 • a lamp2 • oil12"),
+        ):
+            ask(page, question)
+            expect(page.locator(".said")).to_have_text(words)
+            expect(page.locator(".said").get_by_label("Open quote 2")).to_have_count(2)
+        ask(page, "doubt")
+        expect(page.get_by_role("heading", name="Possibly here")).to_be_visible()
