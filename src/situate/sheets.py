@@ -39,9 +39,11 @@ def row(entry: Entry | None, question: str, answer: Answer) -> Row:
     quoted = answer.hits if answer.status in ("answered", "unclear") else ()
     pages = [hit.page for hit in quoted if hit.page]
     notes = [answer.reason, *answer.warnings]
+    if printed := dict.fromkeys(hit.cited_page for hit in quoted if hit.page_label not in (None, str(hit.page))):
+        notes.append(f"On page {'; '.join(printed)}.")
     if answer.hits and not quoted:
         closest = answer.hits[0]
-        notes.append(f"The closest passage{f', on page {closest.page}' if closest.page else ''}: {closest.text}")
+        notes.append(f"The closest passage{f', on page {closest.cited_page}' if closest.page else ''}: {closest.text}")
     return Row(
         entry.doc if entry else "",
         entry.title if entry else "",

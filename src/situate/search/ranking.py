@@ -19,7 +19,7 @@ from situate.text.language import UNKNOWN, detect, may_be_english
 # The reranker reads the first SURE passages, and those others of the first DEPTH that lie within GAP of the best.
 SURE, DEPTH, GAP = 10, 20, 1.4
 LEADERS = 500  # passages
-BY_LINE = ("text", "markdown", "beancount")  # formats whose stored lines are the file's
+BY_LINE = ("text", "markdown", "org", "beancount")  # formats whose stored lines are the file's
 
 
 @dataclass
@@ -117,6 +117,7 @@ class Ranking:
             end=passage.end,
             text=passage.text,
             page=passage.page,
+            page_label=self.index.page_label(stored.id, passage.page),
             section=passage.section,
             score=float(f"{scoring.probability(candidate.log_odds):.4g}"),
             highlights=tuple(marks or highlights.by_terms(passage, entry.language, weights)),

@@ -68,6 +68,7 @@ class Root(NamedTuple):
 
     exclude: tuple[str, ...]
     identity: str
+    images: bool = False  # the pictures under it are read
 
 
 class Bookmark(NamedTuple):
@@ -86,9 +87,13 @@ class Snapshot:
         return json.loads(row[0]) if row else default
 
     def roots(self) -> dict[str, Root]:
-        globs = cache(lambda text: tuple(json.loads(text)))
-        rows = self._db.execute("SELECT * FROM roots")
-        return {path: Root(globs(exclude), identity) for path, exclude, identity in rows}
+        @cache
+        def choice(text: str) -> tuple[tuple[str, ...], bool]:
+            stored = json.loads(text)
+            return (tuple(stored["globs"]), stored["images"]) if isinstance(stored, dict) else (tuple(stored), False)
+
+        rows = ((path, identity, *choice(text)) for path, text, identity in self._db.execute("SELECT * FROM roots"))
+        return {path: Root(globs, identity, images) for path, identity, globs, images in rows}
 
     def files(self, within: Within = None, limit: int = -1) -> dict[str, FileState]:
         rows = self._within(f"SELECT * FROM files WHERE {{}} LIMIT {limit}", within)
@@ -150,6 +155,10 @@ class Snapshot:
     def line(self, id: int, number: int) -> int:
         query = "SELECT line FROM passages WHERE document = ? AND number = ?"
         return self._db.execute(query, [id, number]).fetchone()[0]
+
+    def page_label(self, id: int, page: int | None) -> str | None:
+        query = "SELECT json_extract(structure, ?) FROM texts WHERE document = ?"
+        return self._db.execute(query, [f"$.pages[{page - 1}][3]", id]).fetchone()[0] if page else None
 
     def passages_before(self, id: int, offset: int) -> int:
         return self._db.execute(

@@ -48,7 +48,8 @@ class Writer(Snapshot):
         self._visible = True
 
     def put_root(self, path: str, root: Root) -> None:
-        self._db.execute("REPLACE INTO roots VALUES (?, ?, ?)", [path, json.dumps(root.exclude), root.identity])
+        choice = {"globs": root.exclude, "images": True} if root.images else root.exclude
+        self._db.execute("REPLACE INTO roots VALUES (?, ?, ?)", [path, json.dumps(choice), root.identity])
 
     def drop_root(self, path: str) -> None:
         self._db.execute("DELETE FROM roots WHERE path = ?", [path])

@@ -81,6 +81,7 @@ def _hit(layout: Layout, place: int, columns: set[int]) -> Hit:
         row.end,
         row.text,
         page=document.pages[max(page - 1, 0)].page if document.pages else None,
+        page_label=document.pages[max(page - 1, 0)].label if document.pages else None,
         section=table.section(row.start),
         highlights=tuple(Highlight(*row.span(column), 1.0) for column in sorted(columns)),
         header="\n".join(header.text for header in table.rows[: layout.body]),
