@@ -18,6 +18,7 @@ import atheris
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 PARSERS = ("csv", "docx", "epub", "html", "jsonl", "markdown", "pptx", "text", "xlsx", "xml")
+PARSERS += ("email", "latex", "notebook", "ods", "odt", "org", "pdf.reader", "rst", "rtf", "subtitles")
 
 
 def main() -> None:

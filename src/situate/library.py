@@ -84,16 +84,23 @@ class Library:
         calibration: float | None = None,
         retry: bool = True,
         scheduler: str | None = None,
+        images: bool | None = None,
     ) -> Changes:
         """Add files and folders, or bring them up to date; with none, all that were indexed before.
 
         The options are recorded in the index, and hold until they are given again. Without `retry`, a file that could
         not be read is left alone until it changes. With `scheduler`, a Dask cluster parses and embeds.
+        With `images`, the pictures in these folders are read by OCR. One that is named is always read.
         """
         located = self._indexer.locate(_listed(paths))
         with self._cluster(scheduler) as cluster:
             return self._indexer.index(
-                located, exclude, lambda old: old.changed(model, adapter, passage_size, calibration), retry, cluster
+                located,
+                exclude,
+                lambda old: old.changed(model, adapter, passage_size, calibration),
+                retry,
+                cluster,
+                images,
             )
 
     def add(self, id: str, text: str, metadata: Mapping[str, Any] | None = None) -> Changes:

@@ -8,18 +8,19 @@ import json
 import re
 import zipfile
 from functools import cache
-from importlib import import_module
 from xml.etree import ElementTree
 
-from formats.samples import CODES, FORMULAS, SAMPLES, workbook
+from formats import more_samples, samples
+from formats.samples import CODES, FORMULAS, workbook
 
-from situate import formats
 from situate.errors import UnreadableError
 from situate.formats.archive import DamagedPart
+from situate.formats.registry import parser
 from situate.limits import Limits
 from situate.text.passages import content as content_of
 from situate.text.passages import split
 
+SAMPLES = samples.SAMPLES | more_samples.SAMPLES
 ODD = [
     "",
     " ",
@@ -95,6 +96,11 @@ def mutant(target, pick):
         ]
         return "xlsx", workbook(texts[:3], texts[3:])
     sample = SAMPLES[target]
+    if target == "ipynb" and pick(8) < 7:  # most edits to its JSON would only break that
+        strings = re.split(r'("(?:[^"\\\n]|\\.)*")(?=,?\n)', sample)
+        at = 1 + 2 * pick(len(strings) // 2)
+        strings[at] = json.dumps(edited_text(json.loads(strings[at]), pick, target))
+        return target, "".join(strings).encode()
     if isinstance(sample, dict):
         name = sorted(sample, key=lambda name: -len(sample[name]))[pick(2) and pick(len(sample))]
         return target, sample | {name: edited(sample[name], pick, target, markup=not name.endswith("css"))}
@@ -158,7 +164,7 @@ def check(folder, suffix, content):
     else:
         path.write_bytes(content)
     try:
-        found = import_module(f"situate.formats.{formats.kind(path)}").read(path, Limits(), lambda: None)
+        found = parser(path).read(path, Limits(), lambda: None)
         documents = list(found) if suffix == "jsonl" else [found]
     except (UnreadableError, DamagedPart, SyntaxError):
         return []

@@ -151,7 +151,7 @@ def test_json_lines_that_are_no_corpus(parse, content, cause):
 
 
 def test_kinds_and_versions_load_no_parser():
-    assert [formats.kind(Path(name)) for name in ("A.PDF", "a.Tsv", "a.png", "md")] == ["pdf", "csv", None, None]
+    assert [formats.kind(Path(name)) for name in ("A.PDF", "a.Tsv", "a.zip", "md")] == ["pdf", "csv", None, None]
     script = (
         "import sys; from situate import formats; formats.version('xlsx'); formats.version('pdf'); print(*sys.modules)"
     )

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from situate.ledger import Ledgers
 
 TABLE_DOCUMENTS = 3  # the best documents, whose tables are tried
-SHEETS = ("csv", "xlsx")
+SHEETS = ("csv", "xlsx", "ods")
 
 
 class Answerer:

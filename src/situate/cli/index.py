@@ -1,5 +1,5 @@
 import time
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from contextlib import suppress
 from dataclasses import replace
 
@@ -20,6 +20,9 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--exclude", action="append", metavar="GLOB", help="leave out what matches, from now on; may be repeated"
     )
+    parser.add_argument(
+        "--images", action=BooleanOptionalAction, help="read the pictures in these folders by OCR, from now on"
+    )
     parser.add_argument("--model", metavar="NAME", help="another encoder, with the torch extra")
     parser.add_argument("--adapter", metavar="FILE", help="an adapter from `situate train`, or none, or default")
     parser.add_argument("--passage-size", type=int, metavar="CHARACTERS", help="the longest passage (500)")
@@ -35,7 +38,7 @@ def run(args: Namespace) -> int:
     library = Library(args.index, device=args.device)
     if not args.paths and not library.file.exists():
         raise SituateError(f"there is no index at {library.file} yet: name the files or folders to index")
-    changes = library.index(args.paths, scheduler=args.scheduler, **options)
+    changes = library.index(args.paths, scheduler=args.scheduler, images=args.images, **options)
     _report(changes, args.json)
     if args.watch:
         terminal.note("watching for changes; Ctrl-C stops")

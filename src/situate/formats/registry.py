@@ -4,6 +4,7 @@ import stat
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from situate.errors import SituateError, UnreadableError
 from situate.limits import Limits
@@ -22,24 +23,36 @@ _SUFFIXES = {
     "text": ".txt .text .rst",
     "jsonl": ".jsonl .ndjson",
     "beancount": ".beancount .bean",
+    "odt": ".odt .ott .fodt",
+    "ods": ".ods .ots .fods",
+    "rtf": ".rtf",
+    "email": ".eml .emlx .mbox",
+    "subtitles": ".srt .vtt .ass .ssa",
+    "notebook": ".ipynb",
+    "latex": ".tex .latex .ltx",
+    "org": ".org",
+    "image": ".png .jpg .jpeg .tif .tiff .webp .bmp .gif",
 }
 _KINDS = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
-_RICH = ("epub", "docx", "pptx", "xlsx", "html")  # with no text, these may still show something that we cannot read
-_ALL_TEXT = ("csv", "markdown", "text", "beancount")  # the size of such a file is that of its text
+# With no text, these may still show something that we cannot read.
+_RICH = ("epub", "docx", "pptx", "xlsx", "html", "odt", "ods", "rtf")
+_WITH_OCR = ("image", "email")  # what they hold is read as a PDF is
+_ALL_TEXT = ("csv", "markdown", "text", "beancount", "org", "latex", "subtitles")  # their size is their text's
 _NO_TEXT = "it holds no text: if it shows pictures of text, save it as PDF, whose scans can be read"
 _CONVERSIONS = {
     suffix: target
     for target, suffixes in {
-        "DOCX": ".doc .rtf .odt .pages .wpd",
-        "XLSX": ".xls .xlsb .ods .numbers",
+        "DOCX": ".doc .pages .wpd",
+        "XLSX": ".xls .xlsb .numbers",
         "PPTX": ".ppt .pps .odp",
         "EPUB": ".mobi .azw .azw3 .fb2",
+        "EML": ".msg",
         "PDF": ".djvu .xps",
     }.items()
     for suffix in suffixes.split()
 }
 # Raise a kind's number whenever its text or structure changes: documents of an older one are read again.
-_VERSIONS = dict.fromkeys(_SUFFIXES, 1) | {"text": 2}
+_VERSIONS = dict.fromkeys(_SUFFIXES, 1) | {"text": 3}
 _VERSIONS |= dict.fromkeys(("epub", "docx", "pptx", "xlsx", "csv", "html", "xml", "markdown"), 2)
 
 
@@ -53,7 +66,14 @@ def kinds() -> list[str]:
 
 
 def version(kind: str) -> str:
-    return import_module("situate.formats.pdf").version() if kind == "pdf" else str(_VERSIONS[kind])
+    if kind not in ("pdf", *_WITH_OCR):
+        return str(_VERSIONS[kind])
+    return f"{_VERSIONS[kind]} " * (kind in _WITH_OCR) + import_module("situate.formats.pdf").version()
+
+
+def parser(path: Path) -> ModuleType:
+    """reStructuredText has one of its own, but its type is `text`."""
+    return import_module(f"situate.formats.{'rst' if path.suffix.lower() == '.rst' else kind(path)}")
 
 
 def conversion(path: Path) -> str | None:
@@ -69,7 +89,7 @@ def read(path: Path, limits: Limits, tick: Callable[[], None] = lambda: None) ->
         raise UnreadableError(conversion(path) or "this type of file is not read: save it as PDF, DOCX, HTML or text")
     try:
         _check_size(path, name, limits)
-        found = import_module(f"situate.formats.{name}").read(path, limits, tick)
+        found = parser(path).read(path, limits, tick)
         if not isinstance(found, Document):
             yield from (_within_size(document, limits) for document in found)
         elif found.text or name not in _RICH:

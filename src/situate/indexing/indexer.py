@@ -50,13 +50,14 @@ class Indexer:
         change: Callable[[Settings], Settings],
         retry: bool = True,
         cluster: "Cluster | None" = None,
+        images: bool | None = None,
     ) -> Changes:
         if exclude is not None:
             exclude = list(map(spelled, [exclude] if isinstance(exclude, str) else exclude))
         with self._store.reading() as index:
             old = Settings.of(index)
             settings = change(old)
-            found = survey(index, paths, exclude, self._limits, retry)
+            found = survey(index, paths, exclude, self._limits, retry, images)
             within = (paths or None) if settings == old else None
             idle = settings == old and self._is_current(index, found, settings, within) and not index.has_leftovers()
             recorded = index.setting("encoding")
@@ -68,7 +69,7 @@ class Indexer:
         if idle:
             changes = Changes(unchanged=found.unchanged, skipped=tuple(sorted(found.skipped, key=lambda s: s.doc)))
         else:
-            changes, settings = self._update(paths, exclude, change, retry, within, cluster)
+            changes, settings = self._update(paths, exclude, change, retry, within, cluster, images)
         for renew in (False, True):  # first what has no vector at all
             self._embed(settings, within, PATIENCE, cluster=cluster, renew=renew)
         return replace(changes, unread=unread.tally(found.unread, self._store.file))
@@ -216,13 +217,14 @@ class Indexer:
         retry: bool,
         within: Within,
         cluster: "Cluster | None" = None,
+        images: bool | None = None,
     ) -> tuple[Changes, Settings]:
         """Looks again, since another writer may have done the work while we waited."""
         with self._store.writing() as index:
             settings = change(Settings.of(index))
             update = Update(index, Layout.of(settings, self._encoder(settings)), self._limits, self._offset, cluster)
             settings.save(index)
-            update.files(survey(index, paths, exclude, self._limits, retry))
+            update.files(survey(index, paths, exclude, self._limits, retry, images))
             return update.finish(within), settings
 
     def _embed(

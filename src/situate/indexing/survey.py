@@ -33,7 +33,14 @@ class Survey:
         return bool(self.roots or self.due or self.gone)
 
 
-def survey(index: Snapshot, paths: Sequence[str], exclude: Sequence[str] | None, limits: Limits, retry: bool) -> Survey:
+def survey(
+    index: Snapshot,
+    paths: Sequence[str],
+    exclude: Sequence[str] | None,
+    limits: Limits,
+    retry: bool,
+    images: bool | None = None,
+) -> Survey:
     """With no paths, of every root. With `retry`, unchanged files that could not be read are due too."""
     recorded, found = index.roots(), Survey()
     roots = dict(recorded)
@@ -42,6 +49,8 @@ def survey(index: Snapshot, paths: Sequence[str], exclude: Sequence[str] | None,
     _check(paths, roots, index)
     walk = Walk(roots)
     _adopt(named, exclude, roots, walk)
+    if images is not None:
+        _choose_images(named, images, roots)
     starts = named | {root for root in roots if not named.isdisjoint(lineage(root))} if paths else set(roots)
 
     homes = {next((above for above in lineage(start) if above in roots), start) for start in starts}
@@ -100,6 +109,16 @@ def _adopt(named: set[str], exclude: Sequence[str] | None, roots: dict[str, Root
         above = [path for path in lineage(root) if path != root and path in named and path in roots]
         if any(walk.is_excluded(root, path) for path in above):
             del roots[root]
+
+
+def _choose_images(named: set[str], images: bool, roots: dict[str, Root]) -> None:
+    """The choice holds for all that is under each folder."""
+    for path in named:
+        if images and identity(path):
+            roots[path] = roots.get(path, Root((), _identity(path)))._replace(images=True)
+    for path in roots if not images else ():
+        if not named.isdisjoint(lineage(path)):
+            roots[path] = roots[path]._replace(images=False)
 
 
 def _is_mount(path: str) -> bool:

@@ -10,7 +10,7 @@ from situate.store.paths import spelled
 
 LISTED = 100  # files of one suffix, in a record
 KINDS, NAMES = 8, 3  # in words: suffixes, and files of each
-CURE = "save any that matter as PDF, DOCX, HTML or text; --exclude leaves the others unmentioned"
+CURE = "save any that matter as PDF, DOCX, HTML or text; `index --images` reads pictures; --exclude hides the rest"
 
 
 def tally(paths: Iterable[str], index: Path) -> tuple[Unread, ...]:

@@ -67,7 +67,12 @@ def suffix(path: str) -> str:
 @lru_cache(1024)
 def _is_document(suffix: str) -> bool:
     name = Path(f"name{suffix}")
-    return bool(formats.kind(name) or formats.conversion(name))
+    return bool(formats.kind(name) or formats.conversion(name)) and not _is_image(suffix)
+
+
+@lru_cache(1024)
+def _is_image(suffix: str) -> bool:
+    return formats.kind(Path(f"name{suffix}")) == "image"
 
 
 class Walk:
@@ -132,7 +137,7 @@ class Walk:
                     continue
                 if entry.is_dir():
                     folders.append(path)
-                elif _is_document(suffix(name)) and entry.is_file():
+                elif self._reads(path) and entry.is_file():
                     self.stamps[path] = _stamp(entry.stat() if os.name != "nt" else os.stat(entry))  # a listing lags
                 elif entry.is_file():
                     self.unread.append(path)
@@ -144,13 +149,19 @@ class Walk:
         """Not to what the walk finds under its own name, nor to a folder above, nor to one folder twice."""
         target = spelled(os.path.realpath(link.path))
         if is_under(target, top) and not any(map(exclusion.is_clutter, target[len(top) :].split(os.sep))):
-            return not link.is_dir() and not _is_document(suffix(target))
+            return not link.is_dir() and not self._reads(target)
         if link.is_dir():
             here = spelled(os.path.realpath(os.path.dirname(link.path)))
             if is_under(top, target) or is_under(here, target) or not followed.isdisjoint(lineage(target)):
                 return False
             followed.add(target)
         return True
+
+    def _reads(self, path: str) -> bool:
+        """Pictures are read only under a root that asks for them, since OCR takes seconds for each."""
+        if _is_document(ending := suffix(path)):
+            return True
+        return _is_image(ending) and any(root.images for root in map(self._roots.get, lineage(path)) if root)
 
     def _globs(self, folder: str) -> dict[str, tuple[str, ...]]:
         return {path: root.exclude for path in lineage(folder) if (root := self._roots.get(path)) and root.exclude}
@@ -161,4 +172,4 @@ class Walk:
             return True
         if os.path.isdir(native(path)):
             return any(os.path.lexists(os.path.join(native(path), marker)) for marker in exclusion.MARKERS)
-        return not _is_document(suffix(name)) and os.path.exists(native(path))
+        return not self._reads(path) and os.path.exists(native(path))

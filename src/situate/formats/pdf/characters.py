@@ -6,6 +6,7 @@ import unicodedata
 import numpy as np
 
 from situate.formats.pdf.glyphs import Array, Glyphs, as_text
+from situate.formats.symbols import drawn
 
 LOST = 0xFFFD
 DROPPED = 0xFEFF
@@ -70,6 +71,8 @@ def _symbol(code: int, font: str) -> int:
         return ord(_SYMBOL_FONT[code - 0xF000])
     if code in (0xF0B7, 0xF0A7) or (code == 0x7F and font.startswith(("Helvetica", "Times", "Courier"))):
         return ord("•")  # in WinAnsi, every unused code is a bullet
+    if "wingdings" in font.lower() and (sign := drawn(chr(code), "wingdings")) in "☐☒☑✓✗":
+        return ord(sign)
     return DROPPED if _DRAWING_FONT.search(font) or 0xF8E5 <= code <= 0xF8FE else LOST
 
 
