@@ -20,6 +20,7 @@ HALF = office("f", num="1", den="2")
         (office("sSup", e=HALF, sup="n+1"), "(1/2)^(n+1)"),
         (office("sSup", e="10", sup="−3") + run("5"), "10^−3 5"),
         (office("sSubSup", e="x", sub="i", sup="2"), "x_i^2"),
+        (office("sSub", e="x", sub=" "), "x"),
         (office("sSub", e="CO", sub="2"), "CO2"),
         (office("sPre", sub="6", sup="14", e="C"), "_6^14 C"),
         (office("rad", deg="3", e="27"), "∛27"),

@@ -62,6 +62,7 @@ def test_a_formula_with_no_stored_result_is_computed(parse, formula, text):
         "=IFERROR(NOW(),0)",
         "=(1",
         "=9^9^9^9",
+        "=ROUND(1,10^999999)",
     ],
 )
 def test_any_other_is_marked_and_named(parse, formula):

@@ -179,11 +179,12 @@ def _root(base: Term, degree: Term) -> Term:
 
 def _scripts(base: Term, low: Term, high: Term) -> Term:
     """CO2 as people type it, but x_i and 101_2."""
+    low, high = Term(low.text.strip()), Term(high.text.strip())
     if not low.text and not high.text:
         return base
     text = _grouped(base, re.compile(r"[\w.,\u0300-\u036f\u20d7]*|."))
     if low.text:
-        text += low.text if low.text.isdigit() and text[-1:].isalpha() else "_" + _grouped(low, re.compile(r"\w+|."))
+        text += low.text if low.text.isdigit() and text[-1:].isalpha() else "_" + _grouped(low, re.compile(r"\w*|."))
     if high.text.strip("′″‴'°∘*"):
         text += "^" + _grouped(high, re.compile(rf"[-−+]?(?:{_SINGLE.pattern})|\d[-−+]"))
     else:

@@ -141,7 +141,7 @@ class Calculator:
             if type(value) is Formula
         ]
         if waiting:
-            if any(cells[place[1:]] == _UNKNOWN for place in waiting):
+            if not all(area[row - down[0]][column - across[0]].text for _, row, column in waiting):
                 raise Unsupported
             raise _Waiting(*reversed(waiting))
         return area

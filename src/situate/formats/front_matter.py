@@ -29,10 +29,11 @@ def front_matter(text: str) -> tuple[Fields, int]:
         for entry in _ENTRY.finditer(source):
             loaded |= _load(entry[0], toml=block[1] == "+++") or {entry[1]: entry[2].strip().strip("\"'")}
     for name, value in _flattened(loaded):
-        values = list(filter(None, map(_scalar, value if isinstance(value, list) else [value])))
+        given = value if isinstance(value, list) else [value]
+        values = list(filter(None, map(_scalar, given)))
         if name in _LISTS:
             values = [tag for text in values for part in re.split("[,#]", text) if (tag := part.strip())]
-        room -= sum(map(len, values))  # a YAML alias repeats its value at no cost
+        room -= 1 + len(given) + sum(map(len, values))  # a YAML alias repeats its value at no cost
         if room < 0 or len(fields) == _MOST_FIELDS:
             break
         if values:

@@ -43,7 +43,9 @@ def number(argument: Argument) -> Decimal:
     value = single(argument)
     if isinstance(value, str) and not _NUMERAL.fullmatch(value):
         raise Unsupported if any(map(str.isdigit, value)) else ErrorValue("#VALUE!")  # Excel may see a date in it
-    return Decimal(value or 0)
+    if abs((found := Decimal(value or 0)).adjusted()) > 308:  # past what Excel holds
+        raise Unsupported
+    return found
 
 
 def operate(sign: str, left: Argument, right: Argument) -> Value:
