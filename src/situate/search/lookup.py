@@ -14,6 +14,7 @@ COMPOUNDING = frozenset(("de", "nl", "sv", "da", "fi", UNKNOWN))  # any two noun
 COMPOUNDS = 32  # of one word, at most: the shortest
 BESIDE, INSTEAD = 0.5, 0.9  # what a compound counts for, if the word also stands alone in scope, and if it never does
 _HEAD = "batabat"  # a stemmer takes more off a compound than off its last part alone
+_NOWHERE = Holding(np.zeros(0, np.int32), np.zeros(0, np.float32), np.zeros(0, np.int32))
 
 
 class Lookup:
@@ -28,6 +29,11 @@ class Lookup:
         if term not in self._held:
             self._held[term] = self.shelf.holding(self.index, term, self.language)
         return self._held[term]
+
+    def rule_out(self, terms: Collection[str]) -> None:
+        """Learn in one query which of these no document has: a long question has thousands."""
+        unknown = {term for term in terms if term not in self._held and term not in self._names}
+        self._held |= dict.fromkeys(unknown.difference(self.index.terms_among(list(unknown))), _NOWHERE)
 
     def has(self, term: str) -> bool:
         return len(self.term(term).rows) > 0

@@ -28,12 +28,15 @@ class Matches:
         self._held: list[tuple[np.ndarray, Holding, float]] = []  # of each word: its rows, its credits, its weight
         for lookup in lookups:
             words = _words(self.question, lookup)
+            lookup.rule_out(words)
             found = {term: lookup.word(word) for term, word in words.items()}
             # Compounds count towards a word's rarity, and as context, only if it never stands alone.
             own = {term: (lookup.term(term) if lookup.has(term) else held).rows for term, held in found.items()}
             weights = {term: bm25.idf(len(rows), len(shelf)) for term, rows in own.items()}
             bound = max(sum(weights.values()), 1e-9)
             for term, held in found.items():
+                if not len(held.rows) + len(held.under):
+                    continue
                 np.add.at(self.scores, held.rows, weights[term] / bound * held.credits)
                 self.scores[held.under] += weights[term] / bound * ABOVE
                 self._held.append((own[term], held, weights[term] / bound))
