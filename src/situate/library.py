@@ -14,6 +14,7 @@ import platformdirs
 
 from situate import formats
 from situate.answer.asking import Asking
+from situate.answer.links import unlinked
 from situate.errors import SituateError
 from situate.formats.builder import storable
 from situate.formats.headings import plain_sections
@@ -190,9 +191,10 @@ class Library:
         asking = Asking(k, passages, tuple(choices), threshold, today, program)
         if each:
             return [
-                replace(self._answerer.answer(question, own, asking, wait), doc=own.doc) for own in self._each(scope)
+                replace(unlinked(self._answerer.answer(question, own, asking, wait)), doc=own.doc)
+                for own in self._each(scope)
             ]
-        return self._answerer.answer(question, scope, asking, wait)
+        return unlinked(self._answerer.answer(question, scope, asking, wait))
 
     def documents(self, *, paths: Paths = (), where: Where = ()) -> list[Entry]:
         """The documents in scope, unreadable files too. `paths` are indexed if need be."""

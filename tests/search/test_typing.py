@@ -133,6 +133,11 @@ def test_another_word_a_name_or_an_id_is_left_alone(file, typed):
     assert matched(file, typed).question == typed
 
 
+def test_the_user_is_told_once_of_a_respelling(situate, notes):
+    error = situate("search", "the statin in Wroclaw", notes, "--fast", "--each").err
+    assert error.count("is read as") == 1 and '"statin" is not in the text, and is read as "station"' in error
+
+
 def test_no_word_comes_from_outside_the_scope_or_past_a_bookmark(file, notes):
     for question in "hypertenison", "Nebenkosten", "bicylce", "followup", "Wroclaw":
         found = matched(file, question, doc=str(notes / "rooms.md"))

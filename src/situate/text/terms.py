@@ -24,6 +24,7 @@ _AMERICAN = [  # for British spellings, which the stemmer keeps apart
     (re.compile(r"(?<=\w{3})our(?=s?$|al|ed|ing|abl|ite)"), "or"),  # tumour
     (re.compile(r"(?<=\w)ae(?=\w{3})|^oe(?=[ds])|(?<=rrh)oe"), "e"),  # anaemia, oedema
 ]
+_MAY_BE_BRITISH = re.compile("[iy]s|our|[ao]e")
 _STROKES = str.maketrans(  # letters that Unicode does not take apart, as they are typed without their key
     dict(zip("łøđðħŧıŋ", "loddhtin", strict=True)) | {"æ": "ae", "œ": "oe", "þ": "th"}
 )
@@ -65,7 +66,7 @@ def terms(text: str, language: str) -> list[str]:
 
 def parts(word: str) -> list[Located]:
     """Those of three letters or more, where a change of case parts a word: `parseHTTPHeader`."""
-    if len(word) < 4 or word[1:].islower() or word.isupper():
+    if len(word) < 4 or word[1:].islower() or word.isupper() or word[0].isdigit():
         return []
     cuts = [
         at
@@ -78,14 +79,14 @@ def parts(word: str) -> list[Located]:
 @lru_cache(1 << 16)
 def term_of(word: str, language: str) -> str:
     """Empty for a word too common to search by."""
-    if is_unspaced(word):
+    if (word.isascii() and word.isdigit()) or is_unspaced(word):
         return word
     word, language = lowered(word), "en" if language == UNKNOWN else language
     return "" if word in COMMON.get(language, ()) or word == "s" else stem(folded(word), language)
 
 
 def is_unspaced(word: str) -> bool:
-    return bool(re.match(f"[{_UNSPACED}]", word))
+    return not word.isascii() and bool(re.match(f"[{_UNSPACED}]", word))
 
 
 def lowered(word: str) -> str:
@@ -103,7 +104,7 @@ def folded(word: str) -> str:
 
 
 def american(word: str) -> str:
-    for british, spelling in _AMERICAN:
+    for british, spelling in _AMERICAN if _MAY_BE_BRITISH.search(word) else ():
         word = british.sub(spelling, word)
     return word
 
@@ -117,4 +118,4 @@ def stem(word: str, language: str) -> str:
 
 @lru_cache
 def _stemmer(language: str) -> Stemmer.Stemmer:
-    return Stemmer.Stemmer(language)
+    return Stemmer.Stemmer(language, 0)  # `term_of` has the cache
