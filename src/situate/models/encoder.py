@@ -17,7 +17,7 @@ from situate.models.tokenizer import BytePairs
 ADAPTER = adapters.SHIPPED / "encoder.safetensors"
 DEPTH, WIDTH = 12, 384
 LONGEST = 2048  # tokens in one pass, whose memory grows with their square
-QUESTION_BYTES = 2000  # that go into a question's vector; all of its terms count
+QUESTION_BYTES = 1000  # that go into a question's vector; all of its terms count
 
 
 class Embedder(Protocol):

@@ -54,9 +54,14 @@ class BytePairs:
         with closing(cached(self._file.parent, self._tabulate, lambda: sqlite3.connect(self._file))) as db:
             shell, longest = db.execute("SELECT shell, longest FROM tokenizer").fetchone()
             words = {word for word, _ in Tokenizer.from_str(shell).pre_tokenizer.pre_tokenize_str(text)}
-            parts = {w[i:j] for w in words for i in range(len(w)) for j in range(i + 1, min(len(w), i + longest) + 1)}
-            query = "SELECT token, id, merges FROM tokens WHERE token IN (SELECT value FROM json_each(?))"
-            rows = db.execute(query, [json.dumps(list(parts))]).fetchall()
+            tails = {word[at : at + longest] for word in words for at in range(len(word))}
+            # A part grows only while a token starts with it: in Chinese, a whole sentence is one word.
+            query = """WITH RECURSIVE parts (part, rest) AS (
+                    SELECT '', value FROM json_each(?) UNION ALL
+                    SELECT part || substr(rest, 1, 1), substr(rest, 2) FROM parts WHERE rest != ''
+                    AND EXISTS (SELECT 1 FROM tokens WHERE token >= part AND token < part || char(1114111))
+                ) SELECT token, id, merges FROM tokens WHERE token IN (SELECT part FROM parts)"""
+            rows = db.execute(query, [json.dumps(list(tails))]).fetchall()
         definition = json.loads(shell)
         merges = sorted((rank, [token[:cut], token[cut:]]) for token, _, made in rows for rank, cut in json.loads(made))
         definition["model"] |= {"vocab": {row[0]: row[1] for row in rows}, "merges": [pair for _, pair in merges]}
