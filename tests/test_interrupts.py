@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-# The installed command, which is sent Ctrl-C when it first imports numpy.
+# The installed command, which is sent Ctrl-C at the first import that takes any time.
 PROGRAM = """
 import atexit, signal, sys
 
@@ -29,7 +29,7 @@ def strike(how):
 
 class Finder:
     def find_spec(self, name, *_):
-        return strike(how) if name == "numpy" else None
+        return strike(how) if name == "argparse" else None
 
 how = sys.argv.pop(1)
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -13,14 +13,15 @@ from fastapi.testclient import TestClient
 from mcp import Client, StdioServerParameters
 
 from situate import Library
-from situate.cli.main import COMMANDS, main
+from situate.cli.main import main
 from situate.server import create_app
 
+COMMANDS = "index search ask show bookmark status remove models serve mcp embed eval train"
 TOTAL = 'total(accounts="Expenses:Food", start=2024-01-01, end=2024-03-31)'
 
 
 def flags(_):
-    for name in COMMANDS:
+    for name in COMMANDS.split():
         parser = argparse.ArgumentParser(add_help=False)
         import_module(f"situate.cli.{name}").arguments(parser)
         required = [action.dest for action in parser._actions if action.required and action.nargs != "*"]
