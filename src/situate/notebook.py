@@ -65,7 +65,8 @@ def _quotes(hits: Iterable[Any], scores: bool) -> str:
     """Search hits have their scores, and citations their numbers."""
     hits, parts = list(hits), []
     for number, hit in enumerate(hits[:_SHOWN], 1):
-        place = [hit.title or hit.doc, hit.page and f"page {hit.page}", hit.line and f"line {hit.line}", hit.section]
+        page = hit.cited_page and f"page {hit.cited_page}"
+        place = [hit.title or hit.doc, page, hit.line and f"line {hit.line}", hit.section]
         source = " · ".join(filter(None, [*place, f"score {hit.score:.2f}" if scores else ""]))
         source = source if scores else f"[{number}] {source}"
         parts.append(

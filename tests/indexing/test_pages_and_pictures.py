@@ -21,6 +21,8 @@ def test_a_hit_has_the_label_of_its_page(library, folder, situate):
     library.index(folder)
     hit = library.search("toll", fast=True)[0]
     assert (hit.page, hit.page_label, hit.to_dict()["page_label"]) == (2, "212", "212")
+    assert "page 2 (printed 212)" in hit._repr_html_()
+    assert "page 2 (printed 212)" in situate("search", "toll", "--fast").out
     assert [each["label"] for each in situate("show", page.path, "--json").json["pages"]] == ["211", "212"]
 
 

@@ -25,7 +25,7 @@ def short(doc: str) -> str:
 def print_hits(question: str, hits: Sequence[Hit], scores: bool = True) -> None:
     console = Console(highlight=False)
     for number, hit in enumerate(hits, 1):
-        place = [f"page {hit.page}" if hit.page else "", f"line {hit.line}" if hit.line else "", hit.section or ""]
+        place = [hit.cited_page and f"page {hit.cited_page}", f"line {hit.line}" if hit.line else "", hit.section or ""]
         head = Text.assemble((f"[{number}] ", "dim"), (short(hit.doc), "bold cyan"))
         head.append(inert("".join(f", {part[:80]}" for part in place if part)))
         head.append(f"  score {hit.score:.2f}" if scores else "", "dim")

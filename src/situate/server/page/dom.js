@@ -50,3 +50,6 @@ export function toast(message) {
   clearTimeout(fading);
   fading = setTimeout(() => ($("toast").textContent = ""), 2000 + 50 * message.length);
 }
+
+/** A page's place in its file and, where that differs, the number that it bears. */
+export const pageName = (page, label) => (label && label !== `${page}` ? `${page} (printed ${label})` : `${page}`);

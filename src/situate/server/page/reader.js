@@ -2,7 +2,7 @@
 
 import { CLOSED, go, here, markCurrent, ranges } from "./address.js";
 import { call, get } from "./api.js";
-import { $, failure, fill, h, icon, percent, sentence, toast, waiting } from "./dom.js";
+import { $, failure, fill, h, icon, pageName, percent, sentence, toast, waiting } from "./dom.js";
 import { changed, titleOf } from "./library.js";
 import { pictures } from "./pictures.js";
 import { prose } from "./prose.js";
@@ -120,7 +120,7 @@ function tellPlace() {
   const page = block.dataset.page ?? shown.pages.findLast((page) => page.start <= at)?.page;
   const heading = !block.dataset.page && shown.headings.findLast((heading) => heading.start <= at)?.path.at(-1);
   const share = at / shown.characters;
-  $("reader-place").textContent = [page ? `Page ${page}` : `${Math.round(100 * share)}%`, heading].filter(Boolean).join(" · ");
+  $("reader-place").textContent = [page ? `Page ${pageName(page, shown.pages[page - 1]?.label)}` : `${Math.round(100 * share)}%`, heading].filter(Boolean).join(" · ");
   cursor.style.left = percent(share);
 }
 

@@ -3,7 +3,7 @@
 import { CLOSED, go, here, link, linkTo, markCurrent, placeOf } from "./address.js";
 import { conditions, post, watched } from "./api.js";
 import { computed } from "./computed.js";
-import { $, failure, fill, h, icon, plural, sentence, toast, waiting } from "./dom.js";
+import { $, failure, fill, h, icon, pageName, plural, sentence, toast, waiting } from "./dom.js";
 import { library, titleOf } from "./library.js";
 import { prose } from "./prose.js";
 import { strip } from "./strip.js";
@@ -118,7 +118,7 @@ function quotes(title, hits) {
 }
 
 function quote(hit) {
-  const place = [hit.page && `page ${hit.page}`, hit.section !== titleOf(hit.doc) && hit.section, hit.line && `line ${hit.line}`];
+  const place = [hit.page && `page ${pageName(hit.page, hit.page_label)}`, hit.section !== titleOf(hit.doc) && hit.section, hit.line && `line ${hit.line}`];
   return h("li", {},
     h("a.quote", linkTo(hit),
       h("div.source", {},

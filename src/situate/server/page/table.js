@@ -2,7 +2,7 @@
 
 import { go, here, linkTo, markCurrent } from "./address.js";
 import { call, conditions, get, post } from "./api.js";
-import { $, failure, fileName, fill, h, plural, sentence, toast } from "./dom.js";
+import { $, failure, fileName, fill, h, pageName, plural, sentence, toast } from "./dom.js";
 import { VERDICTS } from "./results.js";
 
 const MOST_CELLS = 10_000;
@@ -68,7 +68,7 @@ function cell({ status, answer, reason, hits: [hit], warnings = [] }) {
   if (!hit || !["answered", "unclear"].includes(status)) return h("div.cell", {}, said, notes);
   const [mark = hit] = hit.highlights;
   const quote = Array.from(hit.text).slice(mark.start - hit.start, mark.end - hit.start).join("").replace(/^#+ .*\n+(?=\S)/, "");
-  return h("a.cell", linkTo(hit), said, status === "unclear" && h("small.faint", {}, "Possibly here:"), quote !== answer && h("q", { dir: "auto" }, quote), hit.page && h("small.faint", {}, `page ${hit.page}`), notes);
+  return h("a.cell", linkTo(hit), said, status === "unclear" && h("small.faint", {}, "Possibly here:"), quote !== answer && h("q", { dir: "auto" }, quote), hit.page && h("small.faint", {}, `page ${pageName(hit.page, hit.page_label)}`), notes);
 }
 
 async function download(format) {
