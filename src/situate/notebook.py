@@ -30,7 +30,7 @@ def with_marks(answer: Any) -> str:
 
     Where the words do not hold every claim, the claims are listed under what the words say before them.
     """
-    rest, parts = answer.answer, []
+    rest, parts = answer.answer, list[str]()
     if len(answer.claims) < 2:
         return rest
     marked = [f"{claim.text} {''.join(f'[{cite + 1}]' for cite in claim.cites)}".rstrip() for claim in answer.claims]
