@@ -55,6 +55,14 @@ def test_a_title_page_whose_lines_do_not_keep_to_the_numbers(tmp_path):
     )
 
 
+def test_a_page_of_few_lines_follows_the_numbered_pages_before_it(tmp_path):
+    page = Drawing(tmp_path)
+    for first, lines in ((1, LINES), (11, ["Adjourned", "Signed"])):
+        numbered(page, lines, first)
+        page.showPage()
+    assert page.read().text.split() == [*SPOKEN.split(), "Adjourned", "Signed"]
+
+
 def test_every_fifth_line_is_numbered(tmp_path):
     page = Drawing(tmp_path)
     lines = wrapped(prose("pears", 20), 70)

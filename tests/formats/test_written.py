@@ -50,7 +50,7 @@ LATEX = r"""\documentclass[a4paper]{article}
 \begin{document}\maketitle
 \section{Methods}\label{m}
 We gave \dose{75} of \drug{} to \n{} people % not 300
---- 12\% had $p < 10^{-3}$, $\alpha=\frac{a+b}{2}$.\footnote{See \url{a.org/x%20y}.}
+--- 12\% had \textless{}$2^{n+1}$, $p < 10^{-3}$, $\alpha=\frac{a+b}{2}$.\footnote{See \url{a.org/x%20y}.}
 It was \sout{bad}good~\cite[p.~3]{k}.
 
 \iffalse Hidden \ifx a\fi text \else Shown\fi\ifdraft Draft\fi \replaced{ new}{ old}.
@@ -196,7 +196,7 @@ def test_latex_reads_as_it_is_printed(parse, write):
         "The Clinic",
         "May 2021",
         "Methods",
-        "We gave 75 mg of aspirin to 260 people — 12% had p < 10^-3, α=(a+b)/2.[1] It was ~~bad~~good [k].",
+        "We gave 75 mg of aspirin to 260 people — 12% had <2^(n+1), p < 10^-3, α=(a+b)/2.[1] It was ~~bad~~good [k].",
         "Funded.",
         "[1] See a.org/x%20y.",
         "Shown new.",

@@ -70,7 +70,9 @@ class _Printer:
             elif token == "&" and self._tables[-1:] == [self._depth]:
                 self._page.append("<td>")
             elif token in ("^", "_"):
-                self._expand(*COMMANDS[token])
+                script = stream.argument()
+                several = not {"+", "-", "=", "/", "\\times"}.isdisjoint(script[1:])
+                stream.put(_filled(_template(f"{token}(#1)" if several else COMMANDS[token][1]), [script]))
             elif token[0] == "\\":
                 tick()
                 self._command(token[1:])

@@ -50,6 +50,7 @@ COMMANDS = {
     **_each("[{", "", "documentclass usepackage bibliography bibliographystyle addbibresource selectlanguage"),
     **_each("[{", "", "hypersetup captionsetup lstset graphicspath noalign linespread markright"),
     **_each("[{{", " ", "setlength addtolength setcounter addtocounter rule fontsize markboth"),
+    **_each("*{[{[", "", "newtheorem"),
     **_each("{{{", "", "addcontentsline definecolor specialrule"),
     **_each("*{[[{{", "", "newenvironment renewenvironment"),
     **_each("[", "", "toprule midrule bottomrule addlinespace linebreak pagebreak footnotemark printbibliography"),
@@ -61,12 +62,13 @@ COMMANDS = {
     **{name: ("", name) for name in ("LaTeX", "TeX", "log", "ln", "exp", "sin", "cos", "tan", "min", "max", "lim")},
 }
 
-# The units of siunitx.
+# The units of siunitx, and the signs that pylatexenc lacks.
 _UNITS = (
     "kilo k mega M giga G centi c milli m micro µ nano n gram g kilogram kg metre m meter m litre L liter L second s"
 )
 _UNITS += " minute min hour h day d mole mol kelvin K celsius °C degreeCelsius °C hertz Hz watt W volt V ampere A"
 _UNITS += " joule J newton N pascal Pa percent % per / squared ² cubed ³ euro € texteuro € pounds £"
+_UNITS += " textless &lt; textgreater > S § P ¶ ne ≠ neq ≠ checkmark ✓ | ‖ textbar | circ °"
 COMMANDS |= {name: ("", sign) for name, sign in zip(_UNITS.split()[::2], _UNITS.split()[1::2], strict=True)}
 
 # A signature, and what opens and closes it. Any other environment is a block.

@@ -13,6 +13,7 @@ _TOKEN = re.compile(
     rf"\\begin ?\{{(?P<block>{_VERBATIM})\}}(?P<code>.*?)(?:\\end ?\{{(?P=block)\}}|\Z)"
     r"|\\(?:verb\*?|lstinline)(?P<mark>[^\w\s{\[])(?P<inline>[^\n]{0,1000}?)(?P=mark)"
     r"|\\(?:url|path)\{(?P<url>[^{}\s]*+)\}|\\href\{[^{}\s]*+\}"
+    r"|\\(?:[vh]skip|kern|par(?:indent|skip)|\w{1,20}sep) ?=? ?-?[\d.]++ ?(?:pt|in|[cme]m|ex)"  # a bare length
     r"|(?P<command>\\[a-zA-Z@]++)[ \t]*+(?:\n[ \t]*+(?!\n))?|%[^\n]*+(?:\n[ \t]*+(?!\n))?"
     r"|(?P<blank>\n[ \t]*+\n\s*+)|(?P<token>\\.|#\d|-{2,3}|``|''|[^\W_]++|[ \t]++|.)",
     re.DOTALL,

@@ -16,20 +16,23 @@ _FULL_PAGE = 20  # numbered lines
 _baseline = attrgetter("baseline")
 
 
-def without_line_numbers(spans: list[Span]) -> list[Span]:
+def without_line_numbers(spans: list[Span], margin: float | None) -> tuple[list[Span], float | None]:
+    """`margin` is where the numbers end on the pages before, if they have any. It is returned for the next page."""
     counted = [span for span in spans if span.text[0].isdecimal() and _NUMBER.match(span.text)]
-    if len(counted) < 3:
-        return spans
     columns = _columns(counted)
-    numbers = [span for column in columns if _counts_fives(column, spans) for span in column]
+    found = [column for column in columns if _counts_fives(column, spans)]
     lines = [column for column in columns if len(column) >= _FEWEST and _rises(column, 1)]
     if lines and _counts_lines(lines[0], spans, min((c[0].left for c in lines[1:]), default=float("inf"))):
-        numbers += [span for column in lines if len(column) > 0.8 * len(lines[0]) for span in column]
-    if not numbers:
-        return spans
-    dropped = {span.order for span in numbers}
+        found += [column for column in lines if len(column) > 0.8 * len(lines[0])]
+    margin = found[0][-1].right if found else margin
+    dropped = {span.order for column in found for span in column}
+    words = [span for span in spans if not span.text.isdecimal()]
+    if margin is not None and not any(span.left < margin + span.size for span in words):
+        dropped |= {span.order for span in counted if abs(span.right - margin) < span.size / 2}
+    if not dropped:
+        return spans, margin
     rest = [text for span in spans if (text := _text_after(span) if span.order in dropped else span)]
-    return sorted((span for row in rows_of(rest) for span in _spoken(row)), key=attrgetter("order")) or spans
+    return sorted((span for row in rows_of(rest) for span in _spoken(row)), key=attrgetter("order")) or spans, margin
 
 
 def _columns(counted: list[Span]) -> list[list[Span]]:
@@ -60,7 +63,7 @@ def _counts_fives(column: list[Span], spans: list[Span]) -> bool:
     text = [span for span in _beside(column, spans) if not span.text.isdecimal()]
     clear = not any(span.left < column[-1].right and column[-1].left < span.right for span in text)
     lines = len(rows_of(text)) / (len(column) - 1)
-    return clear and lines >= 4 and sum(is_wordy(span.text) for span in text) >= 0.6 * len(text)
+    return clear and lines >= 2.5 and sum(is_wordy(span.text) for span in text) >= 0.5 * len(text)
 
 
 def _counts_lines(column: list[Span], spans: list[Span], end: float) -> bool:
@@ -78,12 +81,13 @@ def _counts_lines(column: list[Span], spans: list[Span], end: float) -> bool:
     full_page = len(column) >= _FULL_PAGE and steps[-1 - len(steps) // 10] < 1.15 * steps[0]
     if sum(any(map(is_figure, (span.text for span in row))) for row in rows) > 0.4 * len(rows):
         return False
-    if full_page and _value(column[0]) == 1 and blank >= 3:
+    if len(column) >= _FULL_PAGE and blank >= (3 if _value(column[0]) == 1 else 0.2 * len(column)):
         return True  # a title page
-    if sum(len(row) > 1 for row in rows) > 0.3 * len(rows):
-        return False
     longest, counted = max((line.width for line in lines), default=0), _level_with(lines, column)
-    if any(level and _runs_on(*pair, longest) for pair, level in zip(pairwise(lines), counted[1:], strict=True)):
+    running_on = [at for at in range(1, len(rows)) if counted[at] and _runs_on(lines[at - 1], lines[at], longest)]
+    if sum(len(row) > 1 for row in rows) > 0.3 * len(rows):
+        return sum(len(rows[at]) == 1 for at in running_on) >= 3
+    if running_on:
         return True
     if sum(bool(SPEAKER.match(line.text)) for line in lines) >= 0.3 * len(column):
         return True

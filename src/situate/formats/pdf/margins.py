@@ -37,8 +37,10 @@ def without_margins(sheets: Iterable[Sheet]) -> Iterator[Sheet]:
         behind.append(page)
         return sheet
 
+    margin = None
     for sheet in sheets:
-        sheet = replace(sheet, spans=without_line_numbers(sheet.spans))
+        spans, margin = without_line_numbers(sheet.spans, margin)
+        sheet = replace(sheet, spans=spans)
         ahead.append(_Edges(sheet, _edge_rows(sheet)))
         if len(ahead) > _REACH:
             yield step()
