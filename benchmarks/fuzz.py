@@ -26,6 +26,7 @@ def main() -> None:
         mutants = import_module("formats.mutants")
         for name in PARSERS:
             import_module(f"situate.formats.{name}")
+    import_module("situate.formats.pdf.entry").has_ocr = lambda: False  # a page of OCR takes the whole ten seconds
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("target", choices=mutants.TARGETS)
     parser.add_argument("--seconds", type=int, default=300)
