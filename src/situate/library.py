@@ -293,7 +293,7 @@ def _with_includes(paths: Sequence[str]) -> tuple[str, ...]:
     ledgers = [Path(path) for path in paths if formats.kind(Path(path)) == "beancount" and Path(path).is_file()]
     if not ledgers:
         return tuple(paths)
-    from situate.ledger import included_files
+    from situate.figures.sources.includes import included_files
 
     included = [str(file) for ledger in ledgers for file in included_files(ledger) if formats.kind(file)]
     return tuple(dict.fromkeys([*paths, *included]))

@@ -8,7 +8,7 @@ import pytest
 
 from situate import Hit, SituateError
 from situate.answer.llm import LanguageModel
-from situate.programs import CELL_GRAMMAR, leaves, parse
+from situate.figures.program import CELL_GRAMMAR, leaves, parse
 
 TEXTS = [
     "The ferry Marigold sails from Oban at noon.",

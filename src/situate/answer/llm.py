@@ -9,7 +9,7 @@ from decimal import Decimal
 from situate.answer.chat import Chat, ContextTooLongError, Message, UnfinishedError
 from situate.answer.replies import CLOSEST, as_read, checked, withheld
 from situate.answer.support import numbers
-from situate.programs import Call, Number, Program, ProgramError, leaves, parse, to_text
+from situate.figures.program import Call, Number, Program, ProgramError, leaves, parse, to_text
 from situate.records import Answer, Hit
 
 _ANSWER_RULES = """\

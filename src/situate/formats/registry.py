@@ -53,7 +53,7 @@ _CONVERSIONS = {
 }
 # Raise a kind's number whenever its text or structure changes: documents of an older one are read again.
 _VERSIONS = dict.fromkeys(_SUFFIXES, 1) | {"text": 3}
-_VERSIONS |= dict.fromkeys(("epub", "docx", "pptx", "xlsx", "csv", "html", "xml", "markdown"), 2)
+_VERSIONS |= dict.fromkeys(("epub", "docx", "pptx", "xlsx", "csv", "html", "xml", "markdown", "beancount"), 2)
 
 
 def kind(path: Path) -> str | None:

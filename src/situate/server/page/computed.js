@@ -5,17 +5,20 @@ import { fileName, h, percent, plural, sentence } from "./dom.js";
 const LONGEST_CHART = 240; // months
 const DATE = /(\d{4}-\d\d-\d\d)/; // kept on one line
 
-export function computed({ answer, program, details = {} }, rerun) {
+export function computed({ answer, program, value = {}, details = {} }, rerun) {
   const cut = details.period ? answer.indexOf(": ") : -1; // a ledger's sentence is "figure: words"
   const [figure, words] = cut > 0 ? [answer.slice(0, cut), answer.slice(cut + 2)] : [answer, details.words];
+  const groups = Object.entries(value.groups ?? {});
+  const brief = (text) => (groups.length ? text.replace(/ \((?:[^()]|\([^()]*\))*\)\.?$/, "") : text); // the list follows
   const { period, accounts = [], operands = [], by_month: months = [], bql } = details;
   const facts = [["Period", period && `${period.start} to ${period.end}`], ["Accounts", accounts.join(", ")]];
   const editor = h("textarea", { rows: 2, spellcheck: "false", "aria-label": "Program" }, program);
   const currencies = [...new Set(months.flatMap((month) => Object.keys(month.amounts ?? {})))];
   const postings = operands.filter((operand) => operand.account);
   return [
-    h("p.said", {}, figure),
-    words && h("p.reason", {}, sentence(words).split(DATE).map((part, at) => (at % 2 ? h("span.date", {}, part) : part))),
+    h("p.said", {}, brief(figure)),
+    words && h("p.reason", {}, sentence(brief(words)).split(DATE).map((part, at) => (at % 2 ? h("span.date", {}, part) : part))),
+    groups.length > 0 && groupList(groups),
     months.length > 1 && currencies.slice(0, 4).map((currency) => chart(months, currency)),
     h("dl", {},
       facts.map(([name, fact]) => fact && [h("dt", {}, name), h("dd", {}, fact)]),
@@ -47,6 +50,12 @@ function chart(months, currency) {
   return h("figure.chart", {},
     h("figcaption.faint", {}, h("span", {}, `${currency} by month`), h("span", {}, `Largest: ${amounts.get(peak) ?? 0} in ${name(peak, whole)}`)),
     h("div.bars", {}, axis.map(bar)));
+}
+
+function groupList(groups) {
+  const said = ({ number, amounts = {} }) => number ?? Object.entries(amounts).map(([unit, n]) => `${n} ${unit}`).join(", ");
+  const row = ([label, figure]) => h("tr", {}, h("td", {}, label), h("td.amount", {}, said(figure)));
+  return h("div.rows.groups", { tabindex: 0 }, h("table", {}, groups.map(row)));
 }
 
 function postingList(postings, count) {

@@ -1,0 +1,200 @@
+"""The stage that answers with figures. Ledgers and tables stay in memory for as long as they do not change."""
+
+import json
+import threading
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Hashable, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any, TypeVar
+
+from situate.errors import SituateError
+from situate.figures.language.reading import Reading, union
+from situate.figures.plan.candidates import OPERATIONS
+from situate.figures.plan.planner import Plan, compute
+from situate.figures.present import Cited, of_cells, present
+from situate.figures.program import Cell, Program, ProgramError, Query, leaves, parse, run, to_text
+from situate.figures.refusal import Refusal
+from situate.figures.sources.documents import MOST_CELLS
+from situate.figures.sources.grid import tables_in
+from situate.figures.sources.includes import Sources, find_ledgers
+from situate.figures.sources.layout import Layout, Spot
+from situate.figures.sources.ledger import Ledger
+from situate.figures.sources.sheet import Table
+from situate.records import Answer, Document
+
+T = TypeVar("T")
+Documents = Sequence[tuple[str, Document]]
+
+KEPT = 8  # ledgers, or sets of tables
+MAX_NAMES = 300  # of each kind, in a prompt
+MONEY = (
+    "spend",
+    "pay",
+    "buy",
+    "income",
+    "refund",
+    "balance",
+    "owe",
+    "owed",
+    "net_worth",
+    "net_pay",
+    "worth",
+    "budget",
+    "saved",
+)
+FIGURES = ("amount", "many", "times", "total", "sum", *OPERATIONS)
+
+
+class Figures:
+    def __init__(self) -> None:
+        self._kept: OrderedDict[Hashable, tuple[object, Any]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def kept(self, key: Hashable, state: object, make: Callable[[], T]) -> T:
+        with self._lock:
+            found = self._kept.pop(key, None)
+            self._kept[key] = found = found if found and found[0] == state else (state, make())
+            if len(self._kept) > KEPT:
+                self._kept.popitem(last=False)
+            return found[1]
+
+    def ask_ledger(
+        self, question: str, files: Sequence[Path], today: date, mixed: bool = False, threshold: float | None = None
+    ) -> Answer | None:
+        """A figure or a refusal. None for a question of fact or, in a `mixed` scope, on another subject."""
+        reading = Reading(question)
+        asks = {cue.name for cue in reading.cues}
+        own = bool(asks & set(MONEY) and {"i", "we", "my", "our", "me", "us"} & {word for word, _ in reading.pivot})
+        try:
+            ledgers = self._ledgers(files)
+            plan = Plan(question, ledgers, today) if ledgers else None
+            if plan and (_is_of_fact(plan) or (mixed and not own and not _names_something(plan))):
+                return None
+            self._only(ledgers)
+            assert plan
+            return present(plan.settled(threshold))
+        except Refusal as refusal:
+            return refusal.answer() if own or not mixed else None
+
+    def run_ledger(self, program: str | Program, files: Sequence[Path], today: date) -> Answer:
+        """A malformed program raises ProgramError; a name or period that the ledger lacks is refused."""
+        tree = parse(program) if isinstance(program, str) else program
+        try:
+            return present(compute(self._only(self._ledgers(files)), tree, today))
+        except Refusal as refusal:
+            return refusal.answer()
+
+    def vocabulary(self, files: Sequence[Path]) -> str:
+        """The ledger's dates, currencies, accounts, payees and tags, for a language model that writes a program."""
+        try:
+            ledger = self._only(self._ledgers(files))
+        except Refusal as refusal:
+            raise SituateError(refusal.answer().reason) from None
+        payees = [name for name, _ in Counter(own.payee for own in ledger.entries if own.payee).most_common()]
+        kinds = {"Currencies": ledger.known("currency"), "Accounts": ledger.accounts, "Payees": payees}
+        kinds |= {"Tags": ledger.columns["tag"].names, "Links": ledger.columns["link"].names}
+        lines = [f"The ledger runs from {ledger.day(0)} to {ledger.day(-1)}, and is kept in {ledger.currency}."]
+        for kind, names in kinds.items():
+            more = f" and {len(names) - MAX_NAMES:,} more" if len(names) > MAX_NAMES else ""
+            lines.append(f"{kind}: {json.dumps(names[:MAX_NAMES], ensure_ascii=False)}{more}")
+        return "\n".join(lines)
+
+    def _ledgers(self, files: Sequence[Path]) -> list[Ledger]:
+        """A file of prices or accounts alone is no ledger."""
+
+        def loaded(sources: Sources) -> Ledger | Refusal:
+            try:
+                return Ledger(sources)
+            except Refusal as refusal:  # kept too, since it may have taken minutes
+                return refusal
+
+        found = [self.kept(own.root, own, lambda own=own: loaded(own)) for own in find_ledgers(files)]  # type: ignore[misc]
+        for refusal in (own for own in found if isinstance(own, Refusal)):
+            raise refusal.with_traceback(None)
+        return [own for own in found if isinstance(own, Ledger) and own.size]
+
+    def _only(self, ledgers: Sequence[Ledger]) -> Ledger:
+        if not ledgers:
+            raise Refusal(
+                "not_found", "no ledger in scope has a transaction that can be read: check it with bean-check"
+            )
+        if len(ledgers) > 1:
+            paths = sorted(str(ledger.sources.root) for ledger in ledgers)
+            raise Refusal("unclear", "two ledgers are never summed, so give the path of the one that is meant", paths)
+        return ledgers[0]
+
+
+def _is_of_fact(plan: Plan) -> bool:
+    """ "Where did we stay?" and "what did I buy there?" are answered from an entry's text."""
+    reading, listing = plan.reading, plan.nearest
+    cues = listing.scene.live(union(own.mask for own in listing.filters if own.worth == 1 and own.mask.bit_count() > 1))
+    if listing.scene.asking == "why" or cues.keys() & {*FIGURES, "when"}:
+        return listing.scene.asking == "why"
+    bought = (
+        reading.words[:1] == ["what"] and "buy" in reading.words[:4] and not cues.keys() & {"spend", "pay", "refund"}
+    )
+    named = any(own.condition.column != "narration" for own in listing.filters) or listing.fault
+    return listing.scene.asking in ("where", "who") or bought or not (named or reading.mask(*MONEY, "price", "opening"))
+
+
+def _names_something(plan: Plan) -> bool:
+    return any(own.named or "subject balance" in own.features for own in plan.candidates)
+
+
+def run_tables(program: str, documents: Documents, tables: Callable[[], Sequence[Table]], today: date) -> Answer:
+    """Run a program on the document that has its cells or columns. Raises ProgramError if none has them."""
+    tree = parse(program)
+    kinds = {type(leaf) for leaf in leaves(tree)}
+    queries = [leaf for leaf in leaves(tree) if isinstance(leaf, Query)]
+    if len(kinds) != 1 or len({own.table for own in queries}) > 1 or not all(own.table for own in queries):
+        raise ProgramError(
+            "a program over tables takes its figures from cell(table, row, column), or from queries on one table="
+        )
+    if queries:
+        outcomes = [compute(own, tree, today) for own in tables() if own.table == queries[0].table]
+        answers = list(
+            {
+                own.relation.source: present(own) for own in reversed(outcomes) if not isinstance(own.value, Refusal)
+            }.values()
+        )
+        if not outcomes:
+            raise ProgramError(f"no document in scope has a table {queries[0].table}: name the file that has it")
+        answers = answers or [present(outcomes[-1])]
+    else:
+        answers, faults = [], []
+        for doc, document in documents:
+            try:
+                answers.append(_run_cells(tree, list(map(Layout, tables_in(doc, document)))))
+            except ProgramError as error:
+                faults.append(error)
+        if not answers:
+            raise faults[0] if faults else ProgramError("no document is in scope: name the file that has the table")
+    if len(answers) > 1:
+        names = ", ".join((own.details or {}).get("source") or "" for own in answers)
+        return Refusal("unclear", f"several documents have those cells: name one of {names}").answer(
+            [hit for own in answers for hit in own.hits]
+        )
+    return answers[0]
+
+
+def _run_cells(program: Program, layouts: Sequence[Layout]) -> Answer:
+    cited, known = {}, {}
+    for cell in (leaf for leaf in leaves(program) if isinstance(leaf, Cell)):
+        name, row, column = to_text(cell), cell.row - 1, cell.column - 1
+        if cell.table > len(layouts):
+            raise ProgramError(f"{name} is in no table: the document has {len(layouts)}, counted from 1")
+        layout, table = layouts[cell.table - 1], layouts[cell.table - 1].table
+        if row >= len(table.rows) or column >= table.width:
+            raise ProgramError(f"{name} is outside its table: keep to {len(table.rows)} rows and {table.width} columns")
+        if not (figure := table.figure(row, column)):
+            raise ProgramError(f"{name} is {table.rows[row][column][:40]!r}: choose a cell that holds one number")
+        if layout not in known:
+            known[layout] = (
+                {(own.row, own.column): own for own in layout.spots}
+                if len(table.rows) * table.width <= MOST_CELLS // 10
+                else {}
+            )
+        plain = Spot(row, column, figure, table.rows[row][0], layout.columns[column], "")
+        cited[cell] = Cited(layout, known[layout].get((row, column), plain)), figure.value
+    return of_cells(program, run(program, lambda cell: cited[cell][1]), [own for own, _ in cited.values()])

@@ -1,0 +1,76 @@
+"""The dates that cells and headings are written with."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
+from functools import cache
+from typing import NamedTuple
+
+from situate.figures.language.dates import MONTHS
+from situate.figures.language.words import split, table
+
+NO_YEAR = 1904  # a leap year, for dates that are written without one
+_ISO = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T].*)?")
+_NUMERIC = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?:,? \d.*)?")
+_MONTH = re.compile(r"(\d{4})[-/](0[1-9]|1[0-2])|(0?[1-9]|1[0-2])[-/.](\d{4})")
+_YEAR = re.compile(r"(?:FY ?)?(1[5-9]\d\d|20\d\d)(?:\s?[-–/]\s?(?:\d\d|\d{4}|present)?)?(?: ?\(.*\)|\*+)?", re.I)
+_AROUND = frozenset(("de", "of", ",", "-", "/", "mon", "tue", "wed", "thu", "fri", "sat", "sun"))
+
+
+class Dated(NamedTuple):
+    day: date  # the first, where it is a month, a quarter or a year
+    grain: str
+
+
+def read_dates(texts: Sequence[str], day_first: bool | None = None) -> tuple[list[Dated | None], bool]:
+    """The dates of a column, and whether 03/04/2024 could be read either way: other cells may show the order."""
+    numeric = [match for match in map(_NUMERIC.fullmatch, texts) if match]
+    if any(int(match[3]) > 12 for match in numeric):
+        day_first = False
+    elif any(int(match[1]) > 12 or match[2] == "." for match in numeric):
+        day_first = True
+    open_ = day_first is None and any(int(match[1]) != int(match[3]) for match in numeric)
+    return [read_date(text, bool(day_first)) for text in texts], open_
+
+
+def read_date(text: str, day_first: bool = False) -> Dated | None:
+    with suppress(ValueError):
+        if match := _ISO.fullmatch(text):
+            return Dated(date(int(match[1]), int(match[2]), int(match[3])), "day")
+        if match := _NUMERIC.fullmatch(text):
+            day, month = (match[1], match[3]) if day_first else (match[3], match[1])
+            return Dated(date(_year(match[4]), int(month), int(day)), "day")
+        if match := _MONTH.fullmatch(text):
+            return Dated(date(int(match[1] or match[4]), int(match[2] or match[3]), 1), "month")
+        if match := _YEAR.fullmatch(text):
+            return Dated(date(int(match[1]), 1, 1), "year")
+        return _in_words(text) if len(text) < 40 else None
+    return None
+
+
+@cache
+def month_names() -> dict[str, int]:
+    glosses = [(words[0], labels[0]) for name in ("es", "de", "en") for words, labels in table(name).items()]
+    names = {word: MONTHS.index(gloss) + 1 for word, gloss in glosses if gloss in MONTHS}
+    return names | {name: number for number, name in enumerate(MONTHS, 1)} | {"ago": 8}
+
+
+def _in_words(text: str) -> Dated | None:
+    words = [word for word in split(text) if word not in _AROUND and not word.endswith("day")]
+    months = [month_names()[word] for word in words if word in month_names()]
+    quarters = [3 * int(word[1]) - 2 for word in words if re.fullmatch("[qt][1-4]", word)]
+    numbers = [match[1] for word in words if (match := re.fullmatch(r"(\d\d?|\d{4})(?:st|nd|rd|th)?", word))]
+    if len(months + quarters) != 1 or len(numbers) != len(words) - 1 or len(numbers) > 2 - len(quarters):
+        return None
+    month = [*months, *quarters][0]
+    if len(numbers) == 2:
+        day, year = sorted(numbers, key=len)
+        return Dated(date(_year(year), month, int(day)), "day")
+    if numbers and len(numbers[0]) < 4 and months and not re.search(r"^[^\W\d]+[-']\d\d$", text):  # Jan-24 is a month
+        return Dated(date(NO_YEAR, month, int(numbers[0])), "day")
+    return Dated(date(_year(numbers[0]) if numbers else NO_YEAR, month, 1), "month" if months else "quarter")
+
+
+def _year(digits: str) -> int:
+    return int(digits) + (2000 if int(digits) < 70 else 1900) * (len(digits) <= 2)

@@ -1,0 +1,220 @@
+"""A question as words with their senses. A set of its words is a bit mask."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date
+from decimal import Decimal
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from situate.figures.language.dates import MONTHS
+from situate.figures.language.numbers import has_decimal_comma, read_figure
+from situate.figures.language.periods import Period, find_periods
+from situate.figures.language.sentence import TAKEN, Sentence
+from situate.figures.language.words import meanings, singular, split, stem, table
+
+LANGUAGES = ("en", "de", "es")
+ENDINGS = {"en": (), "de": ("n", "en", "e", "er", "es", "nen"), "es": ("es",)}  # of plurals and cases
+LONGEST = 60  # words
+_SCALES = {"k": 1000, "thousand": 1000, "m": 10**6, "million": 10**6, "billion": 10**9}
+_CALENDAR = (
+    "day days week weeks month months quarter quarters year years today yesterday since until till thru ago past start "
+    "beginning close ytd mtd qtd onwards spring summer autumn winter trailing starting weekday"
+)
+
+
+class Cue(NamedTuple):
+    name: str
+    mask: int
+
+
+class Term(NamedTuple):
+    """What a name is looked up by: a word, its stem ("≈hire") or a meaning ("~fuel")."""
+
+    key: str
+    mask: int
+
+
+def bits(mask: int) -> Iterator[int]:
+    while mask:
+        yield (mask & -mask).bit_length() - 1
+        mask &= mask - 1
+
+
+def first(mask: int) -> int:
+    return (mask & -mask).bit_length() - 1
+
+
+def span(start: int, end: int) -> int:
+    return (1 << end) - (1 << start) if end > start else 0
+
+
+def union(masks: Iterable[int]) -> int:
+    found = 0
+    for mask in masks:
+        found |= mask
+    return found
+
+
+@cache
+def vocabulary(language: str) -> frozenset[str]:
+    words = {word for phrase in table(language) for word in phrase}
+    if language == "en":
+        words |= {word for phrase in table("cues") for word in phrase} | {*MONTHS, *_CALENDAR.split()}
+    return frozenset(words)
+
+
+class Reading:
+    """`names` gives the words of the rows that are asked: they are never corrected, and others may be to them."""
+
+    def __init__(self, question: str, names: Callable[[], frozenset[str]] = frozenset) -> None:
+        typed = split(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", question) if ":" in question else question)
+        ranges = {*MONTHS, *(word for (word, *_), labels in table("en").items() if labels[0] in MONTHS)}  # "jan-mar"
+        threes = zip(["", *typed], typed, [*typed[1:], ""], strict=False)
+        typed = [word for a, word, b in threes if word != "-" or not (a.isalpha() and b.isalpha()) or a in ranges]
+        self.too_long = len(typed) > LONGEST
+        self.language = max(LANGUAGES, key=lambda name: sum(word in vocabulary(name) for word in typed))
+        self._masks: dict[tuple[str, ...], int] = {}
+        self.notes: list[str] = []
+        self.words = [part for word in typed[:LONGEST] for part in self._mended(word, names)][:LONGEST]
+        capitals = set(
+            split(" ".join(re.findall(r"\b(?:to|in|for|from|at) ([A-Z][a-z]+)\b(?! [a-z]+ [a-z])", question)))
+        )
+        self.proper = union(
+            1 << at for at, word in enumerate(self.words) if word in capitals - {*MONTHS} and self.language != "de"
+        )
+        self.pivot = list(self._glossed())  # English words, each with the typed words that it stands for
+        self.english = [""] * len(self.words)
+        for word, mask in self.pivot:
+            self.english[first(mask)] = f"{self.english[first(mask)]} {word}".strip()
+        self.cues = list(self._cues())
+        self.grammar = self.mask("grammar", "and") | union(mask for word, mask in self.pivot if word == ",")
+        self.free = self.grammar | union(cue.mask for cue in self._hints)  # no program has to explain these
+
+    def mask(self, *names: str) -> int:
+        if names not in self._masks:
+            self._masks[names] = union(cue.mask for cue in self.cues if cue.name in names)
+        return self._masks[names]
+
+    def text(self, mask: int) -> str:
+        return " ".join(self.words[place] for place in bits(mask))
+
+    def before(self, mask: int, skipped: Sequence[str] = ("the", "my", "our", "a", "all")) -> str:
+        """The English word before these, articles aside."""
+        earlier = [word for word, own in self.pivot if own < mask & -mask and word not in skipped]
+        return earlier[-1] if earlier else ""
+
+    def adjoin(self, left: int, right: int, skipped: int = 0) -> bool:
+        """Whether `right` follows `left` with nothing but grammar and `skipped` between them."""
+        return left < right & -right and not span(left.bit_length(), first(right)) & ~(self.grammar | skipped)
+
+    @cached_property
+    def numbers(self) -> list[tuple[Decimal, int]]:
+        found = []
+        for (word, mask), (following, its) in zip(self.pivot, [*self.pivot[1:], ("", 0)], strict=True):
+            comma = has_decimal_comma([word]) if word[-1].isdigit() else False
+            if word[-1].isdigit() and (figure := read_figure(word, self.language != "en" if comma is None else comma)):
+                found.append((figure.value * _SCALES.get(following, 1), mask | its * (following in _SCALES)))
+        return found
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        found = []
+        for place, word in enumerate(self.words):
+            forms = [word, *(word.removesuffix(ending) for ending in ENDINGS[self.language] if len(word) > 4)]
+            forms += [self.english[place]] * (self.english[place].isalnum() and not self.grammar >> place & 1)
+            found += [Term(key, 1 << place) for form in forms for key in (singular(form), stem(form))]
+            found += [Term(f"~{name}", 1 << place) for form in forms[1:] for name in self._meant(form)]
+            if place and word.isalpha():  # "door dash"
+                found.append(Term(singular(self.words[place - 1] + word), 3 << place - 1))
+        for start, end, names in meanings().find(self.words):
+            found += [Term(f"~{name}", span(start, end)) for name in names]
+        return [term for term in dict.fromkeys(found) if term.mask & ~self.grammar]
+
+    def periods(self, today: date, last: date, fiscal: int | None, day_first: bool) -> list[tuple[Period, int]]:
+        """Each period with its words, which are those that are nearer to it than to any other."""
+        sentence = Sentence(" ".join(word for word, _ in self.pivot))
+        periods = find_periods(sentence, today, last, fiscal, day_first or self.language != "en")
+        masks, at, owner = [0] * len(periods), 0, 0
+        for word, mask in self.pivot if periods else ():
+            if sentence.text[at] == TAKEN:
+                ahead = re.compile(f"[{TAKEN} ]*").match(sentence.text, at)
+                joined = owner + 1 < len(periods) and ahead and periods[owner + 1].place < ahead.end()
+                if joined and (at >= periods[owner + 1].place or sentence.text[at - 2 : at - 1] != TAKEN):
+                    owner += 1
+                masks[owner] |= mask
+            at += len(word) + 1
+        return list(zip(periods, masks, strict=True))
+
+    def _meant(self, word: str) -> tuple[str, ...]:
+        return meanings().phrases.get((singular(word),), ())
+
+    def _glossed(self) -> Iterator[tuple[str, int]]:
+        own = {start: (end, labels[0]) for start, end, labels in table(self.language).find(self.words)}
+        place = 0
+        while place < len(self.words):
+            word = self.words[place]
+            others = () if word in vocabulary("en") or (len(word) < 5 and self.language == "en") else LANGUAGES
+            gloss = next((table(name)[word,][0] for name in ("en", *others) if (word,) in table(name)), word)
+            end, gloss = own.get(place, (place + 1, gloss))
+            yield from ((part, span(place, end)) for part in gloss.split())
+            place = end
+
+    def _cues(self) -> Iterator[Cue]:
+        self._hints: list[Cue] = []
+        for start, end, labels in table("cues").find([word for word, _ in self.pivot]):
+            for label in labels:
+                cue = Cue(label.lstrip("?"), union(mask for _, mask in self.pivot[start:end]))
+                self._hints += [cue] * label.startswith("?")
+                yield cue
+
+    def _mended(self, word: str, names: Callable[[], frozenset[str]]) -> list[str]:
+        """A word that is known nowhere may be two that are, or one with a slip of the finger."""
+
+        def known(part: str) -> bool:
+            return part in vocabulary(self.language) or bool(self._meant(part)) or singular(part) in names()
+
+        forms = [word, *(word.removesuffix(ending) for ending in ENDINGS[self.language])]
+        if len(word) < 4 or not word.isalpha() or any(word in vocabulary(name) for name in LANGUAGES):
+            return [word]
+        if any(map(known, forms)) or stem(word) in names():
+            return [word]
+        for at in range(len(word) - 3, 3, -1):  # German joins its nouns, with an "s" or without
+            if self.language == "de" or word[:at] in vocabulary("de"):
+                heads = [
+                    head for head in (word[:at], word[:at].removesuffix("s")) if head in vocabulary("de") or known(head)
+                ]
+                if heads and (known(word[at:]) or word[at:] in vocabulary("de")):
+                    return [heads[0], word[at:]]
+        near = {
+            singular(slip): slip
+            for slip in _slips(word)
+            if known(slip) and (self.language == "de" or not re.search("[aou]e", slip) or "ue" in slip[-3:])
+        }
+        near = near or {
+            name: name
+            for name in names()
+            if len(word) > 5 and name[0] == word[0] and _single(name) == _single(singular(word))
+        }
+        if len(near) != 1:
+            return [word]
+        self.notes.append(f'"{word}" was read as "{min(near.values())}"')
+        return [min(near.values())]
+
+
+def _single(word: str) -> str:
+    return re.sub(r"(.)\1", r"\1", word)
+
+
+def _slips(word: str) -> Iterator[str]:
+    """A letter that is lost, doubled or swapped; in a long word, any other. "Coats" is no slip for "costs"."""
+    letters = "abcdefghijklmnopqrstuvwxyz"
+    for at in range(1, len(word) + 1):
+        head, tail = word[:at], word[at:]
+        yield from (head + letter + tail for letter in (letters if len(word) > 4 else "aeiou") if tail or at > 5)
+        if tail and (len(word) > 6 or tail[0] == head[-1]):
+            yield head + tail[1:]
+        if len(word) > 4 and len(tail) > 1:
+            yield head + tail[1] + tail[0] + tail[2:]
+        if len(word) > 6 and tail:
+            yield from (head + letter + tail[1:] for letter in letters)

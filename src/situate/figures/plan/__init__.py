@@ -1,0 +1,1 @@
+"""From a question to a program: mentions, candidate programs, and a trained ranker."""

@@ -1,0 +1,238 @@
+"""What is measured in a ledger: spending, income, a balance, money moved, a holding's worth, a budget."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from situate.figures.language import dates
+from situate.figures.language.reading import union
+from situate.figures.language.words import meanings
+from situate.figures.plan.names import words_of
+from situate.figures.plan.scene import Draft, Filter, Scene
+from situate.figures.plan.subjects import ROWS
+from situate.figures.program import Call, Days, Program, Query
+from situate.figures.sources.ledger import Ledger, lineage
+
+SLOTS = ("flow", "stock", "source")
+MOVES = {"transfer", "deposit", "withdraw", "repay", "saved"}
+SPENDING = {"spend", "pay", "buy", "refund", "gross"}
+
+
+class Books:
+    """The subjects of one selection. Each is a plain total or balance, or some arithmetic on such."""
+
+    def __init__(self, scene: Scene, ledger: Ledger, selection: Sequence[Filter]) -> None:
+        self.scene, self.ledger, self.selection = scene, ledger, selection
+        self.cues = scene.live(union(own.mask for own in selection))
+        slots = {own.slot or own.condition.column: own for own in selection}
+        self.flow, self.stock, self.source = (slots[own].condition.values if own in slots else () for own in SLOTS)
+        self.convert = slots["convert"].condition.values[0] if "convert" in slots else None
+        self.preposition = scene.reading.before(slots["stock"].mask) if "stock" in slots else ""
+        others = tuple(own.condition for name, own in slots.items() if name not in (*SLOTS, "convert"))
+        self.query = Query("total", others, convert=self.convert)
+        self.units = self.query.named("currency")
+        self.named = any(own.column not in ("date", "amount", "currency") and own.test != "!=" for own in others)
+        self.assets = self.stock or self.source or (ledger.roots["assets"],)
+
+    def subjects(self) -> Iterator[Draft]:
+        if not self.cues.keys() & {"net_pay", "price", "basis", "unrealised", "budget", "net_worth"} or self.flow:
+            yield from self._flows()
+        yield from self._pay()
+        yield from self._budgets()
+        if not self.flow:
+            yield from self._balances()
+            yield from self._holdings()
+            yield from self._moves()
+            yield from self._results()
+
+    def _draft(self, program: Program, form: str, cues: str, *traits: str) -> Draft:
+        listing = any("among other things" in own.traits for own in self.selection)
+        return Draft(program, ROWS if listing else form, 0, frozenset(cues.split()), (f"subject {form}", *traits))
+
+    def _of(self, accounts: Sequence[str], **options: str | None) -> Query:
+        return replace(self.query.narrowed(accounts=tuple(accounts)), **options)  # type: ignore[arg-type]
+
+    def _balance(self, query: Query) -> Query:
+        start, end = query.days
+        end = start - dates.DAY if "opening" in self.cues and start else end
+        end = end or (self.scene.today if self.ledger.day(-1) > self.scene.today else None)
+        return replace(query.narrowed(period=(Days(None, end),) * bool(end)), measure="balance")
+
+    def _has_rows(self, query: Query) -> bool:
+        return bool(len(self.ledger.select(query.narrowed(period=()))))
+
+    def _meaning(self, root: str, *senses: str) -> list[str]:
+        own = [
+            node
+            for node in self.ledger.nodes
+            if self.ledger.root_of(node) == root and meanings().within(_spaced(node)) & set(senses)
+        ]
+        return [node for node in own if not set(lineage(node)[:-1]) & set(own)]
+
+    def _flows(self) -> Iterator[Draft]:
+        cues, ledger, reading = self.cues, self.ledger, self.scene.reading
+        grouped = {key for key, _ in reading.terms} & {"~supplier", "~customer", "~category"}
+        roots = ["expenses"] * bool(cues.keys() & SPENDING) + ["income"] * ("income" in cues)
+        if self.flow:
+            roots = [
+                own for own in [ledger.root_of(self.flow[0])] if own in roots or not cues.keys() & {"spend", "income"}
+            ]
+        elif (
+            not roots
+            and not self.stock
+            and not self.source
+            and (self.named or grouped or cues.keys() & {"get", "item", "often"})
+        ):
+            selling = "~customer" in grouped or ("get" in cues and not self.named and not grouped)
+            roots = ["income"] if selling else ["expenses", "income"][: 1 + self.named]
+        queries = {
+            root: self._of(self.flow or [ledger.roots[root]]).narrowed(via=self.stock or self.source) for root in roots
+        }
+        moment = any("moment" in own.traits for own in self.selection)
+        bare = (
+            "present" in cues
+            and not self.query.where
+            and not cues.keys() & {"total", "sum", "average", "most", "least", "last", "first", "by"}
+        )
+        for root in () if bare else [root for root in roots if self._has_rows(queries[root])] or roots[:1]:
+            query, own = queries[root], "pay" in cues and reading.before(cues["pay"]) in ("i", "we")
+            if root == "expenses":
+                only = "decreases" if "refund" in cues else "increases" if "gross" in cues else None
+                said = (
+                    "spend pay buy refund gross"
+                    + " repay" * (self.named and not self.stock)
+                    + " transfer" * bool(self.flow and not self.stock)
+                )
+                yield self._draft(replace(query, only=only), "flow", said, "expenses", *["at a moment"] * moment)
+            else:
+                said = "income sell" + " pay" * (not own) + " transfer deposit" * bool(self.flow and not self.stock)
+                yield self._draft(query, "flow", said, "income", *["at a moment"] * moment)
+
+    def _pay(self) -> Iterator[Draft]:
+        """Net pay is what the transactions of a salary bring into the bank."""
+        ledger, earned = self.ledger, self.flow and self.ledger.root_of(self.flow[0]) == "income"
+        if "net_pay" in self.cues or (earned and self.stock and "deposit" in self.cues):
+            salary = self.flow if earned else tuple(self._meaning("income", "salary"))
+            query = self._of(self.assets, only="increases").narrowed(via=salary)
+            paid = {
+                ledger.postings[row].account
+                for row in ledger.select(query)
+                if ledger.is_money(ledger.postings[row].unit)
+            }
+            banks = [
+                own for own in paid if meanings().within(_spaced(own, whole=True)) & {"checking", "bank", "savings"}
+            ]
+            if salary and (not self.flow or earned):
+                yield self._draft(
+                    query if self.stock else query.narrowed(accounts=tuple(sorted(banks or paid)) or self.assets),
+                    "net pay",
+                    "net_pay deposit income pay",
+                )
+
+    def _balances(self) -> Iterator[Draft]:
+        cues, ledger, accounts = self.cues, self.ledger, self.stock or self.source
+        if "owed" in cues:
+            accounts = accounts or tuple(self._meaning("assets", "receivable"))
+        elif "owe" in cues:
+            accounts = accounts or (ledger.roots["liabilities"],)
+        elif cues.keys() & {"balance", "have", "worth"} and not self.named:
+            accounts = self.assets
+        if accounts and not (self.stock and self.source):
+            query = self._balance(self._of(accounts))
+            held = {ledger.postings[row].unit for row in ledger.select(query)} & ledger.held
+            valued = "worth" in cues or (held and not cues.keys() & {"units", "many"} and not self.units)
+            query = replace(query, convert=self.convert or (ledger.currency if valued else None))
+            said = (
+                "balance worth"
+                + " opening" * bool(self.query.days.start)
+                + (" owe" if ledger.root_of(accounts[0]) == "liabilities" else " owed owe")
+            )
+            traits = [
+                f"balance {own}" for each in self.selection for own in each.traits if own in ("moment", "span", "range")
+            ]
+            yield self._draft(query, "balance", said + " saved" * (not self.query.days.start), *traits)
+        if "net_worth" in cues or (cues.keys() >= {"worth"} and not accounts):
+            units = {posting.unit for posting in ledger.postings}
+            convert = self.convert or (ledger.currency if units != {ledger.currency} else None)
+            sides = (
+                self._balance(self._of([ledger.roots[root]], convert=convert)) for root in ("assets", "liabilities")
+            )
+            yield self._draft(Call("subtract", tuple(sides)), "balance", "net_worth opening")
+
+    def _holdings(self) -> Iterator[Draft]:
+        cues, ledger = self.cues, self.ledger
+        if "price" in cues and self.units and not self.named and not self.stock:
+            yield self._draft(replace(self._balance(self.query), measure="price"), "price", "price last worth")
+        lots = self._of(self.assets).narrowed(currency=self.units or tuple(sorted(ledger.held)))
+        if not ledger.held or not set(lots.named("currency")) <= ledger.held:
+            return
+        cost = self._balance(replace(lots, of="cost"))
+        if "basis" in cues:
+            yield self._draft(cost, "balance", "basis balance")
+        if "unrealised" in cues:
+            value = replace(cost, of=None, convert=self.convert or ledger.currency)
+            yield self._draft(
+                Call("subtract", (value, replace(cost, convert=value.convert))), "balance", "unrealised balance"
+            )
+        traded = cues.keys() & {"buy", "sell", "transfer", "pay", "spend"}
+        if traded and (self.units or (self.stock and self._has_rows(lots))):
+            counted = bool(cues.keys() & {"units", "many", "when", "times"})
+            if "sell" not in cues or counted:
+                query = replace(
+                    lots, only="decreases" if "sell" in cues else "increases", of=None if counted else "cost"
+                )
+                yield self._draft(
+                    query, "trade", "sell" if "sell" in cues else "buy pay spend" + " transfer" * bool(self.units)
+                )
+
+    def _moves(self) -> Iterator[Draft]:
+        cues, ledger, own = self.cues, self.ledger, self.stock or self.source
+        owing = bool(own) and ledger.root_of(own[0]) == "liabilities"
+        if not own or not (cues.keys() & MOVES or (owing and "pay" in cues and self.stock)):
+            return
+        into_cash = "withdraw" in cues and self.stock and "cash" in meanings().within(_spaced(own[0]))
+        leaving = not self.stock or ("withdraw" in cues and not into_cash)
+        query = self._of(own, only="increases" if leaving == owing else "decreases")
+        if self.stock and self.source:
+            query = query.narrowed(via=self.source)
+        elif "deposit" not in cues and not (leaving and "withdraw" in cues):
+            # Interest and refunds change an account too, but nobody moved them there.
+            others = set(ledger.under([ledger.roots["assets"]])) - set(ledger.under(own))
+            query = query.narrowed(via=tuple(sorted(name for name in others if not ledger.under([name])[1:])))
+        elif len(set(ledger.under(own)) & set(ledger.columns["account"].values)) > 1:
+            return  # money that moves among them would be counted
+        yield self._draft(query, "move", " ".join(MOVES) + " pay" * owing, f"moved {self.preposition}")
+
+    def _results(self) -> Iterator[Draft]:
+        income, expenses = (self._of([self.ledger.roots[root]]) for root in ("income", "expenses"))
+        surplus = Call("subtract", (income, expenses))
+        if self.cues.keys() & {"surplus", "saved"} and not (
+            self.stock or self.source or self.units or "pretax" in self.cues
+        ):
+            yield self._draft(surplus, "surplus", "surplus saved")
+        if "saving_rate" in self.cues:
+            yield self._draft(Call("share", (surplus, income)), "rate", "saving_rate percent")
+
+    def _budgets(self) -> Iterator[Draft]:
+        cues, ledger = self.cues, self.ledger
+        if not cues.keys() & {"budget", "overrun", "underrun"} or self.named or self.stock:
+            return
+        asked = self.flow or (ledger.roots["expenses"],)
+        planned = tuple(dict.fromkeys(own.account for own in ledger.budgets if set(lineage(own.account)) & set(asked)))
+        budget = self._of(planned or asked, measure="budget")
+        yield self._draft(budget, "budget", "budget")
+        if not budget.days.start:
+            budget = budget.narrowed(period=(Days(*dates.around(self.scene.today, "month")),))
+        elif budget.days.end == self.scene.today:  # "this month" has the whole month's budget
+            unit = "month" if budget.days.start == self.scene.today.replace(day=1) else "year"
+            budget = budget.narrowed(period=(Days(budget.days.start, dates.around(self.scene.today, unit)[1]),))
+        spent = replace(budget, measure="total")
+        if cues.keys() & {"balance", "underrun", "surplus"}:
+            yield self._draft(Call("subtract", (budget, spent)), "rate", "budget balance underrun surplus spend")
+        if "overrun" in cues:
+            yield self._draft(Call("subtract", (spent, budget)), "rate", "budget overrun spend")
+        if "percent" in cues:
+            yield self._draft(Call("share", (spent, budget)), "rate", "budget percent spend")
+
+
+def _spaced(account: str, whole: bool = False) -> str:
+    return " ".join(words_of(account.replace(":", " , ") if whole else account.rpartition(":")[2])[0])

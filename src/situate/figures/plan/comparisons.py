@@ -1,0 +1,346 @@
+"""Two subjects against each other: a change, a difference, a share, a ratio, the winner."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from situate.figures.language import dates
+from situate.figures.language.periods import preceding
+from situate.figures.language.reading import first, union
+from situate.figures.plan.scene import Draft, Filter, Mention, Scene
+from situate.figures.plan.subjects import ROWS, VERBS, plan_and_actual
+from situate.figures.program import Call, Condition, Days, Program, Query, measured, rewritten
+from situate.figures.sources.layout import says_total
+from situate.figures.sources.matrix import VALUE, Matrix
+
+Selection = Sequence[Filter]
+Subjects = Callable[[Selection], list[Draft]]
+CHANGES = {"change", "rise", "fall"}
+COMPARING = CHANGES | {
+    "difference",
+    "more",
+    "less",
+    "minus",
+    "percent",
+    "share",
+    "ratio",
+    "versus",
+    "or",
+    "points",
+    "above",
+    "below",
+}
+_COST = re.compile(r"\b(?:expenses?|costs?|expenditures?|depreciation)\b", re.I)
+_GAIN = re.compile(r"\b(?:income|benefit|gains?|net|accumulated|total|credit)\b", re.I)
+
+
+class Comparisons:
+    def __init__(self, scene: Scene, selection: Selection, subjects: Subjects) -> None:
+        self.scene, self.relation, self.selection, self.subjects = scene, scene.relation, selection, subjects
+        self.cues = scene.live(union(own.mask for own in selection))
+        self._known: dict[tuple[Filter, ...], dict[str, Draft]] = {}
+
+    def drafts(self) -> Iterator[Draft]:
+        whole = all(own.joined for own in self.selection)
+        if self.cues.keys() & COMPARING:
+            for sides, dated, trait in self._sides():
+                for figures in self._alike(sides):
+                    yield from self._compared(figures, dated, trait)
+            yield from self._shares() if whole and self.cues.keys() & {"percent", "share", "ratio"} else ()
+        yield from (
+            self._columns() if whole and self.relation.table and (self.scene.columns or "most" in self.cues) else ()
+        )
+
+    def _figures(self, selection: Selection) -> dict[str, Draft]:
+        """The ways to make one figure of a selection."""
+        if tuple(selection) in self._known:
+            return self._known[tuple(selection)]
+        found, cues = {}, self.cues
+        for subject in self.subjects(selection):
+            query = subject.program
+            simple = isinstance(query, Query) and query.measure == "total"
+            summed = (
+                self.relation.kind == "records"
+                and cues.keys() & {*VERBS.split()}
+                and not cues.keys() & {"many", "times", "often", "item"}
+            )
+            if (
+                simple
+                and not summed
+                and self.relation.kind != "matrix"
+                and (
+                    subject.form == ROWS
+                    or (not self.relation.table and cues.keys() & {"many", "times", "often", "item"})
+                )
+            ):
+                found[f"count {subject.form}"] = subject.then(measured(query, "count"), "count", traits="of_counts")
+            if subject.form == ROWS:
+                continue
+            rows = len(self.relation.select(query)) if isinstance(query, Query) and query.table else 2
+            if (
+                isinstance(query, Query)
+                and query.table
+                and self.relation.column(query.of or "").kind == "key"
+                and rows != 1
+            ):
+                continue
+            one = replace(query, measure="lookup") if rows == 1 and isinstance(query, Query) else query
+            traits = "of_cells" if rows == 1 else "of_sums" if rows else "of_nothing"
+            if (
+                isinstance(self.relation, Matrix)
+                and isinstance(query, Query)
+                and rows
+                and (units := self.relation.units(self.relation.column(VALUE)))
+            ):
+                traits += " in_" + units[self.relation.select(query)[0]].replace(" ", "")
+            elif isinstance(self.relation, Matrix):
+                traits += " in_%" * (self.relation.layouts[0].unit(self.relation.spots[0]) == "%")
+            found[subject.form] = subject.then(one, "figure", traits=traits)
+            if "average" in cues and simple and rows > 1:
+                found[f"average {subject.form}"] = subject.then(
+                    measured(query, "average"), "average", cues="average", traits="of_averages"
+                )
+        self._known[tuple(selection)] = found
+        return found
+
+    def _alike(self, sides: Sequence[Selection]) -> Iterator[list[Draft]]:
+        each = list(map(self._figures, sides))
+        return ([own[name] for own in each] for name in each[0] if all(name in own for own in each))
+
+    def _with(self, old: Filter | None, *new: Filter) -> Selection:
+        return (*(own for own in self.selection if own is not old), *new)
+
+    def _sides(self) -> Iterator[tuple[list[Selection], bool, str]]:
+        """Selections that differ in one filter, and whether that is their period."""
+        loose = [own for own in self.selection if not own.joined]
+        periods = [
+            own for own in self.selection if own.sides and own.condition.test == "in" and self.cues.keys() & CHANGES
+        ]
+        for own in (loose or periods or self.selection) if len(loose) < 2 else ():
+            if own.sides:
+                yield (
+                    [self._with(own, replace(side, mask=own.mask)) for side in own.sides],
+                    own.condition.test == "in",
+                    "range" if "range" in own.traits else "sides",
+                )
+        column = self.relation.dated
+        if loose or not column or not self.cues.keys() & (CHANGES | {"difference"}):
+            return
+        period = next((own for own in self.selection if own.condition.test == "in"), None)
+        spans: list[Sequence[Days]] = []
+        if period and len(period.condition.values) == 1 and all(days := period.condition.values[0]):
+            if any(own.form == "balance" for own in self.subjects(self.selection)):
+                spans += [[Days(None, days.start - dates.DAY), Days(None, days.end)]] * (not period.sides)
+            elif (
+                not period.sides
+                and self.scene.reading.before(period.mask) not in ("from", "since")
+                and (earlier := preceding(days.start, days.end, "yearly" in self.cues))
+            ):
+                spans.append([Days(*earlier), days])
+        elif not period and self.relation.kind == "matrix":
+            known = sorted({own.day for own in column.dates if own})
+            spans += [[Days(*dates.around(day, column.grain)) for day in known]] * (len(known) == 2)
+        for pair in spans:
+            sides = [
+                Filter(Condition(period.condition.column if period else column.name, "in", (own,)), 0, ())
+                for own in pair
+            ]
+            yield (
+                [self._with(period, replace(side, mask=period.mask if period else 0)) for side in sides],
+                True,
+                f"assumed {bool(period)}",
+            )
+
+    def _compared(self, figures: Sequence[Draft], dated: bool, trait: str) -> Iterator[Draft]:
+        cues, reading = self.cues, self.scene.reading
+        both = Draft(
+            figures[0].program,
+            "",
+            union(own.mask for own in figures),
+            frozenset().union(*(own.cues for own in figures)),
+            (*dict.fromkeys(t for own in figures for t in own.traits), trait),
+        )
+        more, less = cues.keys() & {"more", "most", "above", "often"}, cues.keys() & {"less", "least", "below"}
+        programs = tuple(own.program for own in figures)
+        if (
+            trait in ("sides", "columns")
+            and not cues.keys() & (CHANGES | {"percent", "difference", "ratio"})
+            and cues.keys() & {"or", "versus", "more", "less"}
+        ):
+            ranks = "of rank True" in both.traits or "of assumed rank" in both.traits
+            name = "lesser" if bool(less and not more) != ranks else "greater"
+            yield both.then(Call(name, programs), "winner", cues="or more most above often less least below")
+        units = {own for own in both.traits if own.startswith("in_")}
+        if len(figures) != 2 or ("yearly" in cues and not dated) or len(units - {"in_"}) > 1:
+            return
+        a, b = programs
+        backwards = self._ends(a) > self._ends(b) if dated else trait == "sides" and self._reversed()
+        old, new = map(self._sized(a, b), (b, a) if backwards else (a, b))
+        falls = "fall" in cues and "rise" not in cues
+        changes, percent = cues.keys() & CHANGES, "percent" in cues
+        traits = f"dated_{dated}"
+        if changes or (
+            "difference" in cues
+            and dated
+            and (percent or (trait == "range" and reading.before(self._period()) != "between"))
+        ):
+            said = "change rise fall difference or points"
+            if percent and "in_%" in units and "relative" not in cues:
+                return  # in points, or as a share of the old percentage?
+            if percent and falls:
+                yield both.then(
+                    Call("share", (Call("subtract", (old, new)), old)),
+                    "percent fall",
+                    cues=f"{said} percent",
+                    traits=traits,
+                )
+            elif percent:
+                yield both.then(
+                    Call("percent_change", (*((b, a) if backwards else (a, b)),)),
+                    "percent change",
+                    cues=f"{said} percent",
+                    traits=traits,
+                )
+            yield both.then(Call("subtract", (old, new) if falls else (new, old)), "change", cues=said, traits=traits)
+        elif "difference" in cues and not percent:
+            yield both.then(
+                Call("abs", (Call("subtract", (a, b)),)),
+                "difference",
+                cues="difference more less points",
+                traits=traits,
+            )
+        if (more or less or "minus" in cues) and not changes:
+            gap = Call(
+                "subtract",
+                (b, a)
+                if less
+                and (
+                    "minus" not in cues
+                    or "versus" in cues
+                    or (
+                        self.scene.asking in ("amount", "many")
+                        and "less" in cues
+                        and reading.before(cues["less"]) in ("much", "many")
+                    )
+                )
+                else (a, b),
+            )
+            said = "more less above below minus next previous"
+            yield (
+                both.then(Call("share", (gap, b)), "percent more", cues=f"{said} percent")
+                if percent
+                else both.then(gap, "more", cues=said, traits=traits)
+            )
+        if not changes and cues.keys() & {"percent", "share", "ratio"}:
+            order = self._whole_first()
+            part, whole = map(self._sized(a, b, each=True), (b, a) if order == "then a verb" else (a, b))
+            yield from self._divided(both, part, whole, order, traits)
+
+    def _divided(self, both: Draft, part: Program, whole: Program, order: str, traits: str = "") -> Iterator[Draft]:
+        words = Mention("", 0, (order,))
+        if self.cues.keys() & {"percent", "share"}:
+            yield both.then(Call("share", (part, whole)), "share", words, cues="percent share ratio", traits=traits)
+        if "ratio" in self.cues and "percent" not in self.cues:
+            yield both.then(Call("ratio", (part, whole)), "ratio", words, cues="ratio share", traits=traits)
+
+    def _whole_first(self) -> str:
+        """ "What share of B is A" names the whole first, and "A as a share of B" last."""
+        reading, cue = self.scene.reading, union(self.cues.get(name, 0) for name in ("percent", "share", "ratio"))
+        verbs = [
+            mask
+            for word, mask in reading.pivot
+            if word in ("is", "was", "are", "were", "did", "do", "does", "went", "came", "goes", "comes")
+            and mask > cue
+            and mask & reading.free | mask & reading.mask("spend")
+        ]
+        return "as a" if reading.before(cue) == "as" else "then a verb" if verbs else "no verb"
+
+    def _period(self) -> int:
+        return next((own.mask for own in self.selection if own.condition.test == "in"), 0)
+
+    def _reversed(self) -> bool:
+        """ "To A from B"."""
+        sides = next(own.sides for own in self.selection if own.sides)
+        return self.scene.reading.before(sides[-1].mask) in ("from", "vs", "versus", "over", "than")
+
+    def _ends(self, program: Program) -> str:
+        while isinstance(program, Call):
+            program = program.arguments[0]
+        return str(program.days.end) if isinstance(program, Query) else ""
+
+    def _sized(self, *programs: Program, each: bool = False) -> Callable[[Program], Program]:
+        """Accounts put a cost in brackets because it is taken off. A cost that goes from (5) to (7) has risen by 2."""
+        relation = self.relation
+
+        def is_cost(program: Program) -> bool:
+            if not isinstance(relation, Matrix) or not isinstance(program, Query) or program.measure != "lookup":
+                return False
+            spot = relation.spots[relation.select(program)[0]]
+            return (
+                bool(spot.figure and spot.figure.value < 0)
+                and bool(_COST.search(spot.across))
+                and not _GAIN.search(spot.across)
+            )
+
+        return lambda own: Call("abs", (own,)) if is_cost(own) and (each or all(map(is_cost, programs))) else own
+
+    def _shares(self) -> Iterator[Draft]:
+        """A selection against itself without one of its filters, or against the row of its total."""
+        cue = union(self.cues.get(name, 0) for name in ("percent", "share", "ratio"))
+        after = min((own.mask for own in self.selection if own.mask > cue), default=0, key=first)
+        named = [
+            own
+            for own in self.selection
+            if own.mask and own.condition.column != "convert" and "names root" not in own.traits
+        ]
+        for own in named:
+            wholes = [self._with(own)]
+            if isinstance(self.relation, Matrix) and own.condition.test == "=":
+                totals = list(filter(says_total, self.relation.column(own.condition.column).names))
+                wholes += [
+                    self._with(own, replace(own, condition=replace(own.condition, values=(name,))))
+                    for name in totals[:1]
+                    if len(totals) == 1
+                ]
+            for place, whole in enumerate(wholes):
+                where = (
+                    "only"
+                    if len(named) == 1
+                    else "a period"
+                    if own.condition.test == "in"
+                    else "first after"
+                    if own.mask == after
+                    else "before"
+                    if own.mask < cue
+                    else "later"
+                )
+                for part, all_ in self._alike([self.selection, whole]):
+                    order = f"without {where}, {self._whole_first()}"
+                    both = replace(part, traits=(*part.traits, f"whole {place} of {len(wholes)}"))
+                    yield from self._divided(
+                        both, part.program, rewritten(all_.program, self._as_sum) if not place else all_.program, order
+                    )
+
+    def _as_sum(self, query: Query) -> Program:
+        return replace(query, measure="total") if query.measure == "lookup" else query
+
+    def _columns(self) -> Iterator[Draft]:
+        """Two columns of the same rows, or the two ends of one column."""
+        figures = [own for name, own in self._figures(self.selection).items() if own.form == "figure"]
+        named = sorted((own for own in figures if own.mask), key=lambda own: first(own.mask))
+        pairs = [
+            pair for pair in combinations(named[:4], 2) if pair[0].mask & ~pair[1].mask and pair[1].mask & ~pair[0].mask
+        ]
+        if (plan := plan_and_actual(self.relation)) and "percent" in self.cues:
+            found = {own.program.of: own for own in figures if isinstance(own.program, Query)}
+            if all(name in found for name in plan) and found[plan[0]].mask:
+                budget, actual = (found[name] for name in plan)
+                yield from self._divided(budget, actual.program, budget.program, "of the plan")
+        for a, b in pairs:
+            yield from self._compared([a, b], False, "columns") if self.cues.keys() & COMPARING else ()
+            if "and" in self.cues:
+                yield a.then(Call("add", (a.program, b.program)), "add", Mention("", b.mask, b.traits), cues="and")
+        for own in figures if self.cues.keys() >= {"difference", "most", "least"} else ():
+            ends = (measured(own.program, name) for name in ("largest", "smallest"))
+            yield own.then(Call("subtract", tuple(ends)), "range", cues="difference most least")

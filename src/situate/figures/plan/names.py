@@ -1,0 +1,122 @@
+"""Find the names of a list in a question: the cells of a column, the columns of a table, the accounts of a ledger."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
+
+from situate.figures.language.reading import Reading, Term, first, span, union
+from situate.figures.language.words import fold, meanings, singular, split, stem, table
+
+FEW = 2000  # names; of more, only those that share letters with the question are read
+_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_MINOR = "gmbh ltd inc llc co corp plc ag sa sl com net less add , - / & $ € £ # = + und de y der la el"
+WAYS = {"≈": "stem", "~": "meaning"}
+
+
+class Match(NamedTuple):
+    name: str
+    mask: int  # the question's words
+    cover: float  # the share of the name's own words that they are
+    way: str  # word, stem or meaning
+    opens: bool  # they include its first word
+    whole: int  # all of the question's words that the name has
+
+
+@cache
+def _minor() -> frozenset[str]:
+    words = {own[0] for own, labels in table("cues").items() if len(own) == 1 and {"?grammar", "?and"} & set(labels)}
+    return frozenset(
+        words - {"one", "up", "out", "down", "off", "under", "over", "within", "back"} | set(_MINOR.split())
+    )
+
+
+@lru_cache(1 << 14)
+def words_of(name: str) -> tuple[list[str], int]:
+    """A name's words, and which of them a question has to say. Asides, footnote marks and codes are not among them."""
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|_", " ", name[:300])
+    words = split(spaced)
+    plain = set(split(_ASIDE.sub(" ", spaced))) if "(" in name or "[" in name else set(words)
+    coded = {own for own in re.findall(r"(?<=[a-z]{3})\d\b|\b\d{4,}\b", fold(spaced)) if words[0] != own}
+    core = union(1 << at for at, word in enumerate(words) if word in plain and word not in _minor() | coded)
+    return words, core or span(0, len(words))
+
+
+class Names:
+    """`exact` leaves stems out, for a ledger, where "training" must not find "Trains"."""
+
+    def __init__(self, names: Sequence[str], exact: bool = False) -> None:
+        self.names, self.exact = names, exact
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        words = set(
+            re.findall(r"[^\W\d_]{3,}", fold(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", "\n".join(self.names))))
+        )
+        return frozenset([*map(singular, words), *(map(stem, words) if len(words) < FEW and not self.exact else ())])
+
+    def find(self, reading: Reading, terms: Sequence[Term]) -> Iterator[Match]:
+        index = self._index if len(self.names) <= FEW else self._indexed(self._sharing(reading))
+        found: dict[str, dict[int, tuple[int, str]]] = defaultdict(dict)
+        for key, mask in sorted(terms, key=lambda term: term.key[0] in WAYS):
+            for name, own in index.get(key, ()):
+                known, way = found[name].get(mask, (0, WAYS.get(key[0], "word")))
+                found[name][mask] = known | own, way
+        for name, pairs in found.items():
+            (words, core), whole = words_of(name), union(pairs)
+            for masks in dict.fromkeys(_groupings(reading, pairs, words)):
+                own = union(pairs[mask][0] for mask in masks)
+                way = min((pairs[mask][1] for mask in masks), key=["word", "stem", "meaning"].index)
+                if own & core:
+                    cover = (own & core).bit_count() / core.bit_count()
+                    yield Match(name, union(masks), cover, way, bool(own & core & -core), whole)
+
+    @cached_property
+    def _index(self) -> dict[str, list[tuple[str, int]]]:
+        return self._indexed(self.names)
+
+    @cached_property
+    def _folded(self) -> list[str]:
+        return list(map(fold, self.names))
+
+    def _sharing(self, reading: Reading) -> list[str]:
+        said = [word for place, word in enumerate(reading.words) if not reading.grammar >> place & 1]
+        starts = "|".join(re.escape(word if word.isdigit() else word[: max(4, len(word) - 2)]) for word in said)
+        search = re.compile(rf"(?<![a-z])(?:{starts or '$^'})").search
+        return [name for name, text in zip(self.names, self._folded, strict=True) if search(text)]
+
+    def _indexed(self, names: Sequence[str]) -> dict[str, list[tuple[str, int]]]:
+        index, few = defaultdict(list), len(names) <= 300
+        for name in names:
+            words = words_of(name)[0]
+            for at, word in enumerate(words):
+                index[singular(word)].append((name, 1 << at))
+                if few and not self.exact and word.isalpha():
+                    index[stem(word)].append((name, 1 << at))
+                if few and at and word.isalpha():
+                    index[singular(words[at - 1] + word)].append((name, 3 << at - 1))
+            for start, end, senses in meanings().find(words) if few else ():
+                for sense in set(senses) - {"_person", "_yes", "_no"}:  # kinds of words, not equals
+                    index[f"~{sense}"].append((name, span(start, end)))
+        return index
+
+
+def _groupings(reading: Reading, pairs: dict[int, tuple[int, str]], words: list[str]) -> Iterator[tuple[int, ...]]:
+    """The matched words as a whole, cut where the name starts again, and cut where they do not adjoin."""
+    masks = sorted(pairs, key=first)
+    if len(masks) == 1:
+        yield tuple(masks)
+        return
+    for strict in (False, True):
+        group: list[int] = []
+        for mask in masks:
+            said = union(group)
+            between = reading.words[said.bit_length() : first(mask)] if group else []
+            again = not mask & said and not pairs[mask][0] & ~union(pairs[own][0] for own in group)
+            if group and (again or (strict and not set(between) <= {*words, "of", "the", "-", "&"})):
+                yield tuple(group)
+                group = []
+            group.append(mask)
+        yield tuple(group)
+    yield tuple(mask for mask in masks if mask & ~reading.free) or tuple(masks)

@@ -1,0 +1,177 @@
+"""Choose among the candidates: answer, ask back, or decline."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from functools import cache
+
+from situate.figures.language.reading import Reading, union
+from situate.figures.measures import Result
+from situate.figures.plan import ranker
+from situate.figures.plan.candidates import OPERATIONS, Candidate, Listing, nearest_rows
+from situate.figures.plan.scene import Scene, vocabulary
+from situate.figures.program import Parts, Program, ProgramError, Query, Value, describe, leaves, listed, run, to_text
+from situate.figures.refusal import Refusal
+from situate.figures.relation import Relation
+from situate.figures.sources.ledger import Ledger
+
+TRIED = 8  # of the likeliest programs are run: those that agree are one answer
+RIVAL = 0.15  # the chance at which another answer is offered as a choice
+
+
+@dataclass
+class Outcome:
+    """A program's value with what it rests on, or why it has none."""
+
+    relation: Relation
+    program: Program
+    value: Value | Refusal
+    results: list[Result] = field(default_factory=list)
+    notes: tuple[str, ...] = ()
+    chance: float = 0.0
+    form: str = ""
+    named: bool = False  # the question names some of its rows or columns
+
+
+def compute(relation: Relation, program: Program, today: date) -> Outcome:
+    results: list[Result] = []
+
+    def resolve(leaf: object) -> Value:
+        if not isinstance(leaf, Query):
+            raise ProgramError("a ledger has no cells: use a query such as total(...)")
+        results.append(Result(relation, leaf, today).compute())
+        return results[-1].value
+
+    try:
+        return Outcome(relation, program, run(program, resolve), results)
+    except Refusal as refusal:
+        return Outcome(relation, program, refusal)
+
+
+def attempt(candidate: Candidate) -> Outcome:
+    relation = candidate.scene.relation
+    try:
+        outcome = compute(relation, candidate.program, candidate.scene.today)
+    except ProgramError as error:
+        rows = [
+            row
+            for leaf in leaves(candidate.program)
+            if isinstance(leaf, Query)
+            for row in relation.select(leaf)[:2].tolist()
+        ]
+        outcome = Outcome(relation, candidate.program, Refusal("unclear", str(error), rows=rows))
+    outcome.notes, outcome.form = (*candidate.scene.reading.notes, *candidate.notes), candidate.form
+    outcome.named = bool(candidate.named)
+    return outcome
+
+
+def gist(value: Value | Refusal) -> Hashable:
+    """What two programs must share to be one answer."""
+    if isinstance(value, Parts):
+        return value.names or tuple((label, gist(own)) for label, own in value.groups.items())
+    if isinstance(value, dict):
+        return tuple((unit, number) for unit, number in value.items() if number)
+    return None if isinstance(value, Refusal) else value + 0 if isinstance(value, Decimal) else value
+
+
+class Plan:
+    """A question before some relations. `best` is its likeliest outcome, and `settled` the one to give."""
+
+    def __init__(self, question: str, relations: Sequence[Relation], today: date) -> None:
+        self.reading = Reading(question, cache(lambda: frozenset().union(*map(vocabulary, relations))))
+        self.listings = [Listing(Scene(self.reading, relation, today)) for relation in relations]
+        self.candidates = [
+            own for listing in self.listings for own in listing.candidates if not self._elsewhere(listing) & ~own.named
+        ]
+        # The relation that leaves the fewest words unexplained, for a refusal to speak of.
+        self.nearest = min(self.listings, key=lambda own: (not own.candidates, own.left.bit_count(), not own.nearest))
+
+    def _elsewhere(self, listing: Listing) -> int:
+        """A word that heads a column of another statement is no mere word of the text around this one."""
+        others = (
+            own for other in self.listings if other.relation.table != listing.relation.table for own in other.filters
+        )
+        headings = union(own.mask for own in others if own.condition.column == "column" and own.worth == 1)
+        return (
+            headings & ~self.reading.free & ~union(own.mask for own in listing.filters)
+            if listing.relation.genre == "matrix"
+            else 0
+        )
+
+    def outcomes(self) -> list[Outcome]:
+        chances = ranker.chances([candidate.features for candidate in self.candidates], ranker.weights())
+        found: dict[Hashable, Outcome] = {}
+        done: dict[tuple[Relation, Program], Hashable] = {}
+        for place in (-chances).argsort(kind="stable"):
+            candidate = self.candidates[place]
+            if (key := (candidate.scene.relation, candidate.program)) not in done:
+                if len(done) == TRIED or (done and chances[place] < 0.01):
+                    break
+                outcome = attempt(candidate)
+                found.setdefault(done.setdefault(key, gist(outcome.value)), outcome)
+            found[done[key]].chance += float(chances[place])
+        return sorted(found.values(), key=lambda own: -own.chance)
+
+    def settled(self, threshold: float | None = None) -> Outcome:
+        if self.reading.too_long or not (outcomes := self.outcomes()):
+            return self._declined(self._reason())
+        best = outcomes[0]
+        least = ranker.weights().get(ranker.THRESHOLD + best.relation.genre, 0.5) if threshold is None else threshold
+        if best.chance >= least or (isinstance(best.value, Refusal) and best.chance > RIVAL):
+            return best
+        rivals = [own for own in outcomes if own.chance > RIVAL and not isinstance(own.value, Refusal)]
+        rows = [row for result in best.results for row in result.rows[:3]]
+        apart = len({own.relation.source for own in rivals}) > 1
+        choices = [describe(own.program) + f", in {own.relation.source}" * apart for own in rivals or outcomes[:1]]
+        reason = (
+            "the question can be read in more than one way"
+            if len(rivals) > 1
+            else "no program is likely enough; the nearest"
+        )
+        reason = "; ".join([*(note for note in best.notes if len(rivals) < 2), reason])
+        best.value = Refusal("unclear", reason, choices, [to_text(own.program) for own in rivals or outcomes[:1]], rows)
+        return best
+
+    @property
+    def names_operands(self) -> bool:
+        """Whether the words show a row and several operands, so that no figure in the text is the answer."""
+        reading, found = self.reading, [own for listing in self.listings for own in listing.filters]
+        relative = reading.mask("percent") and (
+            reading.mask("change") or reading.before(reading.mask("percent")) == "as"
+        )
+        several = any(own.sides and own.worth > 0.8 for own in found) or relative or reading.mask("ratio")
+        return bool(several) and (
+            bool(self.candidates) or any(own.condition.test == "=" and own.worth > 0.7 for own in found)
+        )
+
+    def _declined(self, refusal: Refusal) -> Outcome:
+        refusal.rows = list(nearest_rows(self.nearest))
+        return Outcome(self.nearest.relation, Query("total"), refusal)
+
+    def _reason(self) -> Refusal:
+        reading, listing = self.reading, self.nearest
+        relation, left = listing.relation, listing.left & ~reading.grammar
+        columns = f"; its columns are {listed(list(relation.columns)[:20], 'and')}" * (
+            relation.kind in ("list", "records")
+        )
+        known = union(own.mask for own in listing.filters) | union(own.mask for own in listing.scene.columns)
+        if reading.too_long:
+            return Refusal("unclear", "the question is too long to compute from: ask for one figure, in a line")
+        if left & reading.mask("advice"):
+            return Refusal("not_found", f"{relation.source} says what happened, and gives no advice or forecast")
+        if listing.fault:
+            return listing.fault
+        if isinstance(relation, Ledger) and left and not left & ~reading.mask("generic", "pronoun", "grammar"):
+            tags = [f"#{tag}" for tag in relation.columns["tag"].names[:20]] * ("trip" in reading.text(left))
+            return Refusal("unclear", f'say what is meant by "{reading.text(left)}"', tags)
+        if unknown := left & ~known & ~reading.free & ~reading.mask(*OPERATIONS):
+            dated = not relation.dated and reading.periods(date.today(), date.today(), 1, True)
+            lacks = "has no dates, and nothing else that matches" if dated else "has nothing that matches"
+            return Refusal("not_found", f'{relation.source} {lacks} "{reading.text(unknown)}"{columns}')
+        if left and left != listing.scene.everything & ~reading.grammar:
+            return Refusal(
+                "unclear", f'no program over {relation.source} can take "{reading.text(left)}" into account{columns}'
+            )
+        what = "a column or a row" if relation.table else "an account, a payee or a tag, and a period"
+        return Refusal("unclear", f"the question does not say what to compute: name {what}{columns}")

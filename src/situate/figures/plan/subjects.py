@@ -1,0 +1,149 @@
+"""What is measured in a selection of a table's rows: the rows themselves, or a column of figures."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from situate.figures.language.reading import union
+from situate.figures.plan.scene import Draft, Filter, Mention, Scene
+from situate.figures.program import Call, Query
+from situate.figures.relation import Column, Relation
+
+# In a table these verbs say little more than which way the money went.
+VERBS = "spend pay buy sell income worth"
+ROWS = "rows"  # the form of a subject that has no figures
+_USUAL = ("amount", "total", "sales", "actual", "_out", "_expenses", "cost", "salary", "hours", "score", "quantity")
+_UNSUMMED = {"balance", "price", "rate", "age", "year", "budget", "discount"}
+
+
+def measures(relation: Relation) -> list[Column]:
+    """The columns of figures, with the likeliest first."""
+
+    def rank(column: Column) -> tuple[bool, bool, int]:
+        usual = min((_USUAL.index(own) for own in column.meanings if own in _USUAL), default=len(_USUAL))
+        return bool(column.meanings & _UNSUMMED) and "total" not in column.meanings, not column.money, usual
+
+    return sorted((own for own in relation.columns.values() if own.kind == "number"), key=rank)
+
+
+def plan_and_actual(relation: Relation) -> tuple[str, str] | None:
+    plans = [own for own in measures(relation) if "budget" in own.meanings]
+    others = [own for own in measures(relation) if own not in plans]
+    actual = [own for own in others if own.meanings & {"actual", "_expenses", "sales"}] or others
+    return (plans[0].name, actual[0].name) if len(plans) == len(actual) == 1 else None
+
+
+def table_subjects(scene: Scene, selection: Sequence[Filter]) -> Iterator[Draft]:
+    relation, taken = scene.relation, union(own.mask for own in selection)
+    cues, usual = scene.live(taken), measures(relation)
+    rows = Query("total", tuple(own.condition for own in selection), relation.table)
+    start = Draft(rows, ROWS, cues=frozenset(VERBS.split()))
+    counted = _directed(relation, replace(rows, of=usual[0].name), cues) if usual else rows
+    bounded = any(own.column == counted.of for own in rows.where)
+    yield start.then(
+        counted
+        if counted.only and (bounded or cues.keys() & {*VERBS.split(), "deposit", "withdraw", "refund"})
+        else rows,
+        ROWS,
+        cues="deposit withdraw refund" * bool(counted.only),
+    )
+    named = [own for own in scene.columns if (column := scene.column(own)) and column.figures and not own.mask & taken]
+    named = [
+        own
+        for own in named
+        if relation.kind == "list" or (column := relation.columns[own.name]).kind != "key" or "rank" in column.meanings
+    ]
+    derived = list(_derived(scene, start, rows, cues, named))
+    yield from derived
+    if "worth" in cues and any(" * " in own.form for own in derived):
+        return
+    if relation.kind == "records":  # of "paid in" and "paid out", a payee fills one
+        usual = [
+            own
+            for own in usual
+            if "balance" not in own.meanings and not np.isnan(own.sizes[relation.select(rows)]).all()
+        ] or usual
+    assumed = [
+        Mention(own.name, 0, (f"assumed {min(place, 1)} of {min(len(usual), 3)}", f"assumed money {own.money}"))
+        for place, own in enumerate(usual[:3])
+        if own.name not in [other.name for other in named]
+        and not (place and usual[0].meanings & {"amount", "total"} and "quantity" not in own.meanings)
+    ]
+    ranks = [own for own in relation.columns.values() if own.kind == "key" and "rank" in own.meanings]
+    assumed += [Mention(own.name, 0, ("assumed rank",)) for own in ranks[:1]]
+    for mention in [*named, *assumed]:
+        column = relation.columns[mention.name]
+        query = _directed(relation, replace(rows, of=column.name), cues)
+        sense = next((own for own in ("rank", *sorted(_UNSUMMED), *_USUAL) if own in column.meanings), "other")
+        traits = (*(f"of {trait}" for trait in mention.traits), f"of {column.kind}", f"of {sense} {bool(mention.mask)}")
+        yield start.then(
+            query, column.name, Mention("", mention.mask, traits), cues="deposit withdraw refund" * bool(query.only)
+        )
+
+
+def _derived(
+    scene: Scene, start: Draft, rows: Query, cues: dict[str, int], named: Sequence[Mention]
+) -> Iterator[Draft]:
+    """What is over or left of a budget, and the worth of so many at such a price."""
+    relation = scene.relation
+    if (pair := plan_and_actual(relation)) and (
+        asked := cues.keys() & {"overrun", "underrun", "balance", "difference"}
+    ):
+        name = " - ".join(pair if asked & {"underrun", "balance"} else pair[::-1])
+        words = Mention("", union(own.mask for own in named if own.name in pair), ("of the plan's gap",))
+        yield start.then(replace(rows, of=name), name, words, cues=" ".join(asked))
+    columns = measures(relation)
+    sides = [
+        [own.name for own in columns if own.meanings & senses]
+        for senses in ({"_in", "_income", "sales"}, {"_out", "_expenses", "cost"})
+    ]
+    if (
+        "surplus" in cues
+        and len(sides[0]) == len(sides[1]) == 1
+        and not any(own.meanings & {"capital gains", "price"} for own in columns)
+    ):
+        yield start.then(
+            Call("subtract", tuple(replace(rows, of=own[0]) for own in sides)),
+            "surplus",
+            cues="surplus",
+            traits="of_the_surplus",
+        )
+    counts = [own for own in columns if own.meanings & {"quantity", "stock", "hours"} and not own.money]
+    prices = [own for own in columns if own.meanings & {"price", "rate", "cost"} and "total" not in own.meanings]
+    priced = len(counts) == len(prices) == 1 and not any(own.money for own in columns if own not in prices)
+    if (
+        priced
+        and (prices[0].meanings != {"cost"} or len(prices[0].name.split()) > 1)
+        and cues.keys() & set(VERBS.split())
+    ):
+        name = f"{counts[0].name} * {prices[0].name}"
+        words = Mention("", union(own.mask for own in named if own.name == counts[0].name), ("of the product",))
+        yield start.then(replace(rows, of=name), name, words)
+
+
+def _directed(relation: Relation, query: Query, cues: dict[str, int]) -> Query:
+    """In a statement of signed amounts, money out is positive where the question asks what was paid."""
+    column = relation.column(query.of or "")
+    if (
+        relation.kind == "matrix"
+        or not relation.dated
+        or not column.money
+        or column.meanings & {"balance", "capital gains"}
+    ):
+        return query
+    if not (falling := float(np.mean(column.sizes < 0))):
+        return query
+    account = falling > 0.25 or any("balance" in own.meanings for own in relation.columns.values())
+    coming, going = cues.keys() & {"income", "deposit", "refund"}, cues.keys() & {"spend", "pay", "buy", "withdraw"}
+    if not account:  # a card's statement, or invoices with their credit notes
+        return replace(query, only="decreases" if "refund" in cues else "increases" if "spend" in cues else None)
+    sizes = column.sizes[
+        relation.select(replace(query, where=tuple(c for c in query.where if c.column != column.name)))
+    ]
+    if coming or (going and len(sizes) and not (sizes < 0).any() and "pay" in cues):
+        return replace(query, only="increases")
+    bounded = any(own.column == column.name and own.values[0] < 0 for own in query.where)
+    return (
+        replace(query, only="decreases") if not bounded and (going or (len(sizes) and not (sizes > 0).any())) else query
+    )

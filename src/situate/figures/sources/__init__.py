@@ -1,0 +1,1 @@
+"""Ledgers, sheets and the tables of reports, each as a relation."""
