@@ -155,7 +155,7 @@ function welcome() {
     ? [h("h2.title", {}, `${plural(count, "document")}, ready for questions`),
       h("p.faint", {}, "Each answer comes with the quotes that it rests on. Click one to see it in its place.")]
     : [h("h2.title", {}, "Start with something long"),
-      h("p.faint", {}, "Drop papers, books, reports or a ledger anywhere on this page: PDF, EPUB, Word, slides, spreadsheets, HTML, Markdown, text or Beancount."),
+      h("p.faint", {}, "Drop papers, books, reports or a ledger anywhere on this page: PDF, EPUB, Word, OpenDocument, slides, spreadsheets, e-mail, HTML, Markdown, text, pictures or Beancount."),
       h("button.primary", { onclick: () => $("files").click() }, "Choose files")]));
 }
 
