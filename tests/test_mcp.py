@@ -2,14 +2,17 @@ import json
 import os
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 from functools import partial
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-from situate import Library
+from situate import Library, progress
+from situate.mcp.server import _tool
 
 STORY = "The keeper of the lighthouse was Ines Varga. 😀\n\n" + "Fog lay on the bay all week. " * 20 + "It lifted."
 SPOILER = "\n\nIn the end the smuggler was unmasked: it was the baker."
@@ -218,3 +221,25 @@ def test_the_server_ends_with_its_client_even_in_the_middle_of_a_call(shelf, tmp
             server.kill()
         assert dies or all(json.loads(line)["jsonrpc"] for line in server.stdout)
         assert server.stderr.read().splitlines()[-2:] == ["native noise", "buffered noise"]
+
+
+def test_a_cancelled_call_ends_at_its_next_step():
+    started, cancelled, ended, steps = threading.Event(), threading.Event(), threading.Event(), []
+
+    def work():
+        try:
+            with progress.bar("Asking", 3) as advance:
+                for step in range(3):
+                    steps.append(step)
+                    started.set()
+                    cancelled.wait(60)
+                    advance(1)
+        finally:
+            ended.set()
+
+    with start_blocking_portal() as portal:
+        running = portal.start_task_soon(_tool(work, dict), Mock(report_progress=AsyncMock()))
+        assert started.wait(60)
+        running.cancel()
+    cancelled.set()
+    assert ended.wait(60) and steps == [0]
