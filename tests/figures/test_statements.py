@@ -94,6 +94,7 @@ def ask(question, text=STATEMENT):
         (STATEMENT, "What is the difference between freight and passengers in 2023?", "250"),
         (STATEMENT, "What was the change in the average fare per passenger from 2023 to 2024?", "2.5"),
         (STATEMENT, "What is the change in average freight between 2022-2023 and 2023-2024?", "150"),
+        (STATEMENT, "What was the change in total revenue excluding freight from 2023 to 2024?", "350"),
         (YEARS_AS_ROWS, "What was the change in wheat from 2022 to 2023?", "499.5"),
         (YEARS_AS_ROWS, "What was the percentage change in barley from 2021 to 2022?", "50"),
         (YEARS_AS_ROWS, "What was the average barley from 2021 to 2023?", "550"),
@@ -115,7 +116,6 @@ def test_computes_and_its_program_runs_again(text, question, number):
     ("text", "question"),
     [
         (STATEMENT, "What was the change in freight to Norway from 2023 to 2024?"),
-        (STATEMENT, "What was the change in total revenue excluding freight from 2023 to 2024?"),
         (STATEMENT, "What was the change in freight and passengers from 2023 to 2024?"),
         (STATEMENT, "What was the change in freight from 2019 to 2024?"),
         (STATEMENT, "What was the change in freight from 2022 to 2023 to 2024?"),

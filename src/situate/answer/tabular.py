@@ -64,7 +64,11 @@ class Tables:
         rows = "\n".join(line for line in hit.text.splitlines() if line.lstrip().startswith("|"))
         if not ((text.answer or "") in rows if short else 2 * len(rows) > len(hit.text)) and kind != "beancount":
             return text
-        wanted = self.computes or (kind in (*SHEETS, "beancount") and self._reading.mask(*FIGURES))
+        wanted = (
+            self.computes
+            or self._reading.mask("total")
+            or (kind in (*SHEETS, "beancount") and self._reading.mask(*FIGURES))
+        )
         if not wanted and not short:
             return text
         if self._plan and (answer := present(self._plan.settled(self._asking.threshold))).answer:
@@ -89,7 +93,9 @@ class Tables:
         in_sheet = table.layouts[0].table.doc in sheets
         self.computes |= in_sheet
         if len(sheets) == len(stored) and (
-            self._reading.mask(*FIGURES) or not any(own.has_prose for own in self._tables())
+            not isinstance(outcome.value, Refusal)
+            or self._reading.mask(*FIGURES, "which", "who", "when")
+            or not any(own.has_prose for own in self._tables())
         ):
             return present(outcome)
         if isinstance(outcome.value, Refusal):

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from situate.errors import SituateError
 from situate.figures.language.reading import Reading, union
-from situate.figures.plan.candidates import OPERATIONS
+from situate.figures.plan.features import OPERATIONS
 from situate.figures.plan.planner import Plan, compute
 from situate.figures.present import Cited, of_cells, present
 from situate.figures.program import Cell, Program, ProgramError, Query, leaves, parse, run, to_text

@@ -13,7 +13,7 @@ import numpy as np
 from situate.figures.language import dates
 from situate.figures.program import Amounts, Condition, Days, Parts, Quantity, Query, Value, describe
 from situate.figures.refusal import Refusal
-from situate.figures.relation import MISSING, Amount, Column, Line, Relation
+from situate.figures.relation import AS_LISTED, MISSING, Amount, Column, Line, Relation
 
 Groups = dict[str, list[int]]
 MOST_NAMES = 100
@@ -228,6 +228,10 @@ class Result:
             return [[row]]
         if query.measure == "lookup":
             return records
+        if query.of == AS_LISTED:
+            return [
+                records[place] for place in self._best(list(map(Decimal, self.rows)), query.measure == "latest", "rows")
+            ]
         column = relation.column(query.of) if query.table and query.of else None
         if query.measure in ("first", "latest"):
             order = column.sizes if column and column.dates and column is not relation.dated else relation.order

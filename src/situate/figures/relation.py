@@ -21,6 +21,7 @@ from situate.figures.refusal import Refusal
 Kind = Literal["text", "number", "key", "date"]  # a key is written in digits, but names something
 Amount = tuple[Decimal, str]  # with its unit
 Line = tuple[str, int]  # a file, and a line of it
+AS_LISTED = "(row)"  # in place of a column, for the first or last row as they stand
 MISSING = re.compile(r"|n/?[am]|n\.[am]\.?|nil|none|null|nan|unknown|tb[ad]|[-–—?*]+|[$€£%]", re.I)
 _ORDERS = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operator.le, "=": operator.eq}
 _OPPOSITES = {"!=": "=", "lacks": "has", "outside": "in"}
@@ -121,7 +122,7 @@ class Relation:
     def order(self) -> np.ndarray:
         """Each row's place in time. A bank often lists the newest first, also within a day."""
         places = np.arange(self.size)
-        if not self.dated:
+        if not self.dated or self.dated.yearless:
             return places
         steps = np.diff(self.dated.sizes)
         return np.argsort(np.lexsort((-places if (steps < 0).sum() > (steps > 0).sum() else places, self.dated.sizes)))

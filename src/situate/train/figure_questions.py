@@ -27,7 +27,7 @@ ROUNDS = {
     "ledger": 10,
     "records": 14,
     "budget": 8,
-    "staff": 14,
+    "staff": 20,
     "stock": 8,
     "bank": 10,
     "matrix": 18,

@@ -7,8 +7,10 @@ Each table is held out in turn, to fit the chance below which no figure is given
 """
 
 import argparse
+import gc
 import json
 import re
+import sys
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -32,7 +34,7 @@ from situate.limits import Limits
 from situate.records import Document
 
 TODAY = date(2025, 1, 15)
-MOST_WRONG = {"list": 0.06, "matrix": 0.06}  # of the held-out questions; about half of that is faults in the labels
+MOST_WRONG = {"list": 0.054, "matrix": 0.06}  # of the held-out questions; about half of that is faults in the labels
 FOLDS = 4
 FLOOR = 0.5  # no figure is given that is more likely wrong than right
 EPOCHS, BATCH, RATE, DECAY = 10, 64, 0.15, 0.05
@@ -59,7 +61,14 @@ def lesson(source: str, question: str, tables: Sequence[Relation], is_right: Cal
     keys, numbers = [(own.scene.relation, own.program) for own in candidates], {None: 0}
     answers = [numbers.setdefault(gist(outcomes[key].value), len(numbers)) for key in keys]  # type: ignore[arg-type]
     kind = tables[-1].genre if tables else "list"
-    return Lesson(source, question, kind, [own.features for own in candidates], [right[key] for key in keys], answers)
+    return Lesson(
+        source,
+        question,
+        kind,
+        [tuple(map(sys.intern, own.features)) for own in candidates],
+        [right[key] for key in keys],
+        answers,
+    )
 
 
 def _plain(cell: str) -> object:
@@ -191,6 +200,7 @@ def save(weights: dict[str, float]) -> None:
 if __name__ == "__main__":
     from situate.train.figure_questions import generated_lessons
 
+    gc.disable()  # the lessons are millions of small objects, and none is garbage
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sheets", type=Path)
     parser.add_argument("reports", type=Path)

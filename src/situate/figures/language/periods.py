@@ -39,6 +39,8 @@ def find_periods(sentence: Sentence, today: date, last: date, fiscal: int | None
     periods: list[Period] = []
     for index, (time, span) in enumerate(zip(times, spans, strict=True)):
         if index and ranges[index - 1]:
+            if periods[-1].ends:
+                raise Refusal("unclear", "a period has more than two ends: name its first and its last")
             periods[-1] = _range(sentence, periods[-1], time, span)
         elif index < len(ranges) and ranges[index]:
             edge = sentence.take_before(time.start, "(end|close|start|beginning)(?: of)?(?: the)?")

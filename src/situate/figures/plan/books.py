@@ -76,6 +76,8 @@ class Books:
             roots = [
                 own for own in [ledger.root_of(self.flow[0])] if own in roots or not cues.keys() & {"spend", "income"}
             ]
+        elif "units" in cues and self.stock:  # the hours of "Assets:Leave" pay for nothing
+            roots = []
         elif (
             not roots
             and not self.stock
@@ -136,7 +138,8 @@ class Books:
             accounts = accounts or (ledger.roots["liabilities"],)
         elif cues.keys() & {"balance", "have", "worth"} and not self.named:
             accounts = self.assets
-        if accounts and not (self.stock and self.source):
+        spent = "spend" in cues and not cues.keys() & {"balance", "have", "worth", "owe", "owed"}
+        if accounts and not (self.stock and self.source) and not spent:
             query = self._balance(self._of(accounts))
             held = {ledger.postings[row].unit for row in ledger.select(query)} & ledger.held
             valued = "worth" in cues or (held and not cues.keys() & {"units", "many"} and not self.units)

@@ -12,6 +12,7 @@ from situate.figures.language.reading import bits, first, span, union
 from situate.figures.language.words import meanings
 from situate.figures.plan.books import Books
 from situate.figures.plan.comparisons import Comparisons
+from situate.figures.plan.features import OPERATIONS, form_features, word_features
 from situate.figures.plan.operations import Operations
 from situate.figures.plan.scene import Draft, Filter, Scene
 from situate.figures.plan.selections import Selection, filters, selections
@@ -20,12 +21,6 @@ from situate.figures.program import Condition, Program, Query, leaves
 from situate.figures.sources.layout import DERIVED, says_total
 from situate.figures.sources.ledger import Ledger
 
-# A program that leaves one of these out computes something else than was asked.
-OPERATIONS = (
-    *("average", "median", "most", "least", "often", "rarely", "first", "last", "next", "previous", "more", "less"),
-    *("above", "below", "at_least", "at_most", "rise", "fall", "change", "difference", "minus", "percent", "points"),
-    *("share", "ratio", "by", "periodic", "not", "or", "same", "advice", "beyond", "overrun", "underrun"),
-)
 STRICT = ("ledger", "records")  # where a word that is not understood is most likely a name that has no rows
 MOST_UNKNOWN = 4  # words, elsewhere
 
@@ -49,6 +44,8 @@ class Listing:
         self.left = scene.everything
         self.nearest: Selection = ()
         self._hard = self.reading.mask(*OPERATIONS) | union(mask for _, mask in self.reading.numbers)
+        if self.relation.kind == "list" and not self.relation.dated:  # the year is then the whole table's
+            self._hard &= ~union(mask for number, mask in self.reading.numbers if 1800 < number < 2040)
         self._hard |= union(
             own.mask for own in self.filters if own.condition.test == "in" and self.relation.kind != "matrix"
         )
@@ -96,6 +93,9 @@ class Listing:
                 for subject in self._subjects(selection) if all(own.joined for own in selection) else ():
                     drafts += operations.over(subject)
                 drafted |= bool(drafts)
+                drafts = [
+                    own for own in drafts if self.relation.genre != "matrix" or self._is_sound(own, operations.rows)
+                ]
                 spans = self._spans(selection, operations.rows)
                 drafts = [own.then(own.program, own.form, traits=spans) for own in drafts]
                 yield from filter(None, (self._candidate(selection, own, len(operations.rows)) for own in drafts))
@@ -103,6 +103,13 @@ class Listing:
                 self._note(
                     left | reading.mask(*OPERATIONS) & ~reading.free & ~union(own.mask for own in chosen), chosen
                 )
+
+    def _is_sound(self, draft: Draft, rows: np.ndarray) -> bool:
+        """Labels with no figure in the years named were not meant, and one that stands twice is not averaged."""
+        label, dated = next(iter(self.relation.columns.values())), self.relation.dated
+        twice = dated is not None and len(set(zip(label.codes[rows], dated.codes[rows], strict=True))) < len(rows)
+        several = dated is not None and len(set(dated.codes[rows])) > 1
+        return not (twice and several and draft.form == "average") and (bool(len(rows)) or not self._years)
 
     def _spans(self, selection: Selection, rows: np.ndarray) -> str:
         """The labels of a statement that a selection leaves open, so that its figures may be of several kinds."""
@@ -187,8 +194,8 @@ class Listing:
         notes = [own.note for own in selection if own.note]
         notes += [f'nothing in the table accounts for "{reading.text(unknown)}"'] * bool(unknown)
         features = [
-            *self._form_features(draft, live, taken, rows),
-            *self._word_features(draft.form, taken, used | said, left),
+            *form_features(scene, draft, live, taken, rows),
+            *word_features(scene, self.filters, draft.form, taken, used | said, left),
         ]
         features += [f"echo | {draft.form}"] * echo.bit_count()
         for trait in (trait for own in selection for trait in own.traits):
@@ -274,6 +281,17 @@ class Listing:
         tests = {(own.condition.column, own.condition.test) for own in selection if self.relation.kind == "matrix"}
         if any((column, "=") in tests for column, test in tests if test == "!="):
             return True  # a row of totals cannot leave a part out
+        if self.scene.asking == "many" and self.relation.kind == "records":
+            things = (
+                own
+                for own in self.scene.columns
+                if own.traits[:2] == ("whole word", "head")
+                and (c := self.scene.column(own))
+                and c.kind == "text"
+                and "product" not in c.meanings
+            )
+            if draft.form == "lookup" or (draft.form == "total" and not draft.mask and any(things)):
+                return True
         if self.scene.asking == "when" and self.relation.kind in STRICT and not self._gives_date(draft.program):
             return True
         if (
@@ -294,77 +312,6 @@ class Listing:
         return name in (*UNITS, "date", False) or bool(
             (column := self.relation.columns.get(name or "")) and column.dates
         )
-
-    def _form_features(self, draft: Draft, live: dict[str, int], taken: int, rows: int) -> Iterator[str]:
-        form, kind, asking = draft.form, self.relation.genre, self.scene.asking
-        share = "all" if rows >= self.relation.size - 2 else min(rows, 3)
-        yield from (kind, form, f"{form} | {kind}", f"{form} | {asking}", f"{form} | {asking} | {kind}")
-        yield from (f"{form} | rows {share}", f"{form} | rows {share} | {asking} | {kind}")
-        for name in live.keys() - {"grammar", "light", "generic"}:
-            yield from (f"{form} | cue {name}", f"{form} | cue {name} | {kind}")
-            yield from (
-                f"{trait} | cue {name}"
-                for trait in draft.traits
-                if trait.startswith(
-                    ("subject", "expenses", "income", "show usual", "of_", "of assumed", "of quantity", "of stock")
-                )
-            )
-        for mask in (live[name] for name in ("most", "least") if name in live):
-            after = next((word for word, own in self.reading.pivot if own > mask), "")
-            after = after if after in ("on", "at", "in", "of", "") else "_"
-            yield f"{form} | {self.reading.english[first(mask)]} {after}"
-        for trait in draft.traits:
-            yield from (trait, f"{trait} | {form}", f"{trait} | {kind}", f"{trait} | {asking} | {kind}")
-        if kind == "list":  # real questions are many enough here to learn from their words
-            words = [word for word, mask in self.reading.pivot if not mask & taken and word.isalpha()]
-            yield from (f"{form} | word {word}" for word in words)
-            yield f"{form} | opens {' '.join(words[:2])}"
-
-    def _word_features(self, form: str, taken: int, used: int, left: int) -> Iterator[str]:
-        scene, reading, kind = self.scene, self.reading, self.relation.genre
-        valued = union(own.mask for own in self.filters if own.condition.test in ("=", "has") and not own.sides)
-        columned, cued = union(own.mask for own in scene.columns), reading.mask(*OPERATIONS)
-        classes = {
-            "cue": cued,
-            "title": scene.topic,
-            "column": columned,
-            "value": valued,
-            "prose": scene.prose,
-            "unknown": -1,
-        }
-        for place in bits(left):
-            name = next(name for name, mask in classes.items() if mask >> place & 1)
-            before = reading.before(1 << place)
-            role = (
-                "head"
-                if scene.head >> place & 1
-                else "object"
-                if before in ("in", "at", "for", "of", "on", "from", "to", "by")
-                else "other"
-            )
-            yield from (
-                f"left {name}",
-                f"left {name} | {kind}",
-                f"left {name} {role} | {kind}",
-                f"left {name} {role} | {form}",
-            )
-            yield f"left word {reading.english[place]}" + f" | {form}" * (name == "cue")
-        yield f"left {min((left & ~scene.topic).bit_count(), 4)} | {kind}"
-        yield from [f"left light | {kind}"] * (
-            scene.everything & ~used & ~left & ~reading.grammar & reading.mask("light", "generic", "item", "units")
-        ).bit_count()
-        named = union(own.mask for own in scene.columns if own.mask & used)
-        for trait in {
-            f"missed {own.traits[0]} {'cue' if own.mask & used else 'free' if own.mask & reading.free else 'word'}"
-            for own in self.filters
-            if not own.sides and own.mask & ~named and not own.mask & taken
-        }:
-            yield from (trait, f"{trait} | {kind}")
-        for own in scene.columns:
-            if not own.mask & used and own.mask & ~scene.topic:
-                column = scene.column(own)
-                trait = f"missed column {own.traits[0]} {own.traits[1]} {column.kind if column else 'unit'}"
-                yield from (trait, f"{trait} | {kind}", f"missed column {own.traits[1]} | {form}")
 
 
 def _foreign_currencies(scene: Scene) -> int:

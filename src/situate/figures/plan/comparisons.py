@@ -1,6 +1,5 @@
 """Two subjects against each other: a change, a difference, a share, a ratio, the winner."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -31,8 +30,6 @@ COMPARING = CHANGES | {
     "above",
     "below",
 }
-_COST = re.compile(r"\b(?:expenses?|costs?|expenditures?|depreciation)\b", re.I)
-_GAIN = re.compile(r"\b(?:income|benefit|gains?|net|accumulated|total|credit)\b", re.I)
 
 
 class Comparisons:
@@ -187,6 +184,13 @@ class Comparisons:
         ):
             said = "change rise fall difference or points"
             if percent and "in_%" in units and "relative" not in cues:
+                if cues["percent"] > union(cues[name] for name in changes):  # "the change in the percentage of"
+                    yield both.then(
+                        Call("subtract", (old, new) if falls else (new, old)),
+                        "change",
+                        cues=f"{said} percent",
+                        traits=traits,
+                    )
                 return  # in points, or as a share of the old percentage?
             if percent and falls:
                 yield both.then(
@@ -239,6 +243,13 @@ class Comparisons:
 
     def _divided(self, both: Draft, part: Program, whole: Program, order: str, traits: str = "") -> Iterator[Draft]:
         words = Mention("", 0, (order,))
+        rows = [
+            set(self.relation.select(own))
+            for own in (part, whole)
+            if isinstance(own, Query) and self.relation.kind == "matrix"
+        ]
+        if len(rows) == 2 and rows[0] == rows[1]:
+            return
         if self.cues.keys() & {"percent", "share"}:
             yield both.then(Call("share", (part, whole)), "share", words, cues="percent share ratio", traits=traits)
         if "ratio" in self.cues and "percent" not in self.cues:
@@ -270,17 +281,16 @@ class Comparisons:
         return str(program.days.end) if isinstance(program, Query) else ""
 
     def _sized(self, *programs: Program, each: bool = False) -> Callable[[Program], Program]:
-        """Accounts put a cost in brackets because it is taken off. A cost that goes from (5) to (7) has risen by 2."""
+        """Costs count by their size: both or neither, unless `each` does."""
         relation = self.relation
 
         def is_cost(program: Program) -> bool:
-            if not isinstance(relation, Matrix) or not isinstance(program, Query) or program.measure != "lookup":
-                return False
-            spot = relation.spots[relation.select(program)[0]]
+            single = isinstance(program, Query) and program.measure == "lookup"
             return (
-                bool(spot.figure and spot.figure.value < 0)
-                and bool(_COST.search(spot.across))
-                and not _GAIN.search(spot.across)
+                isinstance(relation, Matrix)
+                and isinstance(program, Query)
+                and single
+                and relation.is_cost(relation.select(program)[0])
             )
 
         return lambda own: Call("abs", (own,)) if is_cost(own) and (each or all(map(is_cost, programs))) else own

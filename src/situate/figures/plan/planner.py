@@ -9,7 +9,8 @@ from functools import cache
 from situate.figures.language.reading import Reading, union
 from situate.figures.measures import Result
 from situate.figures.plan import ranker
-from situate.figures.plan.candidates import OPERATIONS, Candidate, Listing, nearest_rows
+from situate.figures.plan.candidates import Candidate, Listing, nearest_rows
+from situate.figures.plan.features import OPERATIONS
 from situate.figures.plan.scene import Scene, vocabulary
 from situate.figures.program import Parts, Program, ProgramError, Query, Value, describe, leaves, listed, run, to_text
 from situate.figures.refusal import Refusal

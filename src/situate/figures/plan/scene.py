@@ -163,7 +163,8 @@ class Scene:
     def role(self, mask: int) -> str:
         """Where some words stand in the question."""
         for name in ("by", "most", "least", "more", "less", "average", "percent", "share", "total", "not", "same"):
-            for cue in (cue for cue in self.reading.cues if cue.name == name):
+            cues = [cue for cue in self.reading.cues if cue.name == name]
+            for cue in cues[-1:] if name == "by" else cues:  # "break down A by B"
                 if self.reading.adjoin(cue.mask, mask, self.reading.mask("total", "many", "amount", "average")):
                     return f"{name}{'+head' * bool(mask & self.head)}"
         return "head" if mask & self.head & -self.head else "near head" if mask & self.head else "elsewhere"

@@ -12,10 +12,11 @@ import numpy as np
 from situate.figures.language import dates
 from situate.figures.language.periods import Period
 from situate.figures.language.reading import first, span, union
+from situate.figures.plan.accounts import ledger_values
 from situate.figures.plan.comparisons import COMPARING
 from situate.figures.plan.scene import Filter, Mention, Scene
 from situate.figures.plan.subjects import measures, plan_and_actual
-from situate.figures.plan.values import ledger_values, table_values
+from situate.figures.plan.values import table_values
 from situate.figures.program import Condition, Days
 from situate.figures.refusal import Refusal
 from situate.figures.relation import Column
@@ -31,7 +32,7 @@ BEHIND = {"matrix": 1.5, "list": 2.1}  # words: how far a selection may trail th
 def filters(scene: Scene) -> tuple[list[Filter], Refusal | None]:
     """Also why the question's dates cannot be read, if they cannot."""
     relation, fault = scene.relation, None
-    found = ledger_values(scene, relation) if isinstance(relation, Ledger) else list(table_values(scene))
+    found = ledger_values(scene, relation) if isinstance(relation, Ledger) else table_values(scene)
     found = sorted(found, key=lambda own: -_worth(scene, own))[:20]
     mentioned = [own for own in scene.columns if (column := scene.column(own)) and column.dates]
     for mention in {

@@ -64,6 +64,8 @@ def table_subjects(scene: Scene, selection: Sequence[Filter]) -> Iterator[Draft]
             for own in usual
             if "balance" not in own.meanings and not np.isnan(own.sizes[relation.select(rows)]).all()
         ] or usual
+    if scene.asking == "many" and relation.kind == "records" and not any(key[1:].isupper() for key, _ in scene.terms):
+        usual = [own for own in usual if not own.money]  # things are counted, not money
     assumed = [
         Mention(own.name, 0, (f"assumed {min(place, 1)} of {min(len(usual), 3)}", f"assumed money {own.money}"))
         for place, own in enumerate(usual[:3])

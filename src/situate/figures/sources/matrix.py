@@ -14,6 +14,8 @@ from situate.figures.sources.sheet import Table
 
 VALUE = "value"
 _INCIDENTAL = re.compile(r" ?\(\w\)| ?\b5[23] weeks\b| ?\(?\b(?:restated|recast|as adjusted)\b\)?", re.I)
+_COST = re.compile(r"\b(?:expenses?|costs?|expenditures?|depreciation|used (?:in|for))\b", re.I)
+_GAIN = re.compile(r"\b(?:income|benefit|gains?|accumulated|credit|provided|generated)\b", re.I)
 _CHANGE = re.compile(r"\b(?:change|variance|increase|decrease|growth)\b", re.I)
 _DERIVED = re.compile(r"(?:net|gross|operating) (?:profit|income|loss|margin|result)|ytd|average$", re.I)
 
@@ -66,6 +68,13 @@ class Matrix(Table):
             ]
             self._units[VALUE] = Column("unit", names) if len(set(names)) > 1 else None
         return self._units[VALUE]
+
+    def is_cost(self, row: int) -> bool:
+        """Accounts put a cost in brackets because it is taken off. One that goes from (5) to (7) has risen by 2."""
+        spot = self.spots[row]
+        return bool(
+            spot.figure and spot.figure.value < 0 and _COST.search(spot.across) and not _GAIN.search(spot.across)
+        )
 
     def title(self, row: int) -> str:
         return ", ".join(filter(None, (self.spots[row].row_name, self.spots[row].down)))

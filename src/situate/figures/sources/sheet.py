@@ -50,7 +50,7 @@ class Table(Relation):
         """Whether some cells, or the notes around them, are sentences: then a question may be one for the reader."""
         cells = [own.names[:50] for own in self.columns.values() if own.kind == "text"]
         return len(self.prose.split()) > 40 or any(
-            sum(len(text.split()) > 11 for text in own) > len(own) / 4 for own in cells
+            sum(len(text.split()) > 11 for text in own) > len(own) / 2 for own in cells
         )
 
     def column(self, name: str) -> Column:

@@ -1,0 +1,195 @@
+"""The filters that name a ledger's accounts, payees, tags, commodities and metadata."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from situate.figures.language.dates import MONTHS
+from situate.figures.language.reading import first, span, union
+from situate.figures.language.words import meanings
+from situate.figures.plan.names import Match, words_of
+from situate.figures.plan.scene import Filter, Scene, names_in
+from situate.figures.plan.values import by_mask, containing, equal, traits_of
+from situate.figures.program import Condition, listed
+from situate.figures.sources.ledger import Ledger, lineage
+
+FLOWS = ("expenses", "income")
+SOURCES = ("from", "with", "using", "via", "by")  # "from savings"
+
+
+def ledger_values(scene: Scene, ledger: Ledger) -> list[Filter]:
+    """A longer name wins over a part of it, and narrations are read only for words that name nothing else."""
+    reading, found = scene.reading, [*_accounts(scene, ledger), *_units(scene, ledger)]
+    cued = union(cue.mask for cue in reading.cues if cue.name != "generic") | union(m for _, m in reading.numbers)
+    cued |= union(mask for word, mask in reading.pivot if word in MONTHS)
+    for name, column in ledger.columns.items():
+        if column.kind != "text" or name in ("account", "currency", "via", "narration"):
+            continue
+        terms = [term for term in scene.terms if term.key[0] != "~" or name != "payee"]
+        for mask, matches in by_mask(names_in(ledger, name).find(reading, terms)).items():
+            whole = [own for own in matches if own.cover == 1]
+            if mask & ~reading.free & ~cued or (
+                whole and (name != "payee" or mask.bit_count() > 1) and mask & ~reading.grammar
+            ):
+                brand = [own for own in matches if own.opens] if name == "payee" else []
+                parts = [
+                    [own]
+                    for own in matches[:4]
+                    if name != "payee" or (own.cover >= 0.5 and not meanings().within(reading.text(mask)))
+                ]
+                for some in [whole or brand] if whole or brand else parts:
+                    own = equal(
+                        scene, column, some, f"names {name if name in ('payee', 'tag', 'link') else 'metadata'}"
+                    )
+                    found += [own] * ("gap" not in own.traits or name == "tag")
+    sure = [own.mask for own in found if own.worth == 1 and own.joined]
+    found = [
+        own
+        for own in found
+        if not any(not own.mask & ~mask and (own.worth < 1 or mask & ~own.mask & ~cued) for mask in sure)
+    ]
+    named, narration = union(own.mask for own in found if own.worth == 1), ledger.columns["narration"]
+    groups = by_mask(names_in(ledger, "narration").find(reading, [own for own in scene.terms if own.key[0] != "~"]))
+    for mask, matches in groups.items():
+        if mask & ~named & ~cued & ~reading.free:
+            for own in containing(scene, narration, mask, [own.name for own in matches], "names narration"):
+                several = any(re.search(r",| and | und | y |&", own.name) for own in matches)
+                note = f'"{reading.text(mask)}" was found only in narrations'
+                found.append(replace(own, traits=(*own.traits, *["among other things"] * several), note=note))
+    return found
+
+
+def _units(scene: Scene, ledger: Ledger) -> Iterator[Filter]:
+    """A currency is what to convert to, unless the question asks how much of it there was."""
+    reading, titles = scene.reading, {title: unit for unit, title in ledger.titles.items()}
+    plain = union(cue.mask for cue in reading.cues) | union(
+        m for w, m in reading.pivot if w in ("market", "us", "stock")
+    )
+    for match in names_in(ledger, "currency").find(reading, scene.terms):
+        unit = titles.get(match.name, match.name)
+        if match.cover < 1 and (match.name == unit or match.way == "meaning" or not match.mask & ~plain):
+            continue
+        if (
+            any(abs(first(mask) - first(match.mask)) == 1 for _, mask in reading.numbers)
+            and unit == ledger.currency
+            and match.way == "meaning"
+            and reading.before(match.mask) != "in"
+        ):
+            continue  # "over $50"
+        condition, money = Condition("currency", "=", (unit,)), len(unit) == 3 and unit not in ledger.held
+        asked = reading.mask("only", "price") or reading.before(match.mask) == "many"
+        if not money or (asked and (unit != ledger.currency or not reading.mask("price"))):
+            yield Filter(condition, match.mask, ("names commodity",))
+        if money and (not asked or (reading.before(match.mask) in ("to", "in", "/") and reading.mask("price"))):
+            yield Filter(Condition("convert", "=", (unit,)), match.mask, ("converts",))
+
+
+def _accounts(scene: Scene, ledger: Ledger) -> Iterator[Filter]:
+    reading, leaves = scene.reading, defaultdict(list)
+    tagged = any(
+        own.way == "word" and not reading.text(own.mask).isdigit()
+        for own in names_in(ledger, "tag").find(reading, scene.terms)
+    )  # then "the holiday" is that tag, and no account
+    words = ("trip", "holiday", "vacation") if tagged else ("trip",) * bool(ledger.columns["tag"].names)
+    trips = union(mask for word, mask in reading.pivot if word in words or (word == "trips" and scene.asking == "many"))
+    cued = reading.free & ~reading.mask("generic") | reading.mask("balance", "opening", "spend", "pay", "income")
+    unnamed = union(mask for _, mask in reading.numbers) | trips
+    for match in names_in(ledger, "account").find(reading, scene.terms):
+        if match.mask & ~unnamed & (-1 if match.cover == 1 else ~cued) or (
+            match.way == "word" and match.mask & trips and not tagged
+        ):
+            leaves[match.name].append(match)
+    senses = {mask: {key[1:] for key, own in scene.terms if own == mask and key[0] == "~"} for _, mask in scene.terms}
+    groups: dict[tuple[str, int, frozenset[str]], list[tuple[str, Match]]] = defaultdict(list)
+    for node in ledger.nodes:
+        for match in leaves.get(node.rpartition(":")[2], ()):
+            meant = senses.get(match.mask, set()) & _senses(node)
+            if (
+                not meant
+                and senses.get(match.mask)
+                and (match.way == "meaning" or (match.mask.bit_count() > 1 and len(words_of(match.name)[0]) == 1))
+            ):
+                continue  # "petrol" is no "Bills:Gas"
+            above = union(
+                own.mask for parent in lineage(node)[:-1] for own in leaves.get(parent.rpartition(":")[2], ())
+            )
+            for mask in {match.mask, match.mask | above}:
+                groups[
+                    ledger.root_of(node), mask, frozenset(meant if len(senses.get(match.mask, ())) > 1 else ())
+                ].append((node, match))
+    directed = reading.mask("spend", "pay", "buy", "income", "get")
+    for (root, mask, _), found in groups.items():
+        rank = min((-own.cover, node.count(":")) for node, own in found)
+        nodes = list(dict.fromkeys(node for node, own in found if (-own.cover, node.count(":")) == rank))
+        others = [node for node, own in found if own.cover == 1 and not set(lineage(node)) & set(nodes)]
+        others += [
+            own[0][0]
+            for (kind, its, _), own in groups.items()
+            if its == mask and {kind, root} == set(FLOWS) and not directed
+        ]
+        if root != "equity" or mask & ~reading.free & ~reading.mask("opening"):
+            note = f"{listed(others[:3], 'and')} is left out" * bool(others)
+            if rank[1] < 2 or not any(_wholes(scene, ledger, mask, senses.get(mask, set()), root, nodes)):
+                yield _account(scene, ledger, nodes, mask, note)
+    for mask, meant in senses.items():
+        for root in ("expenses", "income", "assets", "liabilities") if mask & ~trips else ():
+            direct = [
+                node
+                for (kind, own, _), found in groups.items()
+                for node, m in found
+                if (kind, own) == (root, mask) and m.cover == 1
+            ]
+            if not any(node.count(":") < 2 for node in direct):
+                yield from _wholes(scene, ledger, mask, meant, root, direct)
+        debts = ledger.under([ledger.roots["liabilities"]]) if "credit card" in meant else []
+        if not any(
+            _senses(node) & {"credit card", *meanings().parts["credit card"]} for own in debts for node in lineage(own)
+        ):
+            cards = [own for own in debts if "card" in own.lower()] or [
+                own for own in debts if not any(map(_senses, lineage(own)[1:]))
+            ]
+            yield from (_account(scene, ledger, [own], mask, f"{own} was taken for the card") for own in cards)
+
+
+def _wholes(
+    scene: Scene, ledger: Ledger, mask: int, meant: set[str], root: str, direct: Sequence[str]
+) -> Iterator[Filter]:
+    """ "Food" is groceries and restaurants, where the ledger has no account for it, or only "Pets:Food"."""
+    found = []
+    for doubtful in (False, True):
+        parts = {part.rstrip("?") for sense in meant for part in meanings().parts[sense] if doubtful or part[-1] != "?"}
+        parts |= {part for sense in parts for part in meanings().parts.get(sense, ()) if part[-1] != "?"}
+        nodes = [
+            node
+            for node in ledger.nodes
+            if parts and ledger.root_of(node) == root and _senses(node, whole=True) & parts
+        ]
+        nodes = [node for node in nodes if not set(lineage(node)[:-1]) & {*nodes, *direct}]
+        inside = (
+            any(set(lineage(node)) & set(direct) for node in ledger.nodes if _senses(node) & parts) if parts else True
+        )
+        if nodes and nodes not in found and not inside:
+            found.append(nodes)
+    return (_account(scene, ledger, nodes, mask, "") for nodes in found)
+
+
+def _senses(node: str, whole: bool = False) -> frozenset[str]:
+    """What an account's own name means, under its parents."""
+    parents, _, leaf = node.rpartition(":")
+    words = words_of(leaf)[0]
+    own = frozenset(
+        s for start, end, senses in meanings().find(words) for s in senses if not whole or end - start == len(words)
+    )
+    around = meanings().within(parents.replace(":", " , "))
+    return frozenset(sense for sense in own if around.intersection(meanings().settings[sense])) or own
+
+
+def _account(scene: Scene, ledger: Ledger, nodes: Sequence[str], mask: int, note: str) -> Filter:
+    reading, root = scene.reading, ledger.root_of(nodes[0])
+    slot = "flow" if root in FLOWS else "source" if reading.before(mask) in SOURCES else "stock"
+    parted = (
+        span(first(mask), mask.bit_length()) & ~mask & reading.mask("and", "or", "versus", "not", "percent", "minus")
+    )
+    traits = ("names root" if ":" not in nodes[0] else f"names {slot}", *traits_of(scene, mask))
+    return Filter(Condition("account", "=", tuple(nodes)), mask, traits, 1.0, slot, joined=not parted, note=note)
