@@ -14,7 +14,7 @@ from transformers.modeling_outputs import BaseModelOutput
 
 from situate import Library
 from situate.answer import prompts
-from situate.answer.asking import Asking
+from situate.answer.selection import READ
 from situate.models.catalog import READER
 from situate.questions import read_set
 
@@ -40,7 +40,7 @@ times = []
 for question in questions:
     answer, ours = timed(library.ask, question)
     candidates = [hit.text for hit in library.search(question, 20, fast=True)]
-    texts = [hit.text for hit in library.search(question, Asking.passages)]
+    texts = [hit.text for hit in library.search(question, READ)]
     times.append((ours, timed(stock, question, candidates, texts, len(tokenizer(answer.answer or "no").input_ids))[1]))
 ours, theirs = map(fmean, zip(*times[1:], strict=True))
 print(f"a warm ask: {ours:.2f} s, against {theirs:.2f} s: {theirs / ours:.1f}x")

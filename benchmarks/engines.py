@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 
 GRANITE, MINILM = "ibm-granite/granite-embedding-97m-multilingual-r2", "sentence-transformers/all-MiniLM-L6-v2"
-RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 
 
 class Situate:

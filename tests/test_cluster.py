@@ -55,11 +55,11 @@ def test_with_a_worker_killed_midway_the_index_equals_a_local_one(cluster, situa
     (folder / "broken.pdf").write_bytes(b"%PDF-1.4 and no more")
     batches, put = [], Writer.put_vectors
 
-    def killing(self, vectors, encoder):
+    def killing(self, vectors, *encoders):
         batches.append(len(vectors))
         if len(batches) == 2:
             workers[0].kill()
-        put(self, vectors, encoder)
+        put(self, vectors, *encoders)
 
     with monkeypatch.context() as patch:
         patch.setattr(embedding, "BATCH", 2)

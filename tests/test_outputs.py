@@ -111,7 +111,7 @@ def test_with_no_receipt_a_table_is_known_by_its_header(situate, folder):
 
 
 def test_our_vectors_and_adapters_are_replaced_though_they_are_in_scope(situate, library, folder, monkeypatch):
-    monkeypatch.setattr(train, "train", lambda _, __, out, ___: [out.write_text("weights")])
+    monkeypatch.setattr(train, "train", lambda _, __, out, *___: [out.write_text("weights")])
     for _ in range(2):
         assert situate("embed", "texts.jsonl", "--out", "dir/vectors.txt").code == 0
         assert situate("train", "situated", "dir", "--out", "dir/own.safetensors").code == 0

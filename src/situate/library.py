@@ -164,15 +164,15 @@ class Library:
         return found
 
     @overload
-    def ask(self, question: str, k: int = ..., *, each: Literal[True], **options: Any) -> list[Answer]: ...
+    def ask(self, question: str, k: int | None = ..., *, each: Literal[True], **options: Any) -> list[Answer]: ...
 
     @overload
-    def ask(self, question: str, k: int = ..., *, each: Literal[False] = ..., **options: Any) -> Answer: ...
+    def ask(self, question: str, k: int | None = ..., *, each: Literal[False] = ..., **options: Any) -> Answer: ...
 
     def ask(  # type: ignore[misc]
         self,
         question: str,
-        k: int = Asking.k,
+        k: int | None = None,
         *,
         paths: Paths = (),
         doc: str | None = None,
@@ -181,14 +181,14 @@ class Library:
         each: bool = False,
         choices: Sequence[str] = (),
         today: date | None = None,
-        passages: int = Asking.passages,
+        passages: int | None = None,
         threshold: float | None = None,
         program: str | None = None,
         wait: bool = True,
     ) -> Answer | list[Answer]:
         """An answer with at most k citations, or the reason why there is none; with `each`, one for every document."""
         question, scope = self._question(question, k), self._scope(paths, doc, where, until)
-        asking = Asking(k, passages, tuple(choices), threshold, today, program)
+        asking = Asking(k, passages, tuple(choices), threshold, today, program, scope.paths)
         if each:
             return [
                 replace(unlinked(self._answerer.answer(question, own, asking, wait)), doc=own.doc)
@@ -264,12 +264,12 @@ class Library:
 
         return closing(Cluster(scheduler, self._device))
 
-    def _question(self, question: str, k: int) -> str:
+    def _question(self, question: str, k: int | None) -> str:
         if not isinstance(question, str) or not question.strip():
             raise SituateError("the question is empty: type what you want to know")
         if len(question) > self._limits.question_chars:
             raise SituateError(self._limits.refusal("question_chars", f"the question has {len(question):,} characters"))
-        if k < 1:
+        if k is not None and k < 1:
             raise SituateError(f"k is {k}: ask for at least 1 result")
         return storable(question).strip()
 

@@ -1,6 +1,5 @@
 """Answers by the real reader, through the facade and the command line."""
 
-import json
 from pathlib import Path
 
 import numpy as np
@@ -46,8 +45,8 @@ def test_no_number_is_borrowed_from_the_trial_beside(situate, tmp_path):
 
 def test_the_threshold_moves(library):
     question = "What was the mortality at one year?"
-    assert library.ask(question, paths=TRIAL, threshold=0).status != "not_found"
-    assert library.ask("How many people were randomised?", threshold=1).status == "not_found"
+    assert library.ask(question, paths=TRIAL, threshold=0).status == "answered"
+    assert library.ask("How many people were randomised?", threshold=1).status == "unclear"
     with pytest.raises(SituateError, match="from 0 to 1"):
         library.ask(question, threshold=2)
 
@@ -57,6 +56,24 @@ def test_not_found_is_kept_apart_from_unreadable(situate, tmp_path):
     broken.write_bytes(b"%PDF-1.4 and no more")
     result = situate("ask", "How do black holes evaporate?", TRIAL, broken, "--json")
     assert result.code == 1 and result.json["status"] == "unreadable" and "broken.pdf" in result.json["reason"]
+
+
+def test_an_unreadable_file_in_a_folder_is_only_a_warning(situate, tmp_path):
+    (tmp_path / "broken.pdf").write_bytes(b"%PDF-1.4 and no more")
+    (tmp_path / "note.txt").write_text("The ferry leaves at dawn.")
+    answer = situate("ask", "How do black holes evaporate?", tmp_path, "--json").json
+    assert answer["status"] == "not_found" and "broken.pdf" in answer["warnings"][0]
+    rows = situate("ask", "How do black holes evaporate?", tmp_path, "--each", "--json").lines
+    assert {Path(row["doc"]).name: row["status"] for row in rows} == {
+        "broken.pdf": "unreadable",
+        "note.txt": "not_found",
+    }
+
+
+def test_the_readers_doubt_never_denies_the_evidence(library, monkeypatch):
+    library.add("note", "The infection rate was 12% in the second year.")
+    monkeypatch.setattr(Reader, "generate", lambda *_: (Reading("year", np.full(2, -9.0), np.ones(2)), -1e-4))
+    assert library.ask("What was the infection rate?", threshold=1).status == "unclear"
 
 
 def test_a_cited_papers_title_is_not_this_papers_result(library, tmp_path):
@@ -74,12 +91,11 @@ def test_rival_values_are_both_quoted(library):
     assert answer.status == "unclear" and {hit.doc for hit in answer.hits} == {"abstract", "results"}
 
 
-def test_a_figure_that_no_passage_holds_is_withheld(library, monkeypatch):
+def test_a_figure_that_no_passage_holds_gives_way_to_the_sentence(library, monkeypatch):
     library.add("note", "The infection rate was 12% in the second year.")
     monkeypatch.setattr(Reader, "generate", lambda *_: (Reading("21%", np.zeros(2), np.ones(2)), -20.0))
     answer = library.ask("What was the infection rate?")
-    assert (answer.status, answer.answer) == ("unclear", None) and "21" not in json.dumps(answer.reason)
-    assert answer.hits[0].doc == "note"
+    assert (answer.kind, answer.answer) == ("quote", "The infection rate was 12% in the second year.")
 
 
 def test_the_answer_keeps_signs_that_the_reader_cannot_write(library):

@@ -27,6 +27,15 @@ def test_the_direction_flips_with_the_arms(question, sentence, sign):
     assert direction(question.format("placebo", "zinc"), sentence) == -sign
 
 
+@pytest.mark.parametrize(
+    ("outcome", "word", "sign"),
+    [("Weight gain", "lower", -1), ("Lower back pain", "greater", 1), ("Fall risk", "higher", 1)],
+)
+def test_a_word_in_the_outcomes_name_is_no_direction(outcome, word, sign):
+    question = f"How did {outcome.lower()} differ between zinc and placebo?"
+    assert direction(question, f"{outcome} was {word} with zinc than with placebo.") == sign
+
+
 def test_choices_are_opposites_in_any_words_and_any_order():
     assert opposites(["it went down", "no increase", "it went up"]) == ("it went up", "it went down")
     assert opposites(["yes", "no"]) is None and opposites(["more pain", "more sleep", "less"]) is None

@@ -45,9 +45,10 @@ def test_first_letters_are_not_taken_for_a_binary_signature(parse, text):
     assert parse("a.txt", text).text == text
 
 
-@pytest.mark.parametrize("name", ["a.txt", "a.MD", "a.bean"])
-def test_only_line_ends_change(parse, name):
-    assert parse(name, "a  b\t🙂\r\n\r\n c\rd\n").text == "a  b\t🙂\n\n c\nd\n"
+@pytest.mark.parametrize(("name", "lone"), [("a.txt", "\n"), ("a.MD", "\n"), ("a.bean", " ")])
+def test_only_line_ends_change(parse, name, lone):
+    """Beancount ends no line at a lone carriage return."""
+    assert parse(name, "a  b\t🙂\r\n\r\n c\rd\n").text == f"a  b\t🙂\n\n c{lone}d\n"
 
 
 @pytest.mark.parametrize(

@@ -157,7 +157,7 @@ def test_any_cross_encoder_judges(family, labels, device, tmp_path):
     for passage, judgement in zip(TEXTS, judge.judge("w1 w2", TEXTS), strict=True):
         logits = model(**tokenizer("w1 w2", passage, return_tensors="pt")).logits[0].tolist()
         assert judgement.logit == pytest.approx(logits[-1] - sum(logits[:-1]), abs=1e-4)
-        assert not len(judgement.attention)
+        assert not len(judgement.evidence)
     assert np.isfinite([judgement.logit for judgement in judge.judge(text(200), ["", text(300)])]).all()
 
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from situate import Library
+from situate.models.catalog import ENGLISH_RERANKER
 from situate.search.scoring import WEAK
 
 FILLER = [
@@ -99,17 +100,17 @@ def test_search_says_when_nothing_matches_well(situate, tmp_path, speed):
     assert situate("search", "What colour was carriage 5 repainted?", file, *speed).code == 0
 
 
-def test_other_languages_are_ranked_and_marked_without_the_reranker(library):
+def test_other_languages_are_reranked_and_marked(library):
     library.add("de", "Der Zug fährt um acht Uhr ab. Die Bäckerei am Markt öffnet sonntags nicht. Es regnet oft.")
     library.add("zh", "今天天气很好。患者每日服用阿司匹林100mg。")
     library.add("en", "The swimming pool is closed for repairs until June.")
     for question, doc, words in [
         ("Öffnet die Bäckerei am Sonntag?", "de", "Die Bäckerei"),
-        ("患者服用什么药？", "zh", "患者"),
+        ("患者服用什么药？", "zh", "阿司匹林"),
     ]:
         hit = library.search(question, explain=True)[0]
-        assert hit.doc == doc and hit.score > WEAK and "reranker" not in hit.explanation
-        assert hit.text[hit.highlights[0].start - hit.start :].startswith(words)
+        assert hit.doc == doc and hit.score > WEAK and "reranker" in hit.explanation
+        assert [words in hit.text[mark.start - hit.start : mark.end - hit.start] for mark in hit.highlights] == [True]
     assert library.search("¿Hasta cuándo está cerrada la piscina?")[0].doc == "en"
 
 
@@ -140,7 +141,7 @@ def test_a_passage_gains_for_a_name_that_only_the_passage_before_it_gives(librar
         assert (near.start < far.start) == (name == "Marit")
 
 
-def test_evidence_ranks_above_mere_topic(library):
+def test_the_english_rerankers_adapter_ranks_evidence_above_mere_topic(library):
     sections = {
         "Background": "Whether zinc lozenges shorten colds more than placebo is debated. Their duration matters.",
         "Methods": "We compared zinc lozenges with placebo. The primary outcome was the duration of colds, in days.",
@@ -151,10 +152,40 @@ def test_evidence_ranks_above_mere_topic(library):
     question = "Did zinc lozenges change the duration of colds, compared to placebo?"
     best, stock = (
         max(Library(reranker=name).search(question, explain=True), key=lambda hit: hit.explanation["reranker"])
-        for name in (None, "stock")
+        for name in (ENGLISH_RERANKER.name, "stock")
     )
     assert best.doc == "Results" and stock.doc != "Results"
     assert [best.text[mark.start : mark.end][:18] for mark in best.highlights] == ["Colds were shorter"]
+
+
+@pytest.mark.parametrize(
+    "question", ["who paid for all this", "Wer hat das bezahlt?", "¿de dónde salió el dinero?", "source of fundng"]
+)
+def test_evidence_is_found_and_marked_in_words_that_the_question_lacks(library, question):
+    said = "The survey was supported by a grant from the county wildlife trust."
+    library.add("report", f"{filler(20)}\n\nWe thank the volunteers. {said} Maps are in the annex.\n\n{filler(20, 20)}")
+    hit = library.search(question)[0]
+    assert [hit.text[mark.start - hit.start : mark.end - hit.start] for mark in hit.highlights] == [said]
+
+
+def test_a_near_miss_scores_far_below_an_answer(library):
+    library.add("near", "Tenants pay a deposit before they move in. It is held in a separate account.")
+    library.add("full", "Tenants pay a deposit of 900 euros before they move in. It is held in a separate account.")
+    near, full = (library.search("how big is the deposit", doc=doc)[0].score for doc in ("near", "full"))
+    assert near < 0.5 < full
+
+
+def test_a_repeat_gives_way_to_a_passage_that_adds_something(library, monkeypatch):
+    said = "Knee pain fell more with pool exercise than with walking."
+    later = "At one year knee pain was still 12 points lower with pool exercise."
+    library.add("paper", f"# Abstract\n\n{said}\n\n# Results\n\n{said}\n\n# Later\n\n{later}")
+
+    def scores():
+        return sorted(hit.score for hit in library.search("Did pool exercise ease knee pain?") if said in hit.text)
+
+    lower, higher = scores()
+    monkeypatch.setattr("situate.search.scoring.REPEAT", 0)
+    assert scores()[0] > lower and scores()[1] == higher
 
 
 def test_whole_documents_are_ranked_once_each_and_their_vectors_kept(library, monkeypatch):
@@ -183,5 +214,5 @@ def test_a_file_of_queries_gives_a_line_each_within_its_scope(situate, tmp_path)
 
 def test_a_documents_control_characters_never_reach_the_terminal(situate, tmp_path):
     file = write(tmp_path / "note.md", f"The alarm code is [red]4417[/red] \x1b[2J. {filler(4)}")
-    out = situate("search", "What is the alarm code?", file).out
+    out = situate("search", "What is the alarm code?", file).out.replace("»", "").replace("«", "")
     assert "[red]4417[/red]" in out and "\x1b" not in out and "note.md, line 1" in out.replace("\n", "")

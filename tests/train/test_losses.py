@@ -58,7 +58,7 @@ def test_no_negative_touches_a_gold_span():
 
 
 def test_a_template_is_poured_into_other_frames():
-    questions = [f"As to outcome{n}, how does it differ between drug{n} and rival{n}?" for n in range(30)]
+    questions = [Question("", f"As to O{n}, how does it differ between D{n} and R{n}?") for n in range(30)]
     reword, rng = reworder(questions), random.Random(0)
     wordings = {reword(questions[0], rng) for _ in range(40)}
-    assert len(wordings) > 6 and all("outcome0" in text and "drug0" in text for text in wordings)
+    assert len(wordings) > 6 and all("o0" in text.lower() and "d0" in text.lower() for text in wordings)

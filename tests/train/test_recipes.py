@@ -4,10 +4,12 @@ import json
 
 import numpy as np
 import pytest
+import torch
 
 from situate import Library
 from situate.models import adapter, catalog
 from situate.train import situated
+from situate.train.int8 import Int8Linear
 
 THINGS = {"lantern": "loft", "spade": "shed", "violin": "parlour", "kettle": "scullery"}
 
@@ -56,7 +58,7 @@ def test_a_stopped_run_resumes_to_the_same_adapter_which_indexes(situate, data, 
 
 def test_training_the_reranker_lifts_the_evidence(situate, data, tmp_path):
     out = tmp_path / "reranker.safetensors"
-    assert situate("train", "evidence", data, "--epochs", 12, "--out", out).code == 0
+    assert situate("train", "evidence", data, "--epochs", 8, "--out", out).code == 0
 
     def lead(reranker):
         hits = Library(reranker=reranker).search(
@@ -66,6 +68,31 @@ def test_training_the_reranker_lifts_the_evidence(situate, data, tmp_path):
         return evidence.explanation["reranker"] - topic.explanation["reranker"]
 
     assert lead(str(out)) > lead("stock") + 1
+
+
+def test_the_reranker_learns_what_is_not_there_and_goes_on_from_an_adapter(situate, data, tmp_path):
+    question = "Where did they wonder about the spade?"
+    with (data / "queries.jsonl").open("a") as file:
+        for thing in THINGS:
+            line = {"text": question.replace("spade", thing), "scope": thing, "expect": {"refuse": True}}
+            file.write(f"\n{json.dumps(line)}")
+    out, start = tmp_path / "more.safetensors", adapter.SHIPPED / "reranker.safetensors"
+    assert situate("train", "evidence", data, "--epochs", 4, "--start", start, "--out", out).code == 0
+    assert adapter.read(out, catalog.RERANKER.name).about["start"]["rank"] == 16
+    before, after = (
+        Library(reranker=name).search(question, paths=data / "corpus.jsonl", doc="spade")[0].score
+        for name in (None, str(out))
+    )
+    assert after < before / 2
+
+
+def test_int8_gradients_point_the_way_of_torchs_own():
+    torch.manual_seed(0)
+    layer = torch.nn.Linear(64, 96).requires_grad_(False)
+    x, sizes = torch.randn(1, 6, 64, requires_grad=True), torch.tensor([1, 1e-3, 1e-9, 10, 1, 0])[:, None]
+    upstream = torch.randn(1, 6, 96) * sizes
+    ours, exact = (torch.autograd.grad(own(x), x, upstream)[0][0] for own in (Int8Linear(layer), layer))
+    assert (torch.cosine_similarity(ours[:5] / sizes[:5], exact[:5] / sizes[:5]) > 0.999).all() and not ours[5].any()
 
 
 def test_the_reader_trains_and_its_adapter_is_written(situate, data, tmp_path):

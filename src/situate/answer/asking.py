@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
+from situate.answer import decisions
 from situate.errors import SituateError
 
 MOST_PASSAGES = 100
@@ -10,15 +11,16 @@ MOST_PASSAGES = 100
 
 @dataclass(frozen=True)
 class Asking:
-    k: int = 3  # citations, at most
-    passages: int = 3  # that are read
+    k: int | None = None  # citations, at most
+    passages: int | None = None  # that are read, at most
     choices: tuple[str, ...] = ()
     threshold: float | None = None  # the least confidence at which to answer
     today: date | None = None
     program: str | None = None
+    named: tuple[str, ...] = ()  # the paths that the user gave
 
     def __post_init__(self) -> None:
-        if not 1 <= self.passages <= MOST_PASSAGES:
+        if self.passages is not None and not 1 <= self.passages <= MOST_PASSAGES:
             raise SituateError(f"{self.passages} passages is out of range: read from 1 to {MOST_PASSAGES}")
         if not 0 <= (self.threshold or 0) <= 1:
             raise SituateError(f"a threshold of {self.threshold} is out of range: give one from 0 to 1")
@@ -26,3 +28,7 @@ class Asking:
             len(set(self.choices)) < 2 or len(self.choices) > 20 or not all(map(str.strip, self.choices))
         ):
             raise SituateError("there is nothing to choose from: give 2 to 20 different choices, none of them empty")
+
+    @property
+    def least(self) -> float:
+        return decisions.ANSWER if self.threshold is None else self.threshold

@@ -1,5 +1,6 @@
 """Cross-attention proposes the citations, and the text confirms them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,9 +11,11 @@ from situate.text.sentences import sentences
 from situate.text.terms import terms
 
 USED = 0.3  # a passage with this share of the attention was used, even if it does not hold the answer's words
+_SIGNS_BEFORE = re.compile(r"(?<![\w)])[−<>≤≥~$€£¥]+$")
+_SIGNS_AFTER = re.compile(r"\s?(?:[%‰€]|°[CF]?)")
 
 
-def cite(answer: str, hits: Sequence[Hit], shares: Sequence[float], k: int) -> tuple[Hit, ...]:
+def cite(answer: str, hits: Sequence[Hit], shares: Sequence[float]) -> tuple[Hit, ...]:
     """The passage that best holds the answer, then those that hold what it lacks, or that were plainly used."""
     words = set(terms(answer, "en"))
 
@@ -31,7 +34,7 @@ def cite(answer: str, hits: Sequence[Hit], shares: Sequence[float], k: int) -> t
         helps = len(support.unsupported(answer, [quoted(hit) for hit in (*cited, hits[number])])) < len(lacking)
         if helps or shares[number] >= USED:
             cited.append(hits[number])
-    return tuple(cited[:k])
+    return tuple(cited)
 
 
 def as_written(answer: str, hit: Hit) -> str:
@@ -40,9 +43,13 @@ def as_written(answer: str, hit: Hit) -> str:
     return " ".join(hit.text[slice(*span)].split()) if span else answer
 
 
-def best_sentence(hit: Hit) -> str:
-    mark = max(hit.highlights, key=lambda mark: mark.weight)
-    return hit.text[mark.start - hit.start : mark.end - hit.start]
+def with_unit(answer: str, hit: Hit) -> str:
+    """A figure with the signs that touch it in the text: its minus, its currency and its percent."""
+    if not (span := support.locate(answer, hit.text)):
+        return answer
+    before = _SIGNS_BEFORE.search(hit.text[: span[0]]) if answer[0].isdigit() else None
+    after = _SIGNS_AFTER.match(hit.text, span[1]) if answer[-1].isdigit() else None
+    return f"{before[0] if before else ''}{answer}{after[0] if after else ''}"
 
 
 def marked_sentences(hit: Hit) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from situate.text.terms import terms
 
@@ -37,6 +38,7 @@ def direction(question: str, sentence: str) -> int:
     arms = next((found for pattern in _ARMS if (found := pattern.match(question))), None)
     first, second = (arms["first"], arms["second"]) if arms else (question, "")
     subject = question.replace(first, " ").replace(second, " ") if arms and arms.start("first") else question
+    sentence = _without_outcome(sentence, subject)
     clauses = [clause for clause in _CLAUSE.split(sentence) if _WORD.search(clause)]
     if not clauses:
         return 0
@@ -57,6 +59,16 @@ def which(question: str, choices: Sequence[str], sentence: str) -> str | None:
         return None
     sign = _sign(question) * direction(f"{question} between {first} and {second}", sentence)
     return choices[sign < 0] if sign else None
+
+
+def _without_outcome(sentence: str, subject: str) -> str:
+    """A word of direction in the outcome's own name, as in "weight gain" or "lower back pain", points nowhere."""
+    words = re.findall(r"\w+", subject)
+    for pair in pairwise(words):
+        if any(map(_WORD.fullmatch, pair)) and all(map(_terms, pair)):
+            kept = " ".join(word for word in pair if not _WORD.fullmatch(word))
+            sentence = re.sub(rf"(?i)\b{pair[0]}\W+{pair[1]}\b", kept, sentence)
+    return sentence
 
 
 def _is_degree(word: re.Match[str], after: re.Match[str]) -> bool:

@@ -1,17 +1,22 @@
-"""An answer from running text: by the user's language model, or by our reader."""
+"""An answer from running text. Is it there? Which sentences say it? Can it be said shorter?"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from situate.answer import reading, selection
+from situate.answer import decisions, evidence, quoting, reading, selection, summary
 from situate.answer.asking import Asking
 from situate.answer.llm import LanguageModel
 from situate.models import roles
+from situate.models.reader import Reader
+from situate.models.reranker import Judge
 from situate.records import Answer, Entry
-from situate.search.ranking import Candidate, Ranking, both_english
-from situate.text.passages import in_context
-from situate.text.struck import standing
+from situate.search.highlights import share_of
+from situate.search.ranking import Candidate, Ranking
+from situate.text.language import both_english
+
+CLOSEST = 3  # passages that are shown with a miss, unless the user says how many
+LISTED = 5  # gaps that are named
 
 
 class Prose:
@@ -19,53 +24,110 @@ class Prose:
         self._reranker, self._reader, self._device, self._llm = reranker, reader, device, llm
 
     def answer(self, ranking: Ranking, entries: Sequence[Entry], asking: Asking) -> Answer:
-        reranker = roles.reranker(self._reranker, self._device)
-        ranked = ranking.candidates(max(asking.passages, asking.k, 10), reranker)
+        return _with_gaps(self._answer(ranking, asking), entries, asking.named)
+
+    def _answer(self, ranking: Ranking, asking: Asking) -> Answer:
+        if len(ranking.shelf) and ranking.form == "summary" and not asking.choices:
+            answer = quoting.compose(ranking, summary.quotes(ranking), asking.k)
+            return self._llm.answer(ranking.question, answer.hits, ()) if self._llm else answer
+        reranker, question = roles.reranker(self._reranker, self._device), ranking.question
+        if ranking.form == "survey":
+            ranking = selection.on_its_subject(ranking)
+        ranked = ranking.candidates(max(asking.passages or 0, asking.k or 0, 10), reranker)
         # A cited work's title is no finding of the document that cites it.
         candidates = [candidate for candidate in ranked if not candidate.passage.references]
         if not candidates:
-            hits = tuple(map(ranking.hit, ranked[: asking.k]))
-            return _with_gaps(
-                Answer("not_found", hits=hits, reason="there is no text in scope to answer from"), entries
-            )
-        candidates = selection.with_second_hop(ranking, candidates, reranker)
-        if not asking.choices:  # a verdict is in the passage that states it
-            candidates = selection.with_neighbours(ranking, candidates)
-        return _with_gaps(_without_struck(self._read(ranking, candidates[: asking.passages], asking)), entries)
-
-    def _read(self, ranking: Ranking, candidates: list[Candidate], asking: Asking) -> Answer:
-        question, sources, english = ranking.question, [], []
-        for candidate in candidates:
-            stored, _ = ranking.shelf.place(candidate.row)
-            text = in_context(stored.own_title, candidate.passage)
-            sources.append(
-                reading.Source(
-                    ranking.hit(candidate), text, candidate.row, candidate.log_odds, ranking.matches.coverage
-                )
-            )
-            if both_english(question, candidate.passage.text, stored.entry.language):
-                english.append(sources[-1])
+            hits = tuple(map(ranking.hit, ranked[: asking.k or CLOSEST]))
+            return Answer("not_found", hits=hits, reason="there is no text in scope to answer from")
+        surveyed = selection.of_each_document(ranking, reranker) if ranking.form == "survey" else []
         if self._llm:
-            return self._llm.answer(question, [source.hit for source in sources], asking.choices)
-        if sources[:1] != english[:1]:
-            return reading.quote(sources, asking)
-        way = reading.choose if asking.choices else reading.read
-        return way(roles.reader(self._reader, self._device), question, english, asking)
+            read = surveyed[: asking.passages] or selection.to_read(ranking, candidates, reranker, asking)
+            return self._llm.answer(question, [ranking.hit(candidate) for candidate in read], asking.choices)
+
+        signs = _signs(ranking, candidates[0])
+        there = decisions.chance("there", signs)
+        absent = there < decisions.ABSENT and not _has_every_word(ranking, candidates[0])
+        if asking.choices:
+            answer = self._chosen(ranking, candidates, reranker, signs, asking)
+        elif absent and asking.threshold is None:  # no reading could make up for it
+            answer = Answer("unclear", confidence=min(there, decisions.chance("right", signs)))
+        else:
+            answer = self._stated(ranking, candidates, surveyed, reranker, signs, asking)
+        if answer.reason or (answer.answer and (answer.confidence or 0) >= asking.least):
+            return answer
+        closest = tuple(map(ranking.hit, candidates[: asking.k or CLOSEST]))
+        miss = Answer("not_found", answer.kind, hits=closest, confidence=answer.confidence)
+        if absent:
+            return replace(miss, reason="no passage in scope answers the question")
+        return replace(miss, status="unclear", reason="no passage clearly answers it, but one of these may")
+
+    def _stated(
+        self,
+        ranking: Ranking,
+        candidates: list[Candidate],
+        surveyed: list[Candidate],
+        reranker: Judge,
+        signs: decisions.Signs,
+        asking: Asking,
+    ) -> Answer:
+        speaking = [c for c in surveyed if decisions.chance("there", _signs(ranking, c)) >= decisions.ABSENT]
+        if speaking[1:]:
+            quotes = [evidence.best_of(ranking, candidate)[0] for candidate in speaking[: asking.passages]]
+        else:
+            quotes = evidence.sentences(ranking, candidates[: asking.passages])
+        quoted = quoting.compose(ranking, quotes, asking.k)
+        if ranking.form not in ("fact", "yesno") or not (reader := self._reader_of(ranking, candidates[0])):
+            return replace(quoted, confidence=decisions.chance("right", signs))
+        if ranking.form == "yesno":
+            lead = reading.polarity(reader, ranking.matches.question, reading.sources(ranking, candidates[:2]))
+            return replace(
+                quoting.compose(ranking, quotes, asking.k, lead), confidence=decisions.chance("right", signs)
+            )
+        sources = reading.sources(ranking, selection.to_read(ranking, candidates, reranker, asking))
+        return reading.shortened(reader, ranking.matches.question, sources, quoted, signs, asking.k)
+
+    def _chosen(
+        self, ranking: Ranking, candidates: list[Candidate], reranker: Judge, signs: decisions.Signs, asking: Asking
+    ) -> Answer:
+        if not (reader := self._reader_of(ranking, candidates[0])):
+            reason = "choices are weighed only where question and passage are English: read the quotes, or use --llm"
+            return Answer(
+                "unclear", "quote", hits=tuple(map(ranking.hit, candidates[: asking.k or CLOSEST])), reason=reason
+            )
+        sources = reading.sources(ranking, selection.to_read(ranking, candidates, reranker, asking))
+        return reading.choose(reader, ranking.matches.question, sources, signs, asking)
+
+    def _reader_of(self, ranking: Ranking, best: Candidate) -> Reader | None:
+        """The reader knows only English."""
+        english = both_english(ranking.question, best.passage.text, ranking.language(best.row))
+        return roles.reader(self._reader, self._device) if english else None
 
 
-def _without_struck(answer: Answer) -> Answer:
-    """A quote keeps what was struck out in it, and an answer does not."""
-    claims = tuple(replace(claim, text=standing(claim.text)) for claim in answer.claims)
-    return replace(answer, answer=answer.answer and standing(answer.answer), claims=claims)
+def _signs(ranking: Ranking, best: Candidate) -> dict[str, float]:
+    return {
+        "merit": best.merit,
+        "score": best.log_odds,
+        "sentence": max(sentence.chance for sentence in ranking.sentences(best)),
+        "coverage": ranking.matches.coverage,
+    }
 
 
-def _with_gaps(answer: Answer, entries: Sequence[Entry]) -> Answer:
-    """Where something in scope could not be read, "not found" would say too much."""
+def _has_every_word(ranking: Ranking, best: Candidate) -> bool:
+    """Such a passage is never denied: the reranker underrates what is not prose, such as a form or a ledger."""
+    held = share_of(best.passage.text, ranking.language(best.row), ranking.matches.weights)
+    return held * ranking.matches.coverage > 0.99
+
+
+def _with_gaps(answer: Answer, entries: Sequence[Entry], named: Sequence[str]) -> Answer:
+    """Where the very file that was asked could not be read, "not found" would say too much. Any other is a warning."""
     gaps = [(e, gap) for e in entries for gap in e.gaps if not gap.partial and (e.type != "jsonl" or not e.characters)]
-    if answer.status != "not_found" or not gaps:
+    if answer.status == "answered" or not gaps:
         return answer
-    named = "; ".join(
-        f"{Path(entry.doc).name}{f', page {gap.page}' * bool(gap.page)}: {gap.reason}" for entry, gap in gaps[:5]
+    gaps.sort(key=lambda pair: pair[0].path not in named)
+    listed = "; ".join(
+        f"{Path(entry.doc).name}{f', page {gap.page}' * bool(gap.page)}: {gap.reason}" for entry, gap in gaps[:LISTED]
     )
-    more = f"; and {len(gaps) - 5} more, which `situate status` lists" * (len(gaps) > 5)
-    return replace(answer, status="unreadable", reason=f"nothing was found, but not all could be read ({named}{more})")
+    listed += f"; and {len(gaps) - LISTED} more, which `situate status` lists" * (len(gaps) > LISTED)
+    if answer.status == "not_found" and (len(entries) == 1 or gaps[0][0].path in named):
+        return replace(answer, status="unreadable", reason=f"nothing was found, but not all could be read ({listed})")
+    return replace(answer, warnings=(*answer.warnings, f"not all in scope could be read ({listed})"))

@@ -1,4 +1,4 @@
-"""Answer from the best passages, with our own reader: in its words, by a choice, or by a quote."""
+"""What our own reader adds to the evidence: a fact in a few words, a yes or a no, or one of the user's choices."""
 
 import math
 from collections.abc import Sequence
@@ -8,22 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from situate.answer import citations, prompts, support
+from situate.answer import citations, decisions, prompts, support
 from situate.answer.asking import Asking
 from situate.answer.direction import direction, opposites, which
-from situate.models.reader import Reader
-from situate.records import Answer, Hit
+from situate.models.reader import Reader, Reading
+from situate.records import Answer, Claim, Hit
+from situate.search import highlights
+from situate.search.ranking import Candidate, Ranking
 from situate.search.scoring import probability
-from situate.text.struck import blanked
+from situate.text.language import both_english
+from situate.text.passages import in_context
+from situate.text.struck import blanked, standing
 
-THRESHOLD = 0.5
-# Confidence is a logistic function, fitted on the dev sets, of: the best passage's log-odds, the reader's log-odds
-# against declining, the question's coverage, and a constant.
-TEXT = (0.8, 0.55, 0.7, 0.4)
-VERDICT = (0.3, 0.7, 4.0, -3.9)
-QUOTE = (1.8, 0.0, 1.8, 1.3)
-RIVAL_GAP = 1.5  # log-odds: a passage this near the best may hold a rival value
-SURE = 0.95  # the confidence that a rival value needs
+RIVAL_GAP = 3.0  # log-odds: a passage this near the best may hold a rival value
+SURE = 3.0  # the reader's log-odds against declining at which it is heeded against the reranker
 
 
 class Source(NamedTuple):
@@ -31,19 +29,60 @@ class Source(NamedTuple):
     text: str  # as the reader is given it
     row: int  # on the shelf
     log_odds: float
-    coverage: float  # the share of the question's terms, by weight, that occur anywhere in scope
+    phrases: list[str]  # what the reranker takes for the answer in each marked sentence
 
 
-def quote(sources: Sequence[Source], asking: Asking) -> Answer:
-    """The best evidence sentence, for text that the reader cannot read."""
-    if asking.choices:
-        reason = "choices are weighed only where question and passage are English: read the quotes, or use --llm"
-        return Answer("unclear", "quote", hits=_closest(sources, asking), reason=reason)
-    hit = sources[0].hit
-    return _decide(Answer("answered", "quote", citations.best_sentence(hit), (hit,)), QUOTE, 0.0, sources, asking)
+def sources(ranking: Ranking, candidates: Sequence[Candidate]) -> list[Source]:
+    """Those that the reader can read."""
+    found = []
+    for candidate in candidates:
+        passage, judgement, row = candidate.passage, candidate.judgement, candidate.row
+        if both_english(ranking.question, passage.text, ranking.language(row)):
+            marked = highlights.chosen(ranking.sentences(candidate))
+            phrases = [phrase.text for s in marked if judgement and (phrase := highlights.phrase(s, judgement))]
+            text = in_context(ranking.shelf.title(row), passage)
+            found.append(Source(ranking.hit(candidate), text, row, candidate.log_odds, phrases))
+    return found
 
 
-def choose(reader: Reader, question: str, sources: Sequence[Source], asking: Asking) -> Answer:
+def shortened(
+    reader: Reader, question: str, sources: Sequence[Source], quoted: Answer, signs: decisions.Signs, k: int | None
+) -> Answer:
+    """The reader's words replace the sentences only if it is sure, and the text supports them."""
+    text, cited, reading, margin = _read(reader, question, sources, k)
+    phrases = [phrase for source in sources if _is(source, cited[0]) for phrase in source.phrases]
+    signs = {
+        **signs,
+        "margin": float(np.clip(margin, -6, 6)),
+        "least": float(reading.logprobs.min()),
+        "words": min(len(text.split()), 12),
+        "located": support.locate(text, cited[0].text) is not None,
+        "quoted": support.locate(text, quoted.answer or "") is not None,
+        "marked": any(support.locate(text, phrase) or support.locate(phrase, text) for phrase in phrases),
+        "whole": not any(support.locate(text, phrase) and len(phrase) > 1.4 * len(text) for phrase in phrases),
+    }
+    confidence = decisions.chance("right_when_read", signs)
+    supported = text and not support.unsupported(text, [citations.quoted(hit) for hit in cited])
+    elsewhere = margin > SURE and signs["located"] and not signs["quoted"]  # as after a second hop
+    if not supported or not (elsewhere or decisions.chance("short", signs) >= decisions.SHORT):
+        return replace(quoted, confidence=confidence)
+    if rival := _rival(reader, question, text, cited[0], sources):
+        reason = f"the passages give rival values, {text!r} and {rival[0]!r}: read both quotes"
+        return Answer("unclear", hits=(cited[0], rival[1]), reason=reason)
+    return replace(_claiming(citations.with_unit(text, cited[0]), cited), confidence=confidence)
+
+
+def polarity(reader: Reader, question: str, sources: Sequence[Source]) -> str:
+    """ "Yes.", "No.", or nothing if that is in doubt."""
+    near = _reading_order(
+        [source for source in sources if source is sources[0] or abs(source.row - sources[0].row) == 1]
+    )
+    memory = reader.encode([prompts.polar(question, " ".join(source.text for source in near))])
+    yes, no = (reader.score(memory, word).logprobs[0] for word in ("yes", "no"))
+    return ("Yes." if yes > no else "No.") if probability(abs(yes - no)) >= decisions.POLARITY else ""
+
+
+def choose(reader: Reader, question: str, sources: Sequence[Source], signs: decisions.Signs, asking: Asking) -> Answer:
     """A comparison is judged on the marked sentences of the best two passages: others speak of other outcomes."""
     if pair := opposites(asking.choices):
         order = [source._replace(text=citations.marked_sentences(source.hit)) for source in sources[:2]]
@@ -62,30 +101,24 @@ def choose(reader: Reader, question: str, sources: Sequence[Source], asking: Ask
     first = stating[0][0] if stating and best == stating[0][1] else order[int(np.argmax(shares))]
     used = [source for source, share in zip(order, shares, strict=True) if share >= citations.USED]
     cited = (first.hit, *(source.hit for source in used if source is not first))[: asking.k]
-    return _decide(Answer("answered", "text", best, cited), VERDICT if pair else TEXT, margin, sources, asking)
+    confidence = decisions.chance("verdict" if pair else "choice", {**signs, "margin": float(np.clip(margin, -6, 6))})
+    return replace(_claiming(best, cited), confidence=confidence)
 
 
-def read(reader: Reader, question: str, sources: Sequence[Source], asking: Asking) -> Answer:
-    answer = _read_once(reader, question, sources, asking)
-    if answer.answer is None:
-        return answer
-    if support.unsupported(answer.answer, [citations.quoted(hit) for hit in answer.hits]):
-        reason = "the reader's answer is withheld, as a name or figure in it is in no passage: read the quotes"
-        return Answer("unclear", hits=_closest(sources, asking), reason=reason)
-    if rival := _rival(reader, question, answer, sources, asking):
-        reason = f"the passages give rival values, {answer.answer!r} and {rival.answer!r}: read both quotes"
-        return Answer("unclear", hits=(answer.hits[0], rival.hits[0]), reason=reason)
-    return answer
-
-
-def _read_once(reader: Reader, question: str, sources: Sequence[Source], asking: Asking) -> Answer:
+def _read(
+    reader: Reader, question: str, sources: Sequence[Source], k: int | None
+) -> tuple[str, tuple[Hit, ...], Reading, float]:
+    """The answer as the text spells it, its citations, how it was read, and its log-odds against declining."""
     order = _reading_order(sources)
     reading, declining = reader.generate(reader.encode(_inputs(question, order)), prompts.DECLINE)
     shares = prompts.shares(reading.attention.tolist(), len(sources))
-    cited = citations.cite(reading.text, [source.hit for source in order], shares, asking.k)
-    answer = Answer("answered", "text", citations.as_written(reading.text, cited[0]), cited)
+    cited = citations.cite(reading.text, [source.hit for source in order], shares)[:k]
     margin = math.log1p(-min(math.exp(declining), 1 - 1e-6)) - declining
-    return _decide(answer, TEXT, margin, sources, asking)
+    return standing(citations.as_written(reading.text, cited[0])), cited, reading, margin
+
+
+def _claiming(text: str, cited: tuple[Hit, ...]) -> Answer:
+    return Answer("answered", "text", text, cited, claims=(Claim(text, tuple(range(len(cited)))),))
 
 
 def _stated(question: str, choices: Sequence[str], source: Source) -> str | None:
@@ -96,30 +129,23 @@ def _stated(question: str, choices: Sequence[str], source: Source) -> str | None
     return which(question, choices, sentence)
 
 
-def _rival(reader: Reader, question: str, answer: Answer, sources: Sequence[Source], asking: Asking) -> Answer | None:
+def _rival(reader: Reader, question: str, text: str, cited: Hit, sources: Sequence[Source]) -> tuple[str, Hit] | None:
     """Another figure, which a passage nearly as good as the cited one gives when it is read alone."""
-    figures = _figures(answer.answer or "")
-    if not figures or len((answer.answer or "").split()) > 6:
+    figures = _figures(text)
+    if not figures or len(text.split()) > 6:
         return None
-    first = answer.hits[0]
-    own = next(source for source in sources if (source.hit.doc, source.hit.start) == (first.doc, first.start))
+    own = next(source for source in sources if _is(source, cited))
     for source in sources[:4]:
         held = _figures(source.hit.text)
         if source is not own and source.log_odds > own.log_odds - RIVAL_GAP and held and not figures & held:
-            other = _read_once(reader, question, [source], replace(asking, threshold=None))
-            if _figures(other.answer or "") & held and (other.confidence or 0) > SURE:
-                return other
+            other, hits, _, margin = _read(reader, question, [source], 1)
+            if _figures(other) & held and margin > SURE:
+                return other, hits[0]
     return None
 
 
-def _decide(
-    answer: Answer, weights: tuple[float, ...], margin: float, sources: Sequence[Source], asking: Asking
-) -> Answer:
-    confidence = round(probability(float(np.dot(weights, (sources[0].log_odds, margin, sources[0].coverage, 1)))), 4)
-    if answer.answer and confidence >= (THRESHOLD if asking.threshold is None else asking.threshold):
-        return replace(answer, confidence=confidence)
-    reason = "no passage in scope answers the question"
-    return Answer("not_found", answer.kind, hits=_closest(sources, asking), reason=reason, confidence=confidence)
+def _is(source: Source, hit: Hit) -> bool:
+    return (source.hit.doc, source.hit.start) == (hit.doc, hit.start)
 
 
 def _reading_order(sources: Sequence[Source]) -> list[Source]:
@@ -143,10 +169,6 @@ def _continues(first: Source, second: Source) -> bool:
 
 def _inputs(question: str, order: Sequence[Source], choices: Sequence[str] = ()) -> list[prompts.Input]:
     return prompts.inputs(question, [s.text for s in order], [s.log_odds for s in order], choices)
-
-
-def _closest(sources: Sequence[Source], asking: Asking) -> tuple[Hit, ...]:
-    return tuple(source.hit for source in sorted(sources, key=lambda source: -source.log_odds)[: asking.k])
 
 
 def _figures(text: str) -> set[object]:

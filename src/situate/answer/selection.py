@@ -3,31 +3,75 @@
 import re
 from collections.abc import Iterator
 
+import numpy as np
+
+from situate.answer.asking import Asking
 from situate.models.reranker import Judge
 from situate.search import scoring
 from situate.search.ranking import Candidate, Ranking
 from situate.search.shelf import name_of
+from situate.text.terms import locate_terms
 
+READ = 3  # passages, unless the user says how many
+SURVEYED, EACH = 20, 3  # documents, and passages of each, that are judged for a question on what they all say
+NEIGHBOUR = -2.6  # log-odds of a passage that was not judged, against the one beside it
 LONGEST_NAME = 8  # words
 MOST_NAMED = 4  # documents that are searched again
 
 
-def with_neighbours(ranking: Ranking, candidates: list[Candidate]) -> list[Candidate]:
+def to_read(ranking: Ranking, candidates: list[Candidate], reranker: Judge, asking: Asking) -> list[Candidate]:
+    candidates = _with_second_hop(ranking, candidates, reranker)
+    if not asking.choices:  # a verdict is in the passage that states it
+        candidates = _with_neighbours(ranking, candidates)
+    return candidates[: asking.passages or READ]
+
+
+def on_its_subject(ranking: Ranking) -> Ranking:
+    """Without the opening words that are nowhere in scope: no passage says "what do these papers say about"."""
+    question, weights = ranking.matches.question, ranking.matches.weights
+    located = (own for language in ranking.shelf.language_set for own in locate_terms(question, language))
+    first = min((start for term, start, _ in located if term in weights), default=0)
+    narrowed = Ranking(ranking.index, ranking.shelf, question[first:])
+    narrowed.form = ranking.form
+    return narrowed
+
+
+def of_each_document(ranking: Ranking, reranker: Judge) -> list[Candidate]:
+    """The best passage of each of the likeliest documents, if there are several."""
+    shelf, scores = ranking.shelf, ranking.first_stage
+    owners = np.flatnonzero(shelf.counts)
+    if len(owners) < 2:
+        return []
+    owners = owners[scoring.best(np.maximum.reduceat(scores, shelf.starts[owners]), SURVEYED)]
+    spans = [shelf.starts[owner : owner + 2].tolist() for owner in owners]
+    rows = [start + row for start, end in spans for row in scoring.best(scores[start:end], EACH)]
+    best: dict[int, Candidate] = {}
+    for candidate in ranking.judged([row for row in rows if not shelf.references[row]], reranker):
+        best.setdefault(shelf.owners[candidate.row], candidate)
+    return list(best.values())
+
+
+def beside(ranking: Ranking, own: Candidate, step: int) -> Candidate | None:
+    """The next passage of the same document, or the one before."""
+    shelf, row = ranking.shelf, own.row + step
+    if not 0 <= row < len(shelf) or shelf.owners[row] != shelf.owners[own.row] or shelf.references[row]:
+        return None
+    return Candidate(row, shelf.passage(ranking.index, row), own.log_odds + NEIGHBOUR)
+
+
+def _with_neighbours(ranking: Ranking, candidates: list[Candidate]) -> list[Candidate]:
     """An answer often stands just after the passage that matches the question, or just before it."""
-    shelf, known = ranking.shelf, {candidate.row: candidate for candidate in candidates}
+    known = {candidate.row: candidate for candidate in candidates}
 
-    def beside(rank: int, step: int) -> Iterator[Candidate]:
-        for own in candidates[rank : rank + 1]:
-            if 0 <= (row := own.row + step) < len(shelf) and shelf.owners[row] == shelf.owners[own.row]:
-                passage = shelf.passage(ranking.index, row)
-                if not passage.references:
-                    yield known.get(row) or Candidate(row, passage, own.log_odds + scoring.NEIGHBOUR)
+    def near(rank: int, step: int) -> list[Candidate]:
+        found = beside(ranking, candidates[rank], step) if rank < len(candidates) else None
+        return [known.get(found.row, found)] if found else []
 
-    order = [*candidates[:2], *beside(0, 1), *candidates[2:3], *beside(0, -1), *beside(1, 1), *candidates[3:]]
+    order = [*candidates[:2], *near(0, 1), *candidates[2:3], *near(0, -1), *near(1, 1), *candidates[3:]]
     return list({candidate.row: candidate for candidate in order}.values())
 
 
-def with_second_hop(ranking: Ranking, candidates: list[Candidate], reranker: Judge) -> list[Candidate]:
+def _with_second_hop(ranking: Ranking, candidates: list[Candidate], reranker: Judge) -> list[Candidate]:
     """Where the best passage names what other documents are about, their best passage comes second."""
     shelf = ranking.shelf
     owners = [int(shelf.owners[candidate.row]) for candidate in candidates]

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from situate import sheets
-from situate.answer.asking import Asking
 from situate.cli import model_options, questions, terminal
 from situate.cli.outputs import Output
 from situate.cli.table import Table
@@ -15,13 +14,11 @@ from situate.records import Answer
 
 def arguments(parser: ArgumentParser) -> None:
     questions.arguments(parser)
-    parser.add_argument("-k", type=int, default=Asking.k, metavar="N", help="citations, at most (%(default)s)")
+    parser.add_argument("-k", type=int, metavar="N", help="citations, at most")
     parser.add_argument(
         "--choice", action="append", default=[], metavar="TEXT", help="repeated: the answer is one of these, or none"
     )
-    parser.add_argument(
-        "--passages", type=int, default=Asking.passages, metavar="N", help="how many to read, up to 100 (%(default)s)"
-    )
+    parser.add_argument("--passages", type=int, metavar="N", help="how many to read at most, up to 100")
     parser.add_argument("--threshold", type=float, metavar="P", help="decline below this confidence, from 0 to 1")
     parser.add_argument(
         "--today", type=date.fromisoformat, metavar="YYYY-MM-DD", help='the day that "last month" counts from'

@@ -9,6 +9,6 @@ def for_ranking(parser: ArgumentParser) -> None:
 
 
 def for_answering(parser: ArgumentParser) -> None:
-    parser.add_argument("--reader", metavar="MODEL", help="another T5 model, or an adapter file")
+    parser.add_argument("--reader", metavar="MODEL", help="large, another T5 model, or an adapter file")
     parser.add_argument("--llm", metavar="URL", help="send the passages to this OpenAI-compatible server to answer")
     parser.add_argument("--llm-model", metavar="NAME", help="the model that the server is to use")

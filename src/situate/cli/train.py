@@ -26,7 +26,9 @@ def arguments(parser: ArgumentParser) -> None:
         "--alignment", type=float, metavar="WEIGHT", help="of the loss that draws attention to evidence"
     )
     parser.add_argument("--reach", type=int, metavar="N", help="situated: passages of context on each side")
+    parser.add_argument("--against", type=int, choices=[1, 2, 3], help="evidence: negatives for each question")
     parser.add_argument("--questions", type=int, metavar="N", help="evidence, reader: from each set, at most")
+    parser.add_argument("--start", type=Path, metavar="FILE.safetensors", help="go on from this adapter")
     parser.add_argument("--epochs", type=int, metavar="N")
     parser.add_argument("--seed", type=int, metavar="N")
 
@@ -34,10 +36,10 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.encoder and args.recipe != "evidence":
         raise SituateError("--encoder belongs to `train evidence`: leave it out")
-    names = ("loss", "negatives", "alignment", "reach", "questions", "epochs", "seed")
+    names = ("loss", "negatives", "alignment", "reach", "against", "questions", "epochs", "seed")
     given = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
     output = Output(args.out, Library(args.index).file, args.data, args.data, lambda old: b'{"situate":' in head(old))
-    checks = train(args.recipe, args.data, args.out.expanduser(), args.encoder, **given)  # which writes by rename
+    checks = train(args.recipe, args.data, args.out.expanduser(), args.encoder, args.start, **given)  # writes by rename
     output.sign()
     if args.json:
         terminal.emit({"adapter": str(args.out), "held_out": checks})

@@ -24,7 +24,7 @@ def of_answer(question: Question, answer: str | None) -> dict[str, float]:
         return {"declined": not answer}
     if question.choices:
         return {"chosen": answer in right, "declined": not answer}
-    given, wanted = _tokens(answer or ""), [_tokens(gold) for gold in right]
+    given, wanted = words(answer or ""), [words(gold) for gold in right]
     return {
         "em": bool(answer) and given in wanted,
         "f1": max(_f1(given, gold) for gold in wanted),
@@ -32,7 +32,7 @@ def of_answer(question: Question, answer: str | None) -> dict[str, float]:
     }
 
 
-def _tokens(text: str) -> list[str]:
+def words(text: str) -> list[str]:
     bare = "".join(character for character in text.lower() if unicodedata.category(character)[0] not in "PS")
     return [token for token in TOKEN.findall(bare) if token not in ("a", "an", "the")]
 

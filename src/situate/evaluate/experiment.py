@@ -15,8 +15,6 @@ from situate.evaluate.system import Result, System, encoding
 from situate.models import roles
 from situate.progress import bar
 from situate.questions import Question, QuestionSet, read_set
-from situate.search.ranking import both_english
-from situate.text.language import detect
 
 
 class Outcome(NamedTuple):
@@ -103,7 +101,7 @@ class Experiment:
                 scores["found"] = retrieval.found(evidence, hits, self.budget)
                 scores["top1"] = retrieval.found(evidence, hits[:1], retrieval.TOP_BUDGET)
                 scores |= highlights.plausibility(evidence, hits)
-            if self.faithfulness and returned and both_english(question.text, returned, detect(returned)):
+            if self.faithfulness and returned:
                 reranker = roles.reranker(setting.models.get("reranker"), self.device)
                 scores |= highlights.faithfulness(question, hits[0], data.documents[hits[0].doc].title, reranker)
         reference = [*answers.golds(question), *(data.documents[doc].text[start:end] for doc, start, end in evidence)]

@@ -13,7 +13,7 @@ from situate.text import passages
 LONG_PASSAGE = 1000  # characters; a shorter passage is about one basket, and is not calibrated
 # The default encoder's fingerprint with each adapter that has shipped. Each adds a small residual to the same model's
 # vector, so a question's vector can be compared with any of them. Empty this if the default model changes.
-SHIPPED = ("595a6ffd32c9d02b2610103237df2ae4",)
+SHIPPED = ("595a6ffd32c9d02b2610103237df2ae4", "595a6ffd32c9d02be35faa5c056e9a5d")
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from situate import progress
-from situate.answer.asking import Asking
 from situate.errors import SituateError
 from situate.library import Library
 from situate.mcp import scope
@@ -75,7 +74,7 @@ class Tools:
     def ask(
         self,
         question: Question,
-        k: Annotated[int, Field(ge=1, le=50, description="Citations, at most.")] = Asking.k,
+        k: Annotated[int | None, Field(ge=1, le=50, description="Citations, at most.")] = None,
         paths: Paths = (),
         doc: Doc = None,
         where: Where = (),
@@ -83,7 +82,7 @@ class Tools:
         each: Each = False,
         choices: Annotated[Sequence[str], Field(description="The answer is one of these texts, or none.")] = (),
         today: Annotated[date | None, Field(description='The day that "last month" counts from.')] = None,
-        passages: Annotated[int, Field(ge=1, le=100, description="How many passages to read.")] = Asking.passages,
+        passages: Annotated[int | None, Field(ge=1, le=100, description="How many passages to read.")] = None,
         threshold: Annotated[float | None, Field(ge=0, le=1, description="Decline below this confidence.")] = None,
         program: Annotated[str | None, Field(description="Run this: a computed answer's `program`, edited.")] = None,
         offset: Offset = 0,

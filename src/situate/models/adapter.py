@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
+from safetensors.numpy import load_file, save
 
 from situate.errors import SituateError
 
@@ -24,15 +24,14 @@ class Adapter:
 
 def read(file: Path, model: str) -> Adapter:
     """The adapter in a file, which must have been trained on the named model."""
-    try:
-        with safe_open(file, "np") as stored:
-            about = json.loads((stored.metadata() or {})["situate"])
-            weights = {name: stored.get_tensor(name).astype(np.float32) for name in stored.keys()}  # noqa: SIM118
-    except (OSError, SafetensorError, KeyError, ValueError) as error:
-        raise SituateError(f"{file} is missing, or is no adapter: give a file that `situate train` wrote") from error
+    about = _about(file)
     if about["model"] != model:
         raise SituateError(f"{file} was trained on {about['model']}, not on {model}: train one for this model")
-    return Adapter(weights, about)
+    return Adapter({name: weight.astype(np.float32) for name, weight in load_file(file).items()}, about)
+
+
+def model_of(file: Path) -> str:
+    return _about(file)["model"]
 
 
 def write(file: Path, adapter: Adapter) -> None:
@@ -40,3 +39,11 @@ def write(file: Path, adapter: Adapter) -> None:
     draft = file.with_name(f"{file.name}.part")
     draft.write_bytes(save(halved, {"situate": json.dumps(adapter.about)}))
     draft.replace(file)
+
+
+def _about(file: Path) -> dict[str, Any]:
+    try:
+        with safe_open(file, "np") as stored:
+            return json.loads((stored.metadata() or {})["situate"])
+    except (OSError, SafetensorError, KeyError, ValueError) as error:
+        raise SituateError(f"{file} is missing, or is no adapter: give a file that `situate train` wrote") from error

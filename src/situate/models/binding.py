@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import onnx
-from onnx import helper
+from onnx import helper, numpy_helper
 
 from situate.errors import SituateError
 from situate.models import adapter as adapters
@@ -15,6 +15,7 @@ from situate.models import catalog
 
 BLOCK = 64  # inputs that share a scale, where a layer is quantised by block
 TABLE_ROWS = 10_000  # an embedding table with more rows is kept in float16, and read from disk as needed
+ADDED = "added"  # the weight that a network adds to its checkpoint; it is 0 without an adapter
 
 Keep = Callable[[str, np.ndarray], str]  # stores a named array in the graph
 
@@ -53,7 +54,7 @@ def bind(graph_file: Path, model: catalog.Model, adapter: Path | None, precision
     del graph.input[len(fed) :]
 
     def weight(name: str) -> np.ndarray:
-        array = trained.get(name, checkpoint.get(name))
+        array = trained.get(name, np.zeros(shapes[name], np.float32) if name == ADDED else checkpoint.get(name))
         if array is None or array.shape != shapes[name]:
             raise SituateError(f"{model.name} has no {name} of shape {shapes[name]}: run `situate models fetch` again")
         return array + trained[f"{name}.up"] @ trained[f"{name}.down"] if f"{name}.up" in trained else array
@@ -101,6 +102,23 @@ def bind(graph_file: Path, model: catalog.Model, adapter: Path | None, precision
     graph.node.extend(nodes)
     proto.opset_import.add(domain="com.microsoft", version=1)
     onnx.save(proto, target)
+
+
+def quantised_product(weight: np.ndarray) -> bytes:
+    """A model that gives `y = x @ weight.T` in int8, for training. A token may be all zeros there."""
+    kept: list[onnx.TensorProto] = []
+
+    def keep(name: str, array: np.ndarray) -> str:
+        kept.append(numpy_helper.from_array(array, name))
+        return name
+
+    nodes = _quantised("x", "y", weight, keep, True)
+    nodes[1].output[0] = "largest"
+    nodes.insert(2, helper.make_node("Max", ["largest", keep("least", np.array(1e-30, np.float32))], ["y/peak"]))
+    x, y = ([helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None)] for name in "xy")
+    opsets = [helper.make_opsetid("", 23), helper.make_opsetid("com.microsoft", 1)]
+    graph = helper.make_graph(nodes, "product", x, y, kept)
+    return helper.make_model(graph, opset_imports=opsets, ir_version=10).SerializeToString()
 
 
 def _quantised(x: str, y: str, weight: np.ndarray, keep: Keep, every_layer: bool) -> list[onnx.NodeProto]:

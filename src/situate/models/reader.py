@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 
 from situate.models import adapter as adapters
 from situate.models import runtime
-from situate.models.catalog import READER
+from situate.models.catalog import LARGE_READER, READER
 from situate.models.tokenizer import load_tokenizer
 
 ADAPTER = adapters.SHIPPED / "reader.safetensors"
@@ -45,6 +45,7 @@ class Reading(NamedTuple):
 class Reader:
     """Models load on first use."""
 
+    model, graph = READER, "reader"
     depth, width = 12, 768  # of the decoder
 
     def __init__(self, adapter: Path | None = ADAPTER, precision: str = "int8-by-token") -> None:
@@ -53,7 +54,7 @@ class Reader:
     @property
     def fingerprint(self) -> str:
         """Of the frozen encoder."""
-        return runtime.fingerprint(READER, "reader-encoder", self._precision)
+        return runtime.fingerprint(self.model, f"{self.graph}-encoder", self._precision)
 
     def encode(self, inputs: Sequence[Input]) -> Memory:
         """Each input is encoded alone, so time and memory are linear in their number."""
@@ -112,20 +113,25 @@ class Reader:
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
-        return load_tokenizer(READER)
+        return load_tokenizer(self.model)
 
     @cached_property
     def _encoder(self) -> runtime.Network:
-        return runtime.open_network(READER, "reader-encoder", self._precision)
+        return runtime.open_network(self.model, f"{self.graph}-encoder", self._precision)
 
     @cached_property
     def _wide_encoder(self) -> runtime.Network:
-        return runtime.open_network(READER, "reader-encoder", self._precision, threads=runtime.cores())
+        return runtime.open_network(self.model, f"{self.graph}-encoder", self._precision, threads=runtime.cores())
 
     @cached_property
     def _decoder(self) -> runtime.Network:
         precision = self._precision.replace("by-token", "by-block")
-        return runtime.open_network(READER, "reader-decoder", precision, self._adapter, runtime.cores())
+        return runtime.open_network(self.model, f"{self.graph}-decoder", precision, self._adapter, runtime.cores())
+
+
+class LargeReader(Reader):
+    model, graph = LARGE_READER, "large-reader"
+    depth, width = 24, 1024
 
 
 def _shares(attentions: list[np.ndarray], memory: Memory) -> np.ndarray:

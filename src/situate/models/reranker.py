@@ -1,6 +1,6 @@
-"""The reranker: it reads a question with a passage, and gives a score and the attention behind it."""
+"""The reranker: it reads a question with a passage, scores the passage, and marks the evidence in it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -10,77 +10,111 @@ from tokenizers import Encoding, Tokenizer
 
 from situate.models import adapter as adapters
 from situate.models import runtime
-from situate.models.catalog import RERANKER
-from situate.models.tokenizer import load_tokenizer
+from situate.models.catalog import ENGLISH_RERANKER, RERANKER
+from situate.models.tokenizer import Unigrams, load_tokenizer
 
 ADAPTER = adapters.SHIPPED / "reranker.safetensors"
+ENGLISH_ADAPTER = adapters.SHIPPED / "english-reranker.safetensors"
 LONGEST, LONGEST_QUESTION = 512, 96  # tokens
+NO_MARKS = np.zeros(0, np.float32)
 
 
 class Judgement(NamedTuple):
+    """The marks are logits for each token, given that the passage holds evidence. An untrained model has none."""
+
     logit: float
-    offsets: np.ndarray  # [tokens, 2]: the characters of each of the passage's tokens
-    attention: np.ndarray  # [tokens]; empty from a model whose attention was not trained onto the evidence
+    offsets: np.ndarray = np.zeros((0, 2), int)  # [tokens, 2]: the characters of each of the passage's tokens
+    evidence: np.ndarray = NO_MARKS  # its mean over a sentence is that sentence's logit
+    phrase: np.ndarray = NO_MARKS  # of being part of the answer itself, within a sentence that is evidence
+
+
+class Pair(NamedTuple):
+    ids: list[int]
+    passage: slice  # of the ids
+    offsets: np.ndarray  # of those
 
 
 class Judge(Protocol):
+    @property
+    def trained(self) -> bool:
+        """Whether it was taught that no passage may answer. Its logits are then on another scale."""
+
     def judge(self, question: str, texts: Sequence[str]) -> list[Judgement]: ...
 
 
 class Reranker:
     """Models load on first use."""
 
+    model = RERANKER
+
     def __init__(self, adapter: Path | None = ADAPTER, precision: str = "int8") -> None:
         self._adapter, self._precision = adapter, precision
 
     @property
-    def fingerprint(self) -> str:
-        """Of the frozen layers."""
-        return runtime.fingerprint(RERANKER, "reranker-trunk", self._precision)
+    def trained(self) -> bool:
+        return self._adapter is not None
 
     def judge(self, question: str, texts: Sequence[str]) -> list[Judgement]:
         """A text too long for one pass is read in parts, and has the judgement of its best."""
-        trunk, top = self._trunk, self._top
+        network = self._network
 
-        def run(pair: Encoding) -> Judgement:
-            (states,) = trunk(**_inputs(pair))
-            score, attention = top(states=states[:, None], mask=np.ones((1, len(pair)), np.float32))
-            own = passage_tokens(pair)
-            return Judgement(float(score[0]), np.array(pair.offsets)[own], attention[0, own if self._adapter else []])
+        def best(pairs: list[Pair]) -> Judgement:
+            return max((self._judged(network, pair) for pair in pairs), key=lambda judgement: judgement.logit)
 
-        def best(pairs: list[Encoding]) -> Judgement:
-            return max(map(run, pairs), key=lambda judgement: judgement.logit)
+        return list(runtime.in_parallel(best, self.pairs(question, texts)))
 
-        return list(runtime.in_parallel(best, [self.pairs(question, text) for text in texts]))
-
-    def frozen(self, pairs: Iterable[Encoding]) -> Iterator[np.ndarray]:
-        trunk = self._trunk
-        return runtime.in_parallel(lambda pair: trunk(**_inputs(pair))[0], pairs)
-
-    def pairs(self, question: str, text: str) -> list[Encoding]:
-        asked, passage = (self._tokenizer.encode(part, add_special_tokens=False) for part in (question, text))
+    def pairs(self, question: str, texts: Sequence[str]) -> list[list[Pair]]:
+        """The parts of each text."""
+        tokenizer, ids = self._tokenizer_for([question, *texts])
+        asked, *passages = (tokenizer.encode(text, add_special_tokens=False) for text in (question, *texts))
         asked.truncate(LONGEST_QUESTION)
-        passage.truncate(LONGEST - len(asked) - 3, stride=64)
-        return [self._tokenizer.post_process(asked, part) for part in (passage, *passage.overflowing)]
+
+        def pair(part: Encoding) -> Pair:
+            both = tokenizer.post_process(asked, part).ids
+            return Pair([ids[own] for own in both], slice(-1 - len(part), -1), np.array(part.offsets).reshape(-1, 2))
+
+        for passage in passages:
+            passage.truncate(LONGEST - len(asked) - tokenizer.num_special_tokens_to_add(True), stride=64)
+        return [[pair(part) for part in (passage, *passage.overflowing)] for passage in passages]
+
+    def _judged(self, network: runtime.Network, pair: Pair) -> Judgement:
+        score, _, marks = network(ids=np.array([pair.ids], np.int64))
+        return Judgement(float(score[0]), *((pair.offsets, *marks[pair.passage].T) if self._adapter else ()))
 
     @cached_property
-    def _tokenizer(self) -> Tokenizer:
-        return load_tokenizer(RERANKER)
+    def _tokenizer_for(self) -> Callable[[Sequence[str]], tuple[Tokenizer, Sequence[int]]]:
+        return Unigrams(self.model).for_texts
 
     @cached_property
-    def _trunk(self) -> runtime.Network:
-        return runtime.open_network(RERANKER, "reranker-trunk", self._precision)
+    def _network(self) -> runtime.Network:
+        return runtime.open_network(self.model, "reranker", self._precision, self._adapter)
+
+
+class EnglishReranker(Reranker):
+    """A smaller model, whose adapter trains only the row that is scored. That row's attention gives its marks."""
+
+    model = ENGLISH_RERANKER
+
+    @property
+    def trained(self) -> bool:
+        return False
+
+    def _judged(self, network: runtime.Network, pair: Pair) -> Judgement:
+        types = np.arange(len(pair.ids)) >= len(pair.ids) + pair.passage.start
+        score, attention = network(ids=np.array([pair.ids], np.int64), types=types[None].astype(np.int64))
+        if not self._adapter or not len(own := attention[0, pair.passage]):
+            return Judgement(float(score[0]))
+        return Judgement(float(score[0]), pair.offsets, 4 * (own / own.mean() - 1))
 
     @cached_property
-    def _top(self) -> runtime.Network:
-        return runtime.open_network(RERANKER, "reranker-top", "float32", self._adapter)
+    def _tokenizer_for(self) -> Callable[[Sequence[str]], tuple[Tokenizer, Sequence[int]]]:
+        whole = load_tokenizer(self.model)
+        return lambda _: (whole, range(1 << 31))
 
-
-def passage_tokens(pair: Encoding) -> np.ndarray:
-    """The positions of the passage's tokens: after the question's separator, and before the last one."""
-    return np.arange(pair.special_tokens_mask.index(1, 1) + 1, len(pair) - 1)
-
-
-def _inputs(pair: Encoding) -> dict[str, np.ndarray]:
-    types = np.arange(len(pair)) > pair.special_tokens_mask.index(1, 1)
-    return {"ids": np.array([pair.ids], np.int64), "types": types[None].astype(np.int64)}
+    @cached_property
+    def _network(self) -> runtime.Network:
+        trunk = runtime.open_network(self.model, "english-reranker-trunk", self._precision)
+        top = runtime.open_network(self.model, "english-reranker-top", "float32", self._adapter)
+        return lambda ids, types: top(
+            states=trunk(ids=ids, types=types)[0][:, None], mask=np.ones(ids.shape, np.float32)
+        )

@@ -1,5 +1,6 @@
 """The model in each role: a default on ONNX Runtime, or one that the user names, on torch."""
 
+import logging
 from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
@@ -10,9 +11,11 @@ from situate.models import adapter as adapters
 from situate.models import catalog
 from situate.models.calibration import Calibration
 from situate.models.encoder import Embedder, Encoder
-from situate.models.reader import Input, Reader
-from situate.models.reranker import Judge, Reranker
+from situate.models.reader import Input, LargeReader, Reader
+from situate.models.reranker import ENGLISH_ADAPTER, EnglishReranker, Judge, Reranker
 from situate.models.tokenizer import load_tokenizer
+
+log = logging.getLogger("situate")
 
 
 @lru_cache(4)
@@ -26,7 +29,16 @@ def encoder(name: str = catalog.ENCODER.name, adapter: str = "default", device: 
 
 @lru_cache(4)
 def reranker(name: str | None = None, device: str = "cpu") -> Judge:
-    """`name` is a model, an adapter file for the default model, or "stock" for that model with no adapter."""
+    """`name` is a model, an adapter file for one of ours, or "stock" for the default model with no adapter."""
+    if name is None and catalog.is_missing(catalog.RERANKER) and not catalog.is_missing(catalog.ENGLISH_RERANKER):
+        log.warning(
+            "SITUATE_MODELS holds only the English reranker, which finds less, and next to nothing in other "
+            "languages: add the other with `situate models fetch --to DIR`"
+        )
+        name = catalog.ENGLISH_RERANKER.name
+    is_file = str(name).endswith(".safetensors")
+    if (adapters.model_of(Path(str(name))) if is_file else name) == catalog.ENGLISH_RERANKER.name:
+        return EnglishReranker(Path(str(name)) if is_file else ENGLISH_ADAPTER)  # so small that it needs no GPU
     if _is_default(name, catalog.RERANKER):
         file = _own_adapter(name, catalog.RERANKER)
         return Reranker(file) if device == "cpu" else _on_torch(device).DefaultReranker(file, device)
@@ -35,7 +47,9 @@ def reranker(name: str | None = None, device: str = "cpu") -> Judge:
 
 @lru_cache(2)
 def reader(name: str | None = None, device: str = "cpu") -> Reader:
-    """`name` is as for the reranker."""
+    """`name` is as for the reranker, or "large"."""
+    if name == "large" and not Path(name).is_dir():
+        return LargeReader(None) if device == "cpu" else reader(catalog.LARGE_READER.name, device)
     if _is_default(name, catalog.READER):
         file = _own_adapter(name, catalog.READER)
         return Reader(file) if device == "cpu" else _on_torch(device).DefaultReader(file, device)
@@ -47,15 +61,18 @@ def check_device(device: str) -> None:
         _on_torch(f"--device {device}").check(device)
 
 
-def prepare_defaults() -> None:
+def prepare_defaults(other_reader: str | None = None) -> None:
     """Download and build all that the default models need, by using each once."""
     for model in catalog.MODELS:
         catalog.fetch(model, "config.json")
     load_tokenizer(catalog.ENCODER)
+    load_tokenizer(catalog.RERANKER)
     encoder().question("ready")
     encoder().plain(["ready " * 3], Calibration(basket=1))
     reranker().judge("ready", ["ready"])
-    reader().generate(reader().encode([Input("ready", [5], [0.0])]), "not ready")
+    for own in map(reader, {None, other_reader}):
+        catalog.fetch(own.model, "config.json")
+        own.generate(own.encode([Input("ready", [5], [0.0])]), "not ready")
 
 
 def _is_default(name: str | None, model: catalog.Model) -> bool:

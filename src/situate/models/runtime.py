@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -65,8 +65,7 @@ def open_network(
 
         bind(GRAPHS / f"{graph}.onnx", model, adapter, precision, target / "model.onnx")
 
-    session = cached(folder, build, lambda: _session(folder / "model.onnx", threads))
-    return lambda **inputs: session.run(None, inputs)
+    return cached(folder, build, lambda: session_of(folder / "model.onnx", threads))
 
 
 def cached(folder: Path, build: Callable[[Path], None], load: Callable[[], R]) -> R:
@@ -100,12 +99,14 @@ def _is_whole(folder: Path) -> bool:
     return (folder / "sizes").is_file() and (folder / "sizes").read_text() == _sizes(folder)
 
 
-def _session(file: Path, threads: int) -> Any:
+def session_of(model: Path | bytes, threads: int) -> Network:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
+    options.enable_cpu_mem_arena = isinstance(model, Path)  # a single layer's would only spoil the cache
     options.enable_mem_pattern = False  # a plan is kept for each input shape, and nearly every text has its own
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    return onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    return lambda **inputs: session.run(None, inputs)

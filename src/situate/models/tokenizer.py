@@ -1,10 +1,12 @@
-"""Tokenizers, and a way to encode a question without loading a vocabulary of 180,000 entries."""
+"""Tokenizers, and ways to encode a few texts without loading a vocabulary of 200,000 entries."""
 
 import json
 import sqlite3
+from collections.abc import Sequence
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from tokenizers import Tokenizer
 
@@ -13,6 +15,7 @@ from situate.models import catalog
 from situate.models.runtime import cached
 
 QUICK_CHARACTERS = 4000  # in all; past that, loading the whole vocabulary pays
+QUICK_PASSAGES = 100  # the same, for the reranker
 
 
 def load_tokenizer(model: catalog.Model) -> Tokenizer:
@@ -54,14 +57,7 @@ class BytePairs:
         with closing(cached(self._file.parent, self._tabulate, lambda: sqlite3.connect(self._file))) as db:
             shell, longest = db.execute("SELECT shell, longest FROM tokenizer").fetchone()
             words = {word for word, _ in Tokenizer.from_str(shell).pre_tokenizer.pre_tokenize_str(text)}
-            tails = {word[at : at + longest] for word in words for at in range(len(word))}
-            # A part grows only while a token starts with it: in Chinese, a whole sentence is one word.
-            query = """WITH RECURSIVE parts (part, rest) AS (
-                    SELECT '', value FROM json_each(?) UNION ALL
-                    SELECT part || substr(rest, 1, 1), substr(rest, 2) FROM parts WHERE rest != ''
-                    AND EXISTS (SELECT 1 FROM tokens WHERE token >= part AND token < part || char(1114111))
-                ) SELECT token, id, merges FROM tokens WHERE token IN (SELECT part FROM parts)"""
-            rows = db.execute(query, [json.dumps(list(tails))]).fetchall()
+            rows = _occurring(db, words, longest)
         definition = json.loads(shell)
         merges = sorted((rank, [token[:cut], token[cut:]]) for token, _, made in rows for rank, cut in json.loads(made))
         definition["model"] |= {"vocab": {row[0]: row[1] for row in rows}, "merges": [pair for _, pair in merges]}
@@ -82,6 +78,59 @@ class BytePairs:
             db.execute("CREATE TABLE tokens (token TEXT PRIMARY KEY, id INTEGER, merges TEXT) WITHOUT ROWID")
             rows = ((token, vocabulary[token], json.dumps(made[token])) for token in sorted(made))
             db.executemany("INSERT INTO tokens VALUES (?, ?, ?)", rows)
+
+
+class Unigrams:
+    """A unigram tokenizer that starts at once, in the same way: only the pieces that occur in a text can act on it."""
+
+    def __init__(self, model: catalog.Model) -> None:
+        self._model = model
+        self._texts = 0
+        self._file = catalog.cache_folder(model) / "pieces" / "pieces.sqlite"
+
+    def for_texts(self, texts: Sequence[str]) -> tuple[Tokenizer, Sequence[int]]:
+        """A tokenizer that is right for these texts, and the model's id for each of its own."""
+        self._texts += len(texts)
+        if self._texts > QUICK_PASSAGES:
+            return self._whole, range(1 << 31)
+        with closing(cached(self._file.parent, self._tabulate, lambda: sqlite3.connect(self._file))) as db:
+            shell, longest = db.execute("SELECT shell, longest FROM tokenizer").fetchone()
+            empty = Tokenizer.from_str(shell)
+            split = (empty.pre_tokenizer.pre_tokenize_str(empty.normalizer.normalize_str(text)) for text in texts)
+            rows = _occurring(db, {word for words in split for word, _ in words}, longest)
+            rows = sorted({*rows, *db.execute("SELECT * FROM always")})
+        definition = json.loads(shell)
+        definition["model"]["vocab"] = [row[1:] for row in rows]
+        return Tokenizer.from_str(json.dumps(definition)), [row[0] for row in rows]
+
+    @cached_property
+    def _whole(self) -> Tokenizer:
+        return load_tokenizer(self._model)
+
+    def _tabulate(self, folder: Path) -> None:
+        """The special pieces keep their ids, and the least likely one sets the price of an unknown character."""
+        definition = json.loads(prepare(_read(catalog.fetch(self._model, "tokenizer.json"))).to_str())
+        rows = [(number, piece, score) for number, (piece, score) in enumerate(definition["model"]["vocab"])]
+        special = definition["model"]["unk_id"] + 1
+        definition["model"]["vocab"], definition["added_tokens"] = definition["model"]["vocab"][:special], []
+        with closing(sqlite3.connect(folder / self._file.name)) as db, db:
+            longest = max(len(piece) for _, piece, _ in rows)
+            db.execute("CREATE TABLE tokenizer AS SELECT ? shell, ? longest", [json.dumps(definition), longest])
+            for table, own in ("tokens", rows), ("always", [*rows[:special], min(rows, key=lambda row: row[2])]):
+                db.execute(f"CREATE TABLE {table} (id INTEGER, token TEXT PRIMARY KEY, score REAL) WITHOUT ROWID")
+                db.executemany(f"REPLACE INTO {table} VALUES (?, ?, ?)", sorted(own, key=lambda row: row[1]))
+
+
+def _occurring(db: sqlite3.Connection, words: set[str], longest: int) -> list[Any]:
+    """The rows of the tokens that occur in these words."""
+    tails = {word[at : at + longest] for word in words for at in range(len(word))}
+    # A part grows only while a token starts with it: in Chinese, a whole sentence is one word.
+    query = """WITH RECURSIVE parts (part, rest) AS (
+            SELECT '', value FROM json_each(?) UNION ALL
+            SELECT part || substr(rest, 1, 1), substr(rest, 2) FROM parts WHERE rest != ''
+            AND EXISTS (SELECT 1 FROM tokens WHERE token >= part AND token < part || char(1114111))
+        ) SELECT * FROM tokens WHERE token IN (SELECT part FROM parts)"""
+    return db.execute(query, [json.dumps(list(tails))]).fetchall()
 
 
 def _read(file: Path) -> Tokenizer:

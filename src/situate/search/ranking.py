@@ -10,11 +10,13 @@ from situate.models import window
 from situate.models.reranker import Judge, Judgement
 from situate.records import Hit, Passage
 from situate.search import highlights, scoring
+from situate.search.forms import Form, form_of
 from situate.search.matches import Matches
+from situate.search.repeats import is_repeat
 from situate.search.shelf import Shelf
 from situate.store.snapshot import Snapshot
 from situate.text import passages as splitting
-from situate.text.language import UNKNOWN, detect, may_be_english
+from situate.text.language import UNKNOWN, detect
 
 # The reranker reads the first SURE passages, and those others of the first DEPTH that lie within GAP of the best.
 SURE, DEPTH, GAP = 10, 20, 1.4
@@ -22,13 +24,13 @@ LEADERS = 500  # passages
 BY_LINE = ("text", "markdown", "org", "beancount")  # formats whose stored lines are the file's
 
 
-@dataclass
+@dataclass(eq=False)
 class Candidate:
     row: int
     passage: Passage
     log_odds: float
-    judgement: Judgement | None = None
-    lead: int = 0  # characters that the reranker read before the passage
+    judgement: Judgement | None = None  # with the document's offsets
+    merit: float = -np.inf  # once it is judged: its log-odds against "none of these", whatever its rivals
 
 
 class Ranking:
@@ -36,6 +38,7 @@ class Ranking:
 
     def __init__(self, index: Snapshot, shelf: Shelf, question: str) -> None:
         self.index, self.shelf, self.question = index, shelf, question
+        self._rivals = 0.0
 
     @cached_property
     def matches(self) -> Matches:
@@ -91,25 +94,50 @@ class Ranking:
             scores[np.repeat(self._foreign, self.shelf.counts)] += scoring.FOREIGN
         return scores
 
-    def candidates(self, k: int, reranker: Judge | None) -> list[Candidate]:
+    @cached_property
+    def form(self) -> Form:
+        return form_of(self.question, self.shelf.encoder)
+
+    def shortlist(self, k: int) -> list[int]:
+        """The rows that the reranker reads."""
         scores = self.first_stage
-        rows = scoring.best(scores, max(k, DEPTH) if reranker else k)
-        rows = [row for rank, row in enumerate(rows) if rank < max(k, SURE) or scores[row] > scores[rows[0]] - GAP]
-        return self.judged(rows, reranker)[:k]
+        rows = scoring.best(scores, max(k, DEPTH))
+        return [row for rank, row in enumerate(rows) if rank < max(k, SURE) or scores[row] > scores[rows[0]] - GAP]
+
+    def candidates(self, k: int, reranker: Judge | None) -> list[Candidate]:
+        found = self.judged(self.shortlist(k) if reranker else scoring.best(self.first_stage, k), reranker)
+        for rank, candidate in enumerate(found[:SURE] if reranker else ()):
+            language = self.language(candidate.row)
+            said = " ".join(sentence.text for sentence in highlights.chosen(self.sentences(candidate)))
+            if any(
+                is_repeat(said, better.passage.text, language) for better in self._of_its_text(candidate, found[:rank])
+            ):
+                candidate.log_odds += scoring.REPEAT
+        return sorted(found, key=lambda candidate: -candidate.log_odds)[:k]
 
     def judged(self, rows: list[int], reranker: Judge | None) -> list[Candidate]:
         """These rows, best first."""
         found = [Candidate(row, self.shelf.passage(self.index, row), float(self.first_stage[row])) for row in rows]
-        if reranker:
+        if reranker and found:
             self._rerank(found, reranker)
         return sorted(found, key=lambda candidate: -candidate.log_odds)
+
+    def language(self, row: int) -> str:
+        return self.shelf.place(row)[0].entry.language
+
+    def sentences(self, candidate: Candidate) -> list[highlights.Sentence]:
+        """A passage's sentences, each with its chance of being the evidence."""
+        passage, judgement, language = candidate.passage, candidate.judgement, self.language(candidate.row)
+        if judgement and len(judgement.evidence):
+            return highlights.by_reranker(passage, language, judgement)
+        return highlights.by_terms(passage, language, self.matches.weights)
 
     def hit(self, candidate: Candidate, explain: bool = False) -> Hit:
         stored, number = self.shelf.place(candidate.row)
         entry, passage, judgement = stored.entry, candidate.passage, candidate.judgement
-        weights, marks = self.matches.weights, []
-        if judgement and len(judgement.attention):
-            marks = highlights.by_attention(passage, self.question, weights, judgement, candidate.lead)
+        marked = highlights.chosen(self.sentences(candidate))
+        if judgement and len(judgement.phrase) and self.form == "fact":
+            marked = [highlights.narrowed(s, judgement, entry.language, self.matches.weights) for s in marked]
         return Hit(
             doc=entry.doc,
             title=entry.title,
@@ -120,7 +148,7 @@ class Ranking:
             page_label=self.index.page_label(stored.id, passage.page),
             section=passage.section,
             score=float(f"{scoring.probability(candidate.log_odds):.4g}"),
-            highlights=tuple(marks or highlights.by_terms(passage, entry.language, weights)),
+            highlights=highlights.marks(marked),
             line=self.index.line(stored.id, number) if entry.type in BY_LINE and entry.path else None,
             header=passage.header,
             copies=tuple(copy.entry.doc for copy in self.shelf.copies[stored.digest][1:]),
@@ -129,24 +157,20 @@ class Ranking:
         )
 
     def _rerank(self, found: list[Candidate], reranker: Judge) -> None:
-        """The reranker reads only English. Any other passage keeps its first score, which is on the same scale."""
-        read, texts = [], []
-        for candidate in found:
-            stored, _ = self.shelf.place(candidate.row)
-            if both_english(self.question, candidate.passage.text, stored.entry.language):
-                text = splitting.in_context(stored.own_title, candidate.passage)
-                candidate.lead = len(text) - len(candidate.passage.text)
-                read.append(candidate)
-                texts.append(text)
-        for candidate, judgement in zip(read, reranker.judge(self.question, texts) if read else (), strict=True):
-            penalty = scoring.REFERENCE * candidate.passage.references
-            candidate.judgement = judgement
-            candidate.log_odds = scoring.reranked(judgement.logit, candidate.log_odds - penalty) + penalty
-        own, owners = {candidate.row: candidate.log_odds for candidate in read}, self.shelf.owners
-        for candidate in read:
-            beside = (row for row in (candidate.row - 1, candidate.row + 1) if row in own)
-            shares = [own[row] + scoring.NEIGHBOUR for row in beside if owners[row] == owners[candidate.row]]
-            candidate.log_odds = float(np.logaddexp.reduce([candidate.log_odds, *shares]))
+        texts = [splitting.in_context(self.shelf.title(c.row), c.passage) for c in found]
+        judgements = reranker.judge(self.matches.question, texts)
+        rows, penalties = np.array([(c.row, scoring.REFERENCE * c.passage.references) for c in found]).T
+        blend = scoring.TRAINED if reranker.trained else scoring.PUBLISHED
+        logits, firsts = np.array([j.logit for j in judgements]), np.array([c.log_odds for c in found]) - penalties
+        merits = blend.merits(logits, firsts, adjoining(rows.astype(int), self.shelf.owners)) + penalties
+        self._rivals = max(self._rivals, np.logaddexp.reduce([0, *np.sort(merits)[-SURE:]]))
+        for candidate, text, judgement, merit in zip(found, texts, judgements, merits, strict=True):
+            candidate.judgement = judgement._replace(offsets=judgement.offsets + candidate.passage.end - len(text))
+            candidate.merit, candidate.log_odds = float(merit), float(blend.log_odds(merit, self._rivals))
+
+    def _of_its_text(self, candidate: Candidate, others: list[Candidate]) -> list[Candidate]:
+        """That another document says the same is worth knowing."""
+        return [other for other in others if self.shelf.owners[other.row] == self.shelf.owners[candidate.row]]
 
     def _explain(self, candidate: Candidate) -> dict[str, float]:
         """`context` is what the window adds to the cosine of the passage read alone."""
@@ -161,8 +185,5 @@ class Ranking:
         return {name: round(value, 4) for name, value in parts.items()}
 
 
-def both_english(question: str, text: str, language: str) -> bool:
-    """`language` is that of the text's document, which settles what a short text leaves open."""
-    return may_be_english(question, language) and (
-        (language == "en" and text.isascii()) or may_be_english(text, language)
-    )
+def adjoining(rows: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    return (abs(rows[:, None] - rows) == 1) & (owners[rows][:, None] == owners[rows])

@@ -1,24 +1,47 @@
 """Scores as the log-odds that a passage holds the evidence, so that they mean the same for every question."""
 
+import json
 import math
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-# The slopes are logistic fits on the dev sets. The biases make a first hit's mean score its chance of being right.
-TERMS, VECTOR, BIAS = 5.5, 12.3, -12.7  # the first stage; its terms are BM25 as a share of its bound
-RERANKER, FIRST_STAGE, RERANKED_BIAS = 0.5, 0.455, 0.1
+WEIGHTS = Path(__file__).with_name("weights.json")  # made by benchmarks/fit_ranking.py
+_FITTED = json.loads(WEIGHTS.read_bytes())
+TERMS, VECTOR, BIAS = (_FITTED["first"][name] for name in ("terms", "vector", "bias"))  # terms are a share of a bound
 
 FOREIGN = 1.3  # stands in for the terms that a passage cannot share with a question in another language
 FOREIGN_LEADS = 1.1  # and this is added to all if such a passage leads: more FOREIGN would crowd out the others
 MIDDLING = 0.75  # stands in for the cosine of a passage that has no vector yet
 REFERENCE = -3.0  # a cited work's title is not the document's own finding
-NEIGHBOUR = -2.6  # evidence runs on past a passage's end, so a passage gains this share of its neighbours' odds
+REPEAT = -1.0  # for a passage whose evidence a better one has given
 WEAK = 0.1  # a best score below this means that nothing matches well
 GOOD = 0.5  # one above this is not worth waiting for more vectors
 
 
-def reranked(logit: float, first: float) -> float:
-    return RERANKER * logit + FIRST_STAGE * first + RERANKED_BIAS
+class Blend(NamedTuple):
+    """A passage's merit is its log-odds against "none of these". Its score also heeds its share beside its rivals."""
+
+    logit: float
+    first: float
+    constant: float
+    neighbour: float  # evidence runs on past a passage's end, so a passage gains this share of its neighbours' odds
+    merit: float
+    share: float
+    bias: float
+
+    def merits(self, logits: np.ndarray, firsts: np.ndarray, adjoining: np.ndarray) -> np.ndarray:
+        """adjoining [passages, passages] says which stand next to each other."""
+        own = self.logit * logits + self.first * firsts + self.constant
+        return np.logaddexp(own, np.logaddexp.reduce(np.where(adjoining, own + self.neighbour, -np.inf), 1))
+
+    def log_odds(self, merits: np.ndarray, rivals: float) -> np.ndarray:
+        """`rivals` is the log of the summed odds of all that were read, and of none."""
+        return self.merit * merits + self.share * np.minimum(merits - rivals, 0) + self.bias
+
+
+TRAINED, PUBLISHED = Blend(**_FITTED["trained"]), Blend(**_FITTED["published"])
 
 
 def probability(log_odds: float) -> float:

@@ -68,3 +68,10 @@ def may_be_english(text: str, around: str = UNKNOWN) -> bool:
     if language != UNKNOWN:
         return language == "en"
     return around in ("en", UNKNOWN) and plain >= 0.97 * len(letters)
+
+
+def both_english(question: str, text: str, language: str) -> bool:
+    """`language` is that of the text's document, which settles what a short text leaves open."""
+    return may_be_english(question, language) and (
+        (language == "en" and text.isascii()) or may_be_english(text, language)
+    )

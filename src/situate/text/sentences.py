@@ -10,6 +10,9 @@ from situate.text.struck import blanked
 
 _BLOCK = re.compile(r"^[ \t]*\|.*|(?:^(?![ \t]*\|)[^\S\n]*\S.*\n?)+", re.MULTILINE)  # a table row, or a paragraph
 _BREAKS = [re.compile(rf"(?s).*{at}") for at in (r"\n", r"[;:]\s|.*[；：]", r",\s|.*[，、]", r"\s")]
+ITEM = re.compile(r"[ \t]*(?:[-*+•‣◦▪–]|\(?(?:\d{1,2}|[a-z])[.)])[ \t]+(?=\S)")  # what an item of a list starts with
+_LINE = re.compile(r".+")
+_SHORT_LINE = 48  # characters: a paragraph is not wrapped so narrowly, and then goes on in lower case
 _STRETCH = 20_000  # the segmenter is handed no more at once
 
 
@@ -28,6 +31,19 @@ def sentences(text: str, language: str, longest: int) -> Iterator[tuple[int, int
             cuts = sorted({start, end, *(min(start + sentence["end_index"], end) for sentence in found)})
             for first, last in pairwise(cuts):
                 yield from _pieces(text, first, last, longest)
+
+
+def statements(text: str, language: str) -> Iterator[tuple[int, int]]:
+    """As `sentences`, but each item of a list, and each short line, stands apart. An item keeps its number."""
+    cuts = [
+        line.start()
+        for last, line in pairwise(_LINE.finditer(text))
+        if ITEM.match(line[0]) or (len(last[0]) < _SHORT_LINE and line[0][0].isupper() and last[0][-1] != ",")
+    ]
+    for first, last in pairwise([0, *cuts, len(text)]):
+        body = item.end() if (item := ITEM.match(text, first, last)) else first
+        for number, (start, end) in enumerate(sentences(text[body:last], language, len(text))):
+            yield last - len(text[first:last].lstrip()) if item and not number else body + start, body + end
 
 
 def _pieces(text: str, start: int, end: int, longest: int) -> Iterator[tuple[int, int]]:

@@ -1,129 +1,107 @@
-"""Train the reranker's adapter by CERA: rank evidence above mere topic, and rest the row's attention on it."""
+"""Train the reranker by CERA: rank evidence above mere topic, mark it, and rest the scored row's attention on it."""
 
-import json
 import random
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
+from torch.nn.functional import pad, scaled_dot_product_attention
 
 from situate.models.catalog import RERANKER
-from situate.models.networks.bert import Top
 from situate.models.networks.pretrained import load_default
-from situate.models.reranker import Reranker, passage_tokens
+from situate.models.networks.roberta import CrossEncoder
+from situate.models.reranker import Pair, Reranker
 from situate.questions import QuestionSet
-from situate.text.passages import in_context
 from situate.train import losses
-from situate.train.frozen import FrozenCache, padded
+from situate.train.frozen import CachedEncoder
+from situate.train.groups import Group, Marks, groups
+from situate.train.int8 import Int8Linear
 from situate.train.options import Options
-from situate.train.pools import Place, Pool, pools
 
-BATCH = 8  # questions
+BATCH = 4  # questions
 MARGIN = 2.0  # in logits
-POINTWISE = 0.3  # the weight of the loss that keeps scores comparable from one question to the next
-
-
-@dataclass(frozen=True)
-class Group:
-    """One question's pairs, positives first."""
-
-    keys: list[str]
-    positives: int
-    rationales: dict[int, tuple[np.ndarray, np.ndarray]]  # by pair: the passage's tokens, and their weights
+POINTWISE, SENTENCES, PHRASES = 0.5, 1.0, 1.0  # the weights of the losses, beside that of ranking
 
 
 class Evidence:
     name = RERANKER.name
 
     def __init__(self, sets: Sequence[QuestionSet], options: Options, cache: Path) -> None:
-        self.options = options
+        self.options, self.reranker = options, Reranker(None)
+        encoder = CachedEncoder(cache)
+        split = [groups(data, options, encoder) for data in sets]
+        self.training = [group for training, _ in split for group in training if group.texts]
+        self.held_out = [group for _, held_out in split for group in held_out if group.texts]
         self.model = load_default(RERANKER)
-        self.network = Top(self.model)
-        self.reranker = Reranker(None)
-        self.frozen = frozen_reranker(cache)
-        split = [pools(data, options) for data in sets]
-        subjective = options.negatives == "subjective"
-        self.training = [self._group(pool, subjective) for training, _ in split for pool in training]
-        self.held_out = [self._group(pool, False) for _, held_out in split for pool in held_out]
-        self.frozen.fill(key for group in self.training + self.held_out for key in group.keys)
+        self.network = CrossEncoder(self.model)
+        for path, layer in list(self.network.layers.named_modules()):
+            if isinstance(layer, nn.Linear):
+                self.network.layers.set_submodule(path, Int8Linear(layer))
 
     def batches(self, rng: random.Random) -> list[list[Group]]:
         order = rng.sample(self.training, len(self.training))
         return [order[at : at + BATCH] for at in range(0, len(order), BATCH)]
 
     def loss(self, batch: list[Group]) -> Tensor:
-        flat, attention = self.network(*padded([[self.frozen[key]] for group in batch for key in group.keys]))
-        scores, positive, negative = _by_question(flat, batch)
-        if self.options.loss == "margin":
-            loss = losses.margin_loss(scores, positive, losses.hardest(scores.detach(), negative), MARGIN)
-        else:
-            loss = losses.softmax_loss(scores, positive, negative)
-        real = positive | negative
-        loss = loss + POINTWISE * binary_cross_entropy_with_logits(scores[real], positive[real].float())
-
-        rationales, content = torch.zeros_like(attention), torch.zeros_like(attention)
-        first = 0
-        for group in batch:
-            for number, (tokens, weights) in group.rationales.items():
-                rationales[first + number, tokens], content[first + number, tokens] = torch.from_numpy(weights), 1
-            first += len(group.keys)
-        if (rows := content.any(1)).any():
-            loss = loss + self.options.alignment * losses.alignment_loss(
-                attention[rows], rationales[rows], content[rows]
-            )
-        return loss
+        return torch.stack([self._loss(group) for group in batch]).mean()
 
     def check(self) -> float:
-        """How often evidence comes first."""
-        firsts = []
+        """How often evidence comes first, or no passage is likely where there is none."""
+        rights = []
         for group in self.held_out:
-            scores, _ = self.network(*padded([[self.frozen[key]] for key in group.keys]))
-            firsts.append(int(scores.argmax()) < group.positives)
-        return float(np.mean(firsts)) if firsts else 0.0
+            scores = torch.cat([score for score, _, _ in self._read(self._pairs(group))])
+            rights.append(bool(scores.argmax() == 0 if group.answered else scores.max() < 0))
+        return float(np.mean(rights)) if rights else 0.0
 
-    def _group(self, pool: Pool, subjective: bool) -> Group:
-        negatives = _most_subjective(pool) if subjective else pool.negatives
-        texts = [in_context(source.title, source.passages[number]) for source, number in pool.positives + negatives]
-        rationales = {}
-        for at, ((_, number), text) in enumerate(zip(pool.positives, texts, strict=False)):
-            passage = pool.source.passages[number]
-            if any(start <= passage.start and passage.end <= end for start, end in pool.example.spans):
-                continue  # evidence that is the whole passage says nothing of where to look
-            pair, shift = self.reranker.pairs(pool.question, text)[0], len(text) - passage.end
-            spans = [
-                (max(start, passage.start) + shift, end + shift)
-                for start, end in pool.example.spans
-                if end > passage.start
-            ]
-            tokens = passage_tokens(pair)
-            rationales[at] = tokens, losses.rationale(text, np.array(pair.offsets)[tokens], spans)
-        return Group([json.dumps([pool.question, text]) for text in texts], len(pool.positives), rationales)
+    def _loss(self, group: Group) -> Tensor:
+        pairs = self._pairs(group)
+        outputs = self._read(pairs)
+        scores = torch.cat([score for score, _, _ in outputs])
+        rivals = pad(scores, (0, 1))[None]  # "none of these" is one more logit, fixed at 0
+        right = (torch.arange(len(scores) + 1) == (0 if group.answered else len(scores)))[None]
+        if self.options.loss == "margin":
+            loss = losses.margin_loss(rivals, right, ~right, MARGIN)
+        else:
+            loss = losses.softmax_loss(rivals, right, ~right)
+        loss = loss + POINTWISE * binary_loss(scores, right[0, :-1].float())
+        if group.marks:
+            loss = loss + self._marking_loss(group.texts[0], pairs[0], group.marks, *outputs[0][1:])
+        return loss
 
+    def _marking_loss(self, text: str, pair: Pair, gold: Marks, attention: Tensor, marks: Tensor) -> Tensor:
+        offsets, attention, marks = pair.offsets, attention[pair.passage], marks[pair.passage]
 
-def frozen_reranker(cache: Path) -> FrozenCache:
-    """By the JSON of a question and a text."""
-    reranker = Reranker(None)
+        def within(spans: Sequence[tuple[int, int]]) -> Tensor:
+            return torch.tensor([any(start < last <= end for start, end in spans) for last in offsets[:, 1]])
 
-    def compute(keys: Sequence[str]) -> Iterator[np.ndarray]:
-        return reranker.frozen(reranker.pairs(*json.loads(key))[0] for key in keys)
+        read = [(tokens, held) for span, held in gold.sentences if (tokens := within([span])).any()]
+        if not read:
+            return torch.zeros(())
+        logits = torch.stack([marks[tokens, 0].mean() for tokens, _ in read])
+        loss = SENTENCES * binary_loss(logits, torch.tensor([float(held) for _, held in read]))
+        evidence = within([span for span, held in gold.sentences if held])
+        if gold.phrases and evidence.any():
+            loss = loss + PHRASES * binary_loss(marks[evidence, 1], within(gold.phrases)[evidence].float())
+        if self.options.alignment and (rationale := losses.rationale(text, offsets, gold.spans)).any():
+            weights, content = torch.from_numpy(rationale)[None], torch.ones(1, len(offsets))
+            loss = loss + self.options.alignment * losses.alignment_loss(attention[None], weights, content)
+        return loss
 
-    return FrozenCache(cache, reranker.fingerprint, compute)
+    def _pairs(self, group: Group) -> list[Pair]:
+        return [parts[0] for parts in self.reranker.pairs(group.question, group.texts)]
 
+    def _read(self, pairs: list[Pair]) -> list[tuple[Tensor, Tensor, Tensor]]:
+        """The pairs go through end to end, so that nothing is padded. Each attends only to itself."""
+        network, lengths = self.network, [len(pair.ids) for pair in pairs]
 
-def _most_subjective(pool: Pool) -> list[Place]:
-    free = [number for number in range(len(pool.source.passages)) if number not in pool.example.touched]
-    free.sort(key=lambda number: -losses.subjectivity(pool.source.contents[number]))
-    return [(pool.source, number) for number in free[: losses.HARD]]
+        def attend(*projections: Tensor) -> Tensor:
+            parts = (x.unflatten(-1, (network.heads, -1)).transpose(1, 2).split(lengths, 2) for x in projections)
+            mixed = [scaled_dot_product_attention(*own).transpose(1, 2) for own in zip(*parts, strict=True)]
+            return torch.cat(mixed, 1).flatten(2)
 
-
-def _by_question(scores: Tensor, batch: list[Group]) -> tuple[Tensor, Tensor, Tensor]:
-    """[questions, pairs]: the scores, and which are positives and negatives."""
-    sizes = torch.tensor([len(group.keys) for group in batch])
-    rows = torch.nn.utils.rnn.pad_sequence(list(scores.split(sizes.tolist())), batch_first=True)
-    at = torch.arange(rows.shape[1])
-    positive = at < torch.tensor([group.positives for group in batch])[:, None]
-    return rows, positive, ~positive & (at < sizes[:, None])
+        ids = torch.tensor([[token for pair in pairs for token in pair.ids]])
+        states = network.encode(ids, torch.cat([torch.arange(length) for length in lengths]), attend)
+        return [network.read(*own) for own in zip(*(x.split(lengths, 1) for x in states), strict=True)]

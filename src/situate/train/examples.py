@@ -23,16 +23,21 @@ class Example:
     positives: tuple[int, ...]  # passages that hold enough of a span
     touched: frozenset[int]  # passages that hold any of one: never negatives
 
+    @property
+    def answers(self) -> list[str]:
+        return self.question.fields.get("answers") or []
+
 
 @dataclass(frozen=True)
 class Source:
-    """One document, and the questions whose evidence it holds."""
+    """One document, the questions whose evidence it holds, and those that it is known not to answer."""
 
     doc: str
     title: str
     language: str
     passages: Sequence[Passage]
     examples: Sequence[Example]
+    unanswered: Sequence[Example] = ()
 
     @cached_property
     def contents(self) -> list[str]:
@@ -57,6 +62,8 @@ def sources(data: QuestionSet, size: int = splitting.SIZE) -> list[Source]:
     """A question with judgements and no spans has the whole of each relevant document as its evidence."""
     asked: dict[str, list[Question]] = defaultdict(list)
     for question in data.questions:
+        if question.scope and question.fields.get("expect") == {"refuse": True}:
+            asked[question.scope].append(question)
         for doc, grade in question.relevant.items():
             if grade > 0 and doc in data.documents:
                 asked[doc].append(question)
@@ -65,9 +72,11 @@ def sources(data: QuestionSet, size: int = splitting.SIZE) -> list[Source]:
         document = data.documents[doc]
         language = detect(document.text)
         passages = splitting.split(document, language, size)
-        examples = [_example(question, doc, passages, len(document.text)) for question in questions]
-        if examples := [example for example in examples if example.positives]:
-            found.append(Source(doc, document.title, language, passages, examples))
+        examples = [_example(q, doc, passages, len(document.text)) for q in questions if q.relevant.get(doc)]
+        examples = [example for example in examples if example.positives]
+        unanswered = [Example(q, (), (), frozenset()) for q in questions if not q.relevant.get(doc)]
+        if passages and (examples or unanswered):
+            found.append(Source(doc, document.title, language, passages, examples, unanswered))
     return found
 
 

@@ -2,12 +2,14 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
 
+from situate.models.calibration import STOCK, Calibration
+from situate.models.encoder import Encoder, Frozen
 from situate.progress import bar
 
 
@@ -31,15 +33,16 @@ class FrozenCache:
         missing = [text for text in dict.fromkeys(texts) if _key(text) not in self._places]
         if not missing:
             return
+        rows: list[tuple[bytes, int, str]] = []
         with self._file.open("ab", buffering=0) as file, bar("Frozen layers", len(missing)) as advance:
             for number, (text, array) in enumerate(zip(missing, self._compute(missing), strict=True), 1):
                 size = file.write(array.astype(np.float16).tobytes())
                 place = self._places[_key(text)] = (file.tell() - size) // 2, array.shape
-                self._db.execute(
-                    "REPLACE INTO arrays VALUES (?, ?, ?)", [_key(text), place[0], " ".join(map(str, place[1]))]
-                )
+                rows.append((_key(text), place[0], " ".join(map(str, place[1]))))
                 if number % 100 == 0 or number == len(missing):
-                    self._db.commit()
+                    with self._db:  # held for a moment only, as another run may share the cache
+                        self._db.executemany("REPLACE INTO arrays VALUES (?, ?, ?)", rows)
+                    rows.clear()
                 advance(1)
         self._data = None
 
@@ -48,6 +51,33 @@ class FrozenCache:
             self._data = np.asarray(np.memmap(self._file, np.float16, "c"))
         offset, shape = self._places[_key(text)]
         return self._data[offset : offset + np.prod(shape)].reshape(shape)
+
+
+def frozen_encoder(cache: Path) -> FrozenCache:
+    """Arrays of [layers, 1 + tokens, width]. Before the tokens stand the stock vector and, one layer down, the row."""
+    encoder = Encoder(None)
+
+    def compute(texts: Sequence[str]) -> Iterator[np.ndarray]:
+        for frozen in encoder.frozen(texts):
+            head = np.zeros_like(frozen.states[:, :1])
+            head[0], head[1] = frozen.pooled, frozen.row
+            yield np.concatenate([head, frozen.states], 1)
+
+    return FrozenCache(cache, encoder.fingerprint, compute)
+
+
+class CachedEncoder(Encoder):
+    """The default encoder, whose frozen layers read no text that a training run has read."""
+
+    def __init__(self, cache: Path) -> None:
+        super().__init__()
+        self._cache = frozen_encoder(cache)
+
+    def frozen(self, texts: Sequence[str], calibration: Calibration = STOCK) -> Iterator[Frozen]:
+        self._cache.fill(texts)
+        for text in texts:
+            array = self._cache[text].astype(np.float32)
+            yield Frozen(array[0, :1], array[1, :1], array[:, 1:])
 
 
 def _key(text: str) -> bytes:

@@ -1,4 +1,4 @@
-"""The one training loop: low-rank updates, AdamW, a held-out check, and a checkpoint after every epoch."""
+"""The one training loop: low-rank updates, AdamW, a held-out check, and checkpoints."""
 
 import logging
 import random
@@ -14,9 +14,12 @@ from situate.errors import SituateError
 from situate.models import adapter as adapters
 from situate.models.networks.pretrained import weight_names
 from situate.progress import bar
+from situate.train.int8 import Int8Linear
 from situate.train.options import Options
 
 log = logging.getLogger("situate")
+
+SAVED = 50  # steps between checkpoints
 
 
 class Recipe(Protocol):
@@ -39,7 +42,7 @@ class Recipe(Protocol):
 class LowRank(nn.Module):
     """A frozen linear layer plus `up @ down`, which starts at zero."""
 
-    def __init__(self, frozen: nn.Linear, rank: int) -> None:
+    def __init__(self, frozen: nn.Linear | Int8Linear, rank: int) -> None:
         super().__init__()
         self.frozen, self.bias, self.out_features = frozen, frozen.bias, frozen.out_features
         self.down = nn.Parameter(
@@ -52,7 +55,9 @@ class LowRank(nn.Module):
         return torch.addmm(self.frozen.weight, self.up, self.down)
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.frozen(x) + x @ self.down.T @ self.up.T
+        return torch.addmm(self.frozen(x).flatten(0, -2), (x @ self.down.T).flatten(0, -2), self.up.T).unflatten(
+            0, x.shape[:-1]
+        )
 
 
 def adapt(recipe: Recipe, rank: int, chosen: Callable[[str], bool]) -> dict[str, nn.Parameter]:
@@ -60,27 +65,40 @@ def adapt(recipe: Recipe, rank: int, chosen: Callable[[str], bool]) -> dict[str,
     names = weight_names(recipe.model, recipe.network)
     trained = {names[path]: weight for path, weight in recipe.network.named_parameters() if weight.requires_grad}
     for path, layer in list(recipe.network.named_modules()):
-        if isinstance(layer, nn.Linear) and chosen(name := names[f"{path}.weight"]):
+        if isinstance(layer, nn.Linear | Int8Linear) and chosen(name := names[f"{path}.weight"]):
             recipe.network.set_submodule(path, update := LowRank(layer, rank))
             trained |= {f"{name}.down": update.down, f"{name}.up": update.up}
     return trained
 
 
 def fit(
-    recipe: Recipe, options: Options, data: Sequence[str], out: Path, chosen: Callable[[str], bool] = lambda _: True
+    recipe: Recipe,
+    options: Options,
+    data: Sequence[str],
+    out: Path,
+    start: adapters.Adapter | None = None,
+    chosen: Callable[[str], bool] = lambda _: True,
 ) -> list[float]:
     """Train, and write the adapter. Returns the held-out score before training and after each epoch."""
     torch.manual_seed(options.seed)
     trained = adapt(recipe, options.rank, chosen)
     optimiser = torch.optim.AdamW(trained.values(), options.rate, weight_decay=0.05, fused=True)
     about = {"model": recipe.name, "data": list(data), **asdict(options)}
+    if start:
+        _load(trained, {name: torch.from_numpy(weight) for name, weight in start.weights.items()})
+        about["start"] = start.about
     checkpoint = out.with_name(f"{out.name}.checkpoint")
-    checks = _resume(checkpoint, about, trained, optimiser) if checkpoint.exists() else [_check(recipe)]
+    checks, steps = _resume(checkpoint, about, trained, optimiser) if checkpoint.exists() else ([_check(recipe)], 0)
+
+    def save(steps: int) -> None:
+        state = {"about": about, "checks": checks, "steps": steps, "weights": trained}
+        torch.save(state | {"optimiser": optimiser.state_dict()}, draft := checkpoint.with_suffix(".part"))
+        draft.replace(checkpoint)
 
     for epoch in range(len(checks) - 1, options.epochs):
         batches = recipe.batches(random.Random(f"{options.seed} {epoch}"))
-        with bar(f"Epoch {epoch + 1} of {options.epochs}", len(batches)) as advance:
-            for step, batch in enumerate(batches):
+        with bar(f"Epoch {epoch + 1} of {options.epochs}", len(batches) - steps) as advance:
+            for step, batch in enumerate(batches[steps:], steps):
                 done = (epoch + (step + 0.5) / len(batches)) / options.epochs
                 optimiser.param_groups[0]["lr"] = options.rate * min(done / 0.1, (1 - done) / 0.9)
                 recipe.loss(batch).backward()
@@ -88,11 +106,11 @@ def fit(
                 optimiser.step()
                 optimiser.zero_grad()
                 advance(1)
+                if (step + 1) % SAVED == 0:
+                    save(step + 1)
         checks.append(_check(recipe))
         log.info("epoch %d: %.3f on held-out documents, from %.3f", epoch + 1, checks[-1], checks[0])
-        draft = checkpoint.with_suffix(".part")
-        torch.save({"about": about, "checks": checks, "weights": trained, "optimiser": optimiser.state_dict()}, draft)
-        draft.replace(checkpoint)
+        save(steps := 0)
 
     weights = {name: weight.detach().numpy() for name, weight in trained.items()}
     adapters.write(out, adapters.Adapter(weights, about | {"held_out": [round(check, 4) for check in checks]}))
@@ -105,12 +123,20 @@ def _check(recipe: Recipe) -> float:
     return recipe.check()
 
 
-@torch.no_grad()
-def _resume(checkpoint: Path, about: dict[str, Any], trained: dict[str, nn.Parameter], optimiser: Any) -> list[float]:
+def _resume(
+    checkpoint: Path, about: dict[str, Any], trained: dict[str, nn.Parameter], optimiser: Any
+) -> tuple[list[float], int]:
     saved = torch.load(checkpoint)
     if saved["about"] != about:
         raise SituateError(f"{checkpoint} is from a run with other options or data: repeat those, or delete it")
-    for name, weight in trained.items():
-        weight.copy_(saved["weights"][name])
+    _load(trained, saved["weights"])
     optimiser.load_state_dict(saved["optimiser"])
-    return saved["checks"]
+    return saved["checks"], saved["steps"]
+
+
+@torch.no_grad()
+def _load(trained: dict[str, nn.Parameter], weights: dict[str, Tensor]) -> None:
+    for name, weight in trained.items():
+        if name not in weights or weights[name].shape != weight.shape:
+            raise SituateError(f"the adapter to start from has no {name} of this shape: give one that this recipe made")
+        weight.copy_(weights[name])

@@ -18,6 +18,7 @@ class Options:
     alignment: float = 0.0  # the weight of CERA's KL term
     reach: int = 2  # of the encoder's window
     passage_size: int = 500
+    against: int = 3  # negatives for each question of the reranker's
     questions: int = 2000  # from each set, at most, where each costs a frozen pass of its own
 
     def __post_init__(self) -> None:

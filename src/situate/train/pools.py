@@ -1,4 +1,4 @@
-"""For each question, the passages that the reranker or the reader trains on."""
+"""For each question, the passages that the reader trains on."""
 
 import random
 from collections import defaultdict
@@ -64,15 +64,15 @@ class Retriever:
 
 def pools(data: QuestionSet, options: Options) -> tuple[list[Pool], list[Pool]]:
     """Pools to train on, for at most `options.questions`, and to check on. Fewer are the first of the same."""
-    found = sources(data, options.passage_size)
-    retriever, reword = Retriever(found), reworder([question.text for question in data.questions])
+    found = [source for source in sources(data, options.passage_size) if source.examples]
+    retriever, reword = Retriever(found), reworder(data.questions)
 
     def draw(part: Sequence[Source], count: int) -> list[Pool]:
         examples = [(source, example) for source in part for example in source.examples]
         drawn = []
         for source, example in random.Random(options.seed).sample(examples, len(examples))[:count]:
             rng = random.Random(f"{options.seed} {example.question.id}")
-            drawn.append(retriever.pool(source, example, reword(example.question.text, rng), rng))
+            drawn.append(retriever.pool(source, example, reword(example.question, rng), rng))
         return drawn
 
     count = options.questions if _long(found) else max(options.questions // 4, 1)

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from situate.errors import SituateError
+from situate.models import adapter as adapters
 from situate.models import catalog
 from situate.questions import QuestionSet, read_set
 from situate.train.options import Options
@@ -13,18 +15,22 @@ from situate.train.options import Options
 # The settings that made the shipped adapters.
 DEFAULTS = {
     "situated": Options(epochs=2, rate=1.5e-3),
-    "evidence": Options(epochs=1, rank=16, alignment=0.5, questions=1500),
+    "evidence": Options(epochs=1, rate=1e-3, rank=16, alignment=0.2),
     "reader": Options(epochs=2, rate=1e-3, rank=16, questions=1000),
 }
+MODELS = {"situated": catalog.ENCODER, "evidence": catalog.RERANKER, "reader": catalog.READER}
 
 
-def train(recipe: str, data: Sequence[Path], out: Path, encoder: bool = False, **given: Any) -> list[float]:
+def train(
+    recipe: str, data: Sequence[Path], out: Path, encoder: bool = False, start: Path | None = None, **given: Any
+) -> list[float]:
     """Write an adapter to `out`. With `encoder`, the evidence recipe trains the encoder's, and not the reranker's."""
     if encoder:
         recipe, given = "situated", {"alignment": 0.05} | given
     options = replace(DEFAULTS[recipe], **given)
     if out.suffix != ".safetensors" or not out.parent.is_dir():
         raise SituateError(f"cannot write an adapter to {out}: name a .safetensors file in a folder that exists")
+    started = adapters.read(start, MODELS[recipe].name) if start else None
     sets = [_usable(path, read_set(path), recipe) for path in data]
     try:
         from situate.train import evidence, loop, reader, situated
@@ -32,11 +38,12 @@ def train(recipe: str, data: Sequence[Path], out: Path, encoder: bool = False, *
         raise SituateError("training needs torch: install situate with its `torch` extra") from error
 
     names = [f"{path.resolve().parent.name}/{path.name}" for path in data]
+    fit = partial(loop.fit, options=options, data=names, out=out, start=started)
     if recipe == "situated":
-        return loop.fit(situated.Situated(sets, options, _cache(catalog.ENCODER)), options, names, out)
+        return fit(situated.Situated(sets, options, _cache(catalog.ENCODER)))
     if recipe == "evidence":
-        return loop.fit(evidence.Evidence(sets, options, _cache(catalog.RERANKER)), options, names, out)
-    return loop.fit(reader.Reading(sets, options, _cache(catalog.READER)), options, names, out, reader.is_adapted)
+        return fit(evidence.Evidence(sets, options, _cache(catalog.ENCODER)))
+    return fit(reader.Reading(sets, options, _cache(catalog.READER)), chosen=reader.is_adapted)
 
 
 def _usable(path: Path, data: QuestionSet, recipe: str) -> QuestionSet:
@@ -45,11 +52,13 @@ def _usable(path: Path, data: QuestionSet, recipe: str) -> QuestionSet:
     ]
     if not usable:
         raise SituateError(f'{path} marks no evidence: give its questions "evidence" spans, or add qrels/test.tsv')
+    for question in data.questions:
+        for name in ("answers", "wordings"):
+            texts = question.fields.get(name) or []
+            if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
+                raise SituateError(f'{path}, line {question.line}: write "{name}" as a list of texts')
     for question in usable if recipe == "reader" else ():
-        answers, label = question.fields.get("answers") or [], question.fields.get("label")
-        if not isinstance(answers, list) or not all(isinstance(answer, str) for answer in answers):
-            raise SituateError(f'{path}, line {question.line}: write "answers" as a list of texts')
-        if question.choices and label not in question.choices:
+        if question.choices and question.fields.get("label") not in question.choices:
             raise SituateError(f'{path}, line {question.line}: give it a "label" that is one of its choices')
     if recipe == "reader" and not any(question.choices or question.fields.get("answers") for question in usable):
         raise SituateError(

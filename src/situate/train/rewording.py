@@ -4,6 +4,9 @@ import random
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from situate.questions import Question
 
 _SLOTS = {
     2: ["{0} {1}", "What about {0} with {1}?", "{1}: {0}"],
@@ -20,25 +23,35 @@ _SLOTS = {
 }
 
 
-def reworder(questions: Sequence[str]) -> Callable[[str, random.Random], str]:
-    """A function that puts a question of this set in other words.
+def reworder(questions: Sequence[Question]) -> Callable[[Question, random.Random], str]:
+    """A function that puts a question of this set in other words: one of its own `wordings`, if it has any.
 
     Word pairs that most of the set's questions share are a template. The parts between them are poured into another
-    frame. Any other question only loses its capitals and question mark now and then, as when it is typed.
+    frame. Now and then a question loses its capitals and question mark, or gains a slip, as when it is typed.
     """
-    pairs = Counter(pair for text in questions for pair in set(zip(_words(text), _words(text)[1:], strict=False)))
-    words = Counter(word for text in questions for word in set(_words(text)))
+    texts = [_words(question.text) for question in questions]
+    pairs = Counter(pair for text in texts for pair in set(pairwise(text)))
+    words = Counter(word for text in texts for word in set(text))
     most = max(0.9 * len(questions), 20)
+    fixed = {pair for pair, n in pairs.most_common(40) if n > most}
 
-    def reword(text: str, rng: random.Random) -> str:
-        parts = _parts(
-            text, {pair for pair, n in pairs.most_common(40) if n > most}, {w for w in _words(text) if words[w] > most}
-        )
+    def reword(question: Question, rng: random.Random) -> str:
+        text = rng.choice([question.text, *(question.fields.get("wordings") or ())])
+        parts = _parts(text, fixed, {word for word in _words(text) if words[word] > most})
         if len(parts) in _SLOTS and rng.random() < 0.6:
             text = rng.choice(_SLOTS[len(parts)]).format(*parts)
-        return text.lower().rstrip("? ") if rng.random() < 0.2 else text
+        text = text.lower().strip("¿? ") if rng.random() < 0.25 else text
+        return _slipped(text, rng) if rng.random() < 0.08 else text
 
     return reword
+
+
+def _slipped(text: str, rng: random.Random) -> str:
+    """With a letter of one long word dropped, or swapped with the next."""
+    if not (places := [found.start() for found in re.finditer(r"(?<=[a-z]{2})[a-z](?=[a-z]{2})", text)]):
+        return text
+    at = rng.choice(places)
+    return text[:at] + text[at + 1] + rng.choice(["", text[at]]) + text[at + 2 :]
 
 
 def _words(text: str) -> list[str]:
@@ -48,7 +61,7 @@ def _words(text: str) -> list[str]:
 def _parts(text: str, pairs: set[tuple[str, str]], common: set[str]) -> list[str]:
     """The stretches between a template's words. A common word in no common pair parts only the last stretch, once."""
     words = _words(text)
-    fixed = {i + j for i, pair in enumerate(zip(words, words[1:], strict=False)) if pair in pairs for j in (0, 1)}  # noqa: RUF007
+    fixed = {i + j for i, pair in enumerate(pairwise(words)) if pair in pairs for j in (0, 1)}
     if not fixed:
         return []
     lone = common - {word for pair in pairs for word in pair}

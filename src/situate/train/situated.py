@@ -13,17 +13,16 @@ from torch.nn.functional import normalize
 
 from situate.models import window
 from situate.models.catalog import ENCODER
-from situate.models.encoder import Encoder
 from situate.models.networks.modernbert import Top
 from situate.models.networks.pretrained import load_default
 from situate.models.tokenizer import load_tokenizer
 from situate.questions import QuestionSet
 from situate.train import losses
 from situate.train.examples import Example, Source, hold_out, sources
-from situate.train.frozen import FrozenCache, padded
+from situate.train.frozen import frozen_encoder, padded
 from situate.train.options import Options
 from situate.train.rewording import reworder
-from situate.train.runs import runs
+from situate.train.runs import runs, windows_of
 
 TEMPERATURE, MARGIN = 0.02, 0.1
 BATCH = 48  # passages, at least: short documents are joined, and are each other's negatives
@@ -63,12 +62,12 @@ class Situated:
         self.frozen.fill(text for excerpt in excerpts for parts in excerpt.windows for _, text in parts)
         self.frozen.fill(text for excerpt in excerpts for wordings in excerpt.wordings for text in wordings)
 
-    def batches(self, rng: random.Random) -> list[tuple[list[Excerpt], random.Random]]:
+    def batches(self, rng: random.Random) -> list[tuple[list[Excerpt], float]]:
         found = [batch for group in self.training for batch in _joined(rng.sample(group, len(group)))]
-        return [(batch, rng) for batch in rng.sample(found, len(found))]
+        return [(batch, rng.random()) for batch in rng.sample(found, len(found))]
 
-    def loss(self, batch: tuple[list[Excerpt], random.Random]) -> Tensor:
-        excerpts, rng = batch
+    def loss(self, batch: tuple[list[Excerpt], float]) -> Tensor:
+        excerpts, rng = batch[0], random.Random(batch[1])
         options = self.options
         windows = [parts[:1] if rng.random() < ALONE else parts for excerpt in excerpts for parts in excerpt.windows]
         asked = [window.alone(rng.choice(texts)) for excerpt in excerpts for texts in excerpt.wordings]
@@ -114,17 +113,12 @@ class Situated:
         return (vectors - normalize(stock, dim=1)).square().sum(1).mean()
 
     def _excerpts(self, data: QuestionSet, found: Sequence[Source]) -> Iterator[Excerpt]:
-        reword = reworder([question.text for question in data.questions])
-        for source in found:
+        reword = reworder(data.questions)
+        for source in (source for source in found if source.examples):
             stretches = runs(source, self.options.seed)
-            texts = [(source.contents[r.start : r.stop], source.headings[r.start : r.stop]) for r in stretches]
-            windows = [
-                parts
-                for contents, headings in texts
-                for parts in window.windows(contents, headings, self.options.reach)
-            ]
+            windows = windows_of(source, stretches, self.options.reach)
             asked = [example.question for example in source.examples]
-            wordings = [[reword(q.text, random.Random(f"{n} {q.id}")) for n in range(2)] for q in asked]
+            wordings = [[reword(q, random.Random(f"{n} {q.id}")) for n in range(self.options.epochs)] for q in asked]
             yield Excerpt(source, [number for stretch in stretches for number in stretch], windows, wordings)
 
     def _alignment(self, excerpts: list[Excerpt], attention: Tensor) -> Tensor:
@@ -142,19 +136,6 @@ class Situated:
             first += len(excerpt.numbers)
         rows = content.any(1)
         return losses.alignment_loss(attention[rows], rationales[rows], content[rows])
-
-
-def frozen_encoder(cache: Path) -> FrozenCache:
-    """Arrays of [layers, 1 + tokens, width]. Before the tokens stand the stock vector and, one layer down, the row."""
-    encoder = Encoder(None)
-
-    def compute(texts: Sequence[str]) -> Iterator[np.ndarray]:
-        for frozen in encoder.frozen(texts):
-            head = np.zeros_like(frozen.states[:, :1])
-            head[0], head[1] = frozen.pooled, frozen.row
-            yield np.concatenate([head, frozen.states], 1)
-
-    return FrozenCache(cache, encoder.fingerprint, compute)
 
 
 def _joined(excerpts: Sequence[Excerpt]) -> Iterator[list[Excerpt]]:

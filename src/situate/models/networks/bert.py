@@ -1,4 +1,4 @@
-"""The reranker: a frozen pass over question and passage, and a top that runs only the pooling row."""
+"""The English reranker: a frozen pass over question and passage, and a top that runs only the pooling row."""
 
 from typing import Any
 
@@ -28,7 +28,7 @@ class Trunk(nn.Module):
             hidden, own = states[-1], layer.attention.self
             heads, scale = own.num_attention_heads, own.attention_head_size**-0.5
             mixed = self_attend(own.query(hidden), own.key(hidden), own.value(hidden), heads, None, scale)
-            states.append(_finish(layer, mixed, hidden))
+            states.append(finish(layer, mixed, hidden))
         return (torch.cat(states[-TOP:]),)
 
 
@@ -50,10 +50,10 @@ class Top(nn.Module):
             query = own.query(row).unflatten(-1, (own.num_attention_heads, -1)) * own.attention_head_size**-0.5
             # The key's bias adds the same to every logit, and so is left out.
             mixed, attention = read(query, states[number], own.key.weight, own.value.weight, bias)
-            row = _finish(layer, mixed + own.value.bias, row)
+            row = finish(layer, mixed + own.value.bias, row)
         return self.classifier(self.pooler(row))[:, 0], attention[:, 0].mean(1)
 
 
-def _finish(layer: Any, mixed: Tensor, hidden: Tensor) -> Tensor:
+def finish(layer: Any, mixed: Tensor, hidden: Tensor) -> Tensor:
     hidden = layer.attention.output(mixed, hidden)
     return layer.output(layer.intermediate(hidden), hidden)

@@ -11,7 +11,7 @@ import torch
 from torch import nn
 
 from situate.models import catalog
-from situate.models.networks import bert, modernbert, t5
+from situate.models.networks import bert, modernbert, roberta, t5
 from situate.models.networks.pretrained import load_default, weight_names
 from situate.models.runtime import GRAPHS
 
@@ -31,20 +31,24 @@ def networks() -> Iterator[tuple[str, Any, nn.Module, Inputs]]:
     yield "encoder-top", model, modernbert.Top(model), inputs
 
     model = load_default(catalog.RERANKER)
-    yield "reranker-trunk", model, bert.Trunk(model), {"ids": (ids, (1,)), "types": (ids.clone(), (1,))}
-    inputs = {"states": (torch.ones(bert.TOP, 1, 7, model.config.hidden_size), (2,)), "mask": (ids.float(), (1,))}
-    yield "reranker-top", model, bert.Top(model), inputs
+    yield "reranker", model, roberta.CrossEncoder(model), {"ids": (ids, (1,))}
 
-    model = load_default(catalog.READER)
-    width, layers = model.config.d_model, model.config.num_decoder_layers
-    yield "reader-encoder", model, t5.Encoder(model), {"ids": (ids, (1,))}
-    inputs = {
-        "ids": (ids, (1,)),
-        "past": (torch.ones(layers, 2, 1, 3, width), (3,)),
-        "states": (torch.ones(1, 9, width), (1,)),
-        "prior": (torch.ones(1, 9), (1,)),
-    }
-    yield "reader-decoder", model, t5.Decoder(model), inputs
+    model = load_default(catalog.ENGLISH_RERANKER)
+    yield "english-reranker-trunk", model, bert.Trunk(model), {"ids": (ids, (1,)), "types": (ids.clone(), (1,))}
+    inputs = {"states": (torch.ones(bert.TOP, 1, 7, model.config.hidden_size), (2,)), "mask": (ids.float(), (1,))}
+    yield "english-reranker-top", model, bert.Top(model), inputs
+
+    for name, reader in ("reader", catalog.READER), ("large-reader", catalog.LARGE_READER):
+        model = load_default(reader)
+        width, layers = model.config.d_model, model.config.num_decoder_layers
+        yield f"{name}-encoder", model, t5.Encoder(model), {"ids": (ids, (1,))}
+        inputs = {
+            "ids": (ids, (1,)),
+            "past": (torch.ones(layers, 2, 1, 3, width), (3,)),
+            "states": (torch.ones(1, 9, width), (1,)),
+            "prior": (torch.ones(1, 9), (1,)),
+        }
+        yield f"{name}-decoder", model, t5.Decoder(model), inputs
 
 
 def export(model: Any, network: nn.Module, inputs: Inputs) -> onnx.ModelProto:

@@ -14,7 +14,7 @@ from situate.errors import SituateError
 from situate.models import adapter as adapters
 from situate.models.catalog import ENCODER, READER, RERANKER, Model
 from situate.models.encoder import Embedder, Encoder
-from situate.models.networks import bert, modernbert, t5
+from situate.models.networks import modernbert, roberta, t5
 from situate.models.networks.named_encoder import NamedEncoder, positions
 from situate.models.networks.pretrained import load_default, weight_names
 from situate.models.networks.source import Source
@@ -62,8 +62,7 @@ class DefaultReranker(Reranker):
     def __init__(self, adapter: Path | None, device: str) -> None:
         super().__init__(adapter)
         model = load_default(RERANKER)
-        self._top = _as_network(_merged(RERANKER, model, bert.Top(model), adapter), device)
-        self._trunk = _as_network(bert.Trunk(model), device)
+        self._network = _as_network(_merged(RERANKER, model, roberta.CrossEncoder(model), adapter), device)
 
 
 class DefaultReader(Reader):
@@ -91,7 +90,9 @@ class NamedReader(Reader):
 
 
 class NamedReranker:
-    """Any cross-encoder. Its attention was not trained onto the evidence, so it gives none."""
+    """Any cross-encoder. It was not trained onto the evidence, so it gives no marks."""
+
+    trained = False
 
     def __init__(self, source: Source, device: str) -> None:
         classifies = any(
@@ -115,7 +116,7 @@ class NamedReranker:
             for start in range(0, len(parts), self._pairs):
                 owners, batch = zip(*parts[start : start + self._pairs], strict=True)
                 np.maximum.at(best, list(owners), self._logits(question, list(batch)))
-        return [Judgement(float(logit), np.zeros((0, 2), int), np.zeros(0, np.float32)) for logit in best]
+        return [Judgement(float(logit)) for logit in best]
 
     def _stretches(self, text: str, tokens: int) -> list[str]:
         """Stretches of at most so many tokens, which overlap by an eighth."""

@@ -1,0 +1,123 @@
+"""Fit the decisions of `ask` on every kind of set at once: `fit_answers.py DATA INDEXES`. Each set weighs the same.
+
+Each question is asked with the decisions forced, once for its sentences and once for its short form. The lines
+between answering, doubting and denying are those that cost least, at the prices below.
+"""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
+
+import numpy as np
+from fitting import logistic, opened, update
+
+from situate.answer import decisions
+from situate.evaluate.answers import of_answer, words
+from situate.evaluate.retrieval import found
+
+SETS = ("checklist", "advice-en", "advice-de", "absent", "stories", "readers", "yesno")
+SIGNS = {
+    "there": ("merit", "coverage"),
+    "right": ("merit", "score", "sentence", "coverage"),
+    "right_when_read": ("merit", "score", "sentence", "coverage", "margin", "least", "quoted"),
+    "short": ("margin", "least", "words", "located", "quoted", "marked", "whole"),
+    "choice": ("merit", "margin"),
+    "verdict": ("merit", "margin", "coverage"),
+}
+# Against a right answer, which earns 1: a wrong one, an answer where there is none, and a "not found" that is false
+# or true. The sets have fewer questions without an answer than a form has, so those weigh more.
+WRONG, INVENTED, DENIED, ABSENT = -0.2, -2.0, -1.5, 1.8
+
+
+class Case(NamedTuple):
+    signs: dict
+    answerable: bool
+    right: bool  # its sentences
+    short: bool | None  # whether its short form is right; None if it has none, or that cannot be told
+    weight: float
+
+
+def holds(answer, gold):
+    wanted = Counter(words(gold))
+    return (Counter(words(answer)) & wanted).total() >= 0.7 * wanted.total()
+
+
+def forced(library, question, short):
+    """The answer, whatever the chances, and all that they would have been computed from."""
+    seen = {}
+
+    def chance(decision, signs):
+        seen.update(signs)
+        return float(short or decision != "short")
+
+    with patch.object(decisions, "chance", chance):
+        return library.ask(question.text, doc=question.scope, choices=question.choices), seen
+
+
+def case(library, question, weight):
+    answer, signs = forced(library, question, False)
+    golds, text = question.fields.get("answers") or [], answer.answer or ""
+    right = bool(question.evidence) and found(question.evidence, answer.hits[:1], 500)
+    if golds in (["yes"], ["no"]):
+        right = words(text)[:1] == golds
+    elif golds:
+        right = right or any(holds(text, gold) for gold in golds)
+    short = None
+    if golds and "margin" in signs and (brief := forced(library, question, True)[0]).kind == "text" and brief.answer:
+        short = any(holds(brief.answer, gold) for gold in golds) or of_answer(question, brief.answer)["f1"] > 0.75
+    return Case(signs, "expect" not in question.fields, right or bool(short), short, weight)
+
+
+def fitted(decision, cases, label):
+    names = SIGNS[decision]
+    rows = [([*(case.signs[name] for name in names), 1], label(case), case.weight) for case in cases]
+    return dict(zip((*names, "constant"), logistic(*zip(*rows, strict=True), 1e-3), strict=True))
+
+
+def chances(weights, cases):
+    return np.array(
+        [1 / (1 + np.exp(-sum(w * case.signs.get(name, 1) for name, w in weights.items()))) for case in cases]
+    )
+
+
+def lines(weights, cases):
+    answerable, right, shares = np.array([(case.answerable, case.right, case.weight) for case in cases]).T
+    there, read = chances(weights["there"], cases), ["margin" in case.signs for case in cases]
+    sure = np.where(read, chances(weights["right_when_read"], cases), chances(weights["right"], cases))
+    answered = np.where(right, 1, np.where(answerable, WRONG, INVENTED)) * shares
+    denied = np.where(answerable, DENIED, ABSENT) * shares
+    grid = np.arange(0.05, 0.9, 0.025)
+
+    def gain(pair):
+        return denied[there < pair[0]].sum() + answered[(there >= pair[0]) & (sure >= pair[1])].sum()
+
+    absent, answer = max(((a, b) for a in grid for b in grid), key=gain)
+    return {"absent": absent, "answer": answer, "short": decisions.SHORT, "polarity": decisions.POLARITY}
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("indexes", type=Path, help="a folder to keep them in")
+    parser.add_argument("--questions", type=int, default=90, help="of each set")
+    args = parser.parse_args()
+
+    def cases_of(path):
+        library, questions = opened(args.data / path, args.indexes, args.questions)
+        return [own for q in questions if (own := case(library, q, 1 / len(questions))).signs]
+
+    cases, verdicts = [own for name in SETS for own in cases_of(f"{name}/dev")], cases_of("trials/dev/verdicts.jsonl")
+    read = [case for case in cases if "margin" in case.signs]
+    weights = {
+        "there": fitted("there", cases, lambda case: case.answerable),
+        "right": fitted("right", cases, lambda case: case.right),
+        "right_when_read": fitted("right_when_read", read, lambda case: case.right),
+        "short": fitted("short", [case for case in read if case.short is not None], lambda case: case.short),
+        "choice": fitted("choice", read, lambda case: case.answerable),
+        "verdict": fitted(
+            "verdict", [case for case in verdicts if "margin" in case.signs], lambda case: case.answerable
+        ),
+    }
+    update(decisions.WEIGHTS, lines=lines(weights, cases), **weights)

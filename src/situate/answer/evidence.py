@@ -1,0 +1,81 @@
+"""Which sentences say it. Each function gives them best first."""
+
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+
+from situate.answer.quoting import Quote, fitting
+from situate.answer.selection import beside
+from situate.search import highlights
+from situate.search.ranking import Candidate, Ranking
+from situate.text.sentences import ITEM
+from situate.text.terms import terms
+
+# By the question's form: how far a passage's merit may lie below the best, and the share of its best sentence's chance
+# that another sentence needs.
+WIDTH = {"fact": (1.0, 0.5), "yesno": (0.5, 0.5), "list": (2.0, 0.35)}
+WIDE = (1.5, 0.4)
+SIDE_GAP, SIDE_SHARE = 4.0, 0.15  # the same gap for the other side of a comparison, and what it must add to the terms
+LONGEST_LIST = 8  # passages on each side
+
+
+def sentences(ranking: Ranking, candidates: Sequence[Candidate]) -> list[Quote]:
+    gap, keep = WIDTH.get(ranking.form, WIDE)
+    near = [candidate for candidate in candidates if candidate.merit >= candidates[0].merit - gap]
+    quotes = [quote for candidate in near for quote in best_of(ranking, candidate, keep)]
+    if ranking.form == "compare":
+        quotes[1:1] = _other_sides(ranking, quotes[0], candidates)
+    whole = ranking.form in ("list", "explain") or quotes[0].text.endswith((":", "："))
+    if whole and (items := next(filter(None, (_list_at(ranking, q) for q in best_of(ranking, near[0], keep))), None)):
+        return [*items, *fitting([*items, *quotes])]
+    return quotes if ranking.form == "list" else fitting(quotes, 590)
+
+
+def best_of(ranking: Ranking, candidate: Candidate, keep: float = highlights.KEEP) -> list[Quote]:
+    found = sorted(highlights.chosen(ranking.sentences(candidate), keep), key=lambda sentence: -sentence.chance)
+    return [Quote(candidate, sentence) for sentence in found]
+
+
+def _other_sides(ranking: Ranking, first: Quote, candidates: Sequence[Candidate]) -> Iterator[Quote]:
+    """The likeliest sentences that hold words of the question which those before them lack."""
+    language = ranking.language(first.candidate.row)
+    weights, total = dict(ranking.matches.weights), sum(ranking.matches.weights.values())
+    near = [candidate for candidate in candidates if candidate.merit >= candidates[0].merit - SIDE_GAP]
+    for quote in [first, *(quote for candidate in near for quote in best_of(ranking, candidate, 0.3))]:
+        held = set(terms(f"{quote.candidate.passage.section or ''} {quote.text}", language))
+        if sum(weights.pop(term, 0) for term in held) > SIDE_SHARE * total and quote is not first:
+            yield quote
+
+
+def _list_at(ranking: Ranking, quote: Quote) -> list[Quote]:
+    """The whole list that a sentence is in or leads into, across passages and pages; or what follows its colon."""
+    before, after = (list(_onwards(ranking, quote, step)) for step in (-1, 1))
+    stream, at = [*reversed(before), quote, *after], len(before)
+    listed: list[bool] = []
+    for last, own in zip([None, *stream], stream, strict=False):
+        # A sentence that follows an item with no blank line between is part of it.
+        goes_on = last is not None and listed[-1] and _gap(last, own).count("\n") < 2 and not own.text.startswith("#")
+        listed.append(bool(ITEM.match(own.text)) or goes_on)
+    first = at - len(list(takewhile(bool, reversed(listed[:at])))) if listed[at] else at
+    end = at + 1 + len(list(takewhile(bool, listed[at + 1 :])))
+    if end - first == 1:
+        return stream[at : at + 2] if quote.text.endswith((":", "：")) else []
+    if listed[first] and first and stream[first - 1].text.endswith((":", "：")):
+        first -= 1
+    return [quote, *stream[first:at], *stream[at + 1 : end]]
+
+
+def _onwards(ranking: Ranking, quote: Quote, step: int) -> Iterator[Quote]:
+    """The sentences after a quote, or before it, to the end of its section."""
+    candidate: Candidate | None = quote.candidate
+    for _ in range(LONGEST_LIST):
+        if candidate is None or candidate.passage.section != quote.candidate.passage.section:
+            return
+        found = [s for s in ranking.sentences(candidate)[::step] if (s.start - quote.sentence.start) * step > 0]
+        yield from (Quote(candidate, sentence._replace(chance=quote.sentence.chance)) for sentence in found)
+        candidate = beside(ranking, candidate, step)
+
+
+def _gap(last: Quote, own: Quote) -> str:
+    """The text between two sentences. Between passages only its length is known, and it is white space."""
+    passage, start, end = own.candidate.passage, last.sentence.end, own.sentence.start
+    return passage.text[start - passage.start : end - passage.start] if start >= passage.start else "\n" * (end - start)

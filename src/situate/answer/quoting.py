@@ -1,0 +1,71 @@
+"""Sentences as an answer: in reading order, each a claim with its citations."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from situate.records import Answer, Claim
+from situate.search import highlights
+from situate.search.highlights import Sentence
+from situate.search.ranking import Candidate, Ranking
+from situate.search.repeats import is_repeat
+from situate.text.sentences import ITEM
+from situate.text.struck import standing
+
+LONGEST = 600  # characters of an answer
+MOST_CITED = 30  # unless the user says how many
+
+
+class Quote(NamedTuple):
+    candidate: Candidate
+    sentence: Sentence
+
+    @property
+    def text(self) -> str:
+        return " ".join(standing(self.sentence.text).split())
+
+
+def compose(ranking: Ranking, quotes: Sequence[Quote], k: int | None, lead: str = "") -> Answer:
+    """The quotes come best first, and so do the hits. A repeat only adds its citation to the claim that it repeats."""
+    rows = list(dict.fromkeys(quote.candidate.row for quote in quotes))[: k or MOST_CITED]
+    quotes = [quote for quote in dict.fromkeys(quotes) if quote.candidate.row in rows]
+    cites: dict[Quote, list[int]] = {}
+    for quote in quotes:
+        same = (known for known in cites if _says_the_same(ranking, quote, known))
+        cites.setdefault(next(same, quote), []).append(rows.index(quote.candidate.row))
+    owners = list(dict.fromkeys(ranking.shelf.owners[row] for row in rows))
+    order = sorted(cites, key=lambda q: (owners.index(ranking.shelf.owners[q.candidate.row]), q.sentence.start))
+    claims = tuple(Claim(quote.text, tuple(dict.fromkeys(cites[quote]))) for quote in order)
+    hits = []
+    for row in rows:
+        own = sorted((quote for quote in quotes if quote.candidate.row == row), key=lambda quote: quote.sentence.start)
+        hits.append(replace(ranking.hit(own[0].candidate), highlights=highlights.marks([q.sentence for q in own])))
+    return Answer("answered", "quote", _joined(lead, [claim.text for claim in claims]), tuple(hits), claims=claims)
+
+
+def fitting(quotes: Sequence[Quote], room: int = LONGEST) -> list[Quote]:
+    """The first quote, and each of the others that there is still room for."""
+    kept: list[Quote] = []
+    for quote in dict.fromkeys(quotes):
+        if not kept or len(quote.text) < room:
+            kept.append(quote)
+            room -= len(quote.text) + 1
+    return kept
+
+
+def _says_the_same(ranking: Ranking, quote: Quote, known: Quote) -> bool:
+    """Across documents only the very same words are merged: a small "not" may be the whole disagreement."""
+    owners = ranking.shelf.owners
+    if owners[quote.candidate.row] != owners[known.candidate.row] or quote.candidate is known.candidate:
+        return quote.text == known.text
+    return not ITEM.match(quote.text) and is_repeat(quote.text, known.text, ranking.language(quote.candidate.row))
+
+
+def _joined(lead: str, texts: Sequence[str]) -> str:
+    """Items and rows keep lines of their own. What does not fit is counted."""
+    parts = [("\n" if ITEM.match(text) or text.startswith("|") else " ") + text for text in texts]
+    for count in range(len(parts), 0, -1):
+        rest = f" … and {len(parts) - count} more" * (count < len(parts))
+        if len(text := (lead + "".join(parts[:count])).strip() + rest) <= LONGEST:
+            return text
+    return text[: LONGEST - len(rest) - 1] + "…" + rest

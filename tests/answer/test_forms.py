@@ -1,0 +1,123 @@
+"""Each form of question gets its form of answer, with a claim for every sentence or item."""
+
+import pytest
+
+from situate.models import roles
+from situate.search.forms import form_of
+
+GEAR = [
+    f"a {colour} {thing} in good repair"
+    for colour in ("dry", "spare", "light", "warm")
+    for thing in ("tent", "rope", "stove", "jacket", "torch", "blanket")
+]
+GUIDE = f"""# Field station guide
+
+## Arriving
+
+The station lies four miles north of the harbour. Dogs are not allowed on the island. Children are welcome in summer.
+
+## Equipment
+
+Every visitor must bring the following:
+
+{chr(10).join(f"- {item}" for item in GEAR)}
+
+Anything else can be borrowed from the warden.
+
+## Generator
+
+To start the generator:
+
+1. Open the fuel valve.
+2. Pull the choke halfway out.
+3. Turn the key until the engine catches.
+
+## Beds
+
+The bunkhouse costs 12 pounds a night and has no heating.
+
+## Cottage
+
+The cottage costs 55 pounds a night and has a wood stove.
+
+## Paths
+
+The cliff path is closed in May because puffins nest in burrows beneath it.
+"""
+
+
+@pytest.fixture
+def guide(library):
+    library.add("guide", GUIDE)
+    return library
+
+
+def supported(answer):
+    """Whether each claim stands in the hits that it cites, and each hit supports a claim."""
+    cited = {number for claim in answer.claims for number in claim.cites}
+    held = all(claim.text in " ".join(answer.hits[n].text.split()) for claim in answer.claims for n in claim.cites)
+    return held and cited == set(range(len(answer.hits)))
+
+
+@pytest.mark.parametrize(
+    ("question", "form"),
+    [
+        ("when does the last ferry go", "fact"),
+        ("Wie hoch ist der Leuchtturm?", "fact"),
+        ("¿se puede acampar en la playa?", "yesno"),
+        ("why is the harbour shut", "explain"),
+        ("what is the difference between the tent and the hut", "compare"),
+        ("what do these reports say about erosion", "survey"),
+        ("what is this leaflet about", "summary"),
+    ],
+)
+def test_forms_are_told_apart(question, form):
+    assert form_of(question, roles.encoder()) == form
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("can i bring my dog", "No. Dogs are not allowed on the island."),
+        ("are children welcome in summer", "Yes. Children are welcome in summer."),
+    ],
+)
+def test_a_yes_or_no_comes_with_its_deciding_sentence(guide, question, expected):
+    answer = guide.ask(question)
+    assert answer.answer == expected and supported(answer)
+
+
+def test_a_list_is_whole_across_passages_and_says_what_does_not_fit(guide):
+    answer = guide.ask("what things do visitors have to bring")
+    assert [claim.text for claim in answer.claims if claim.text.startswith("- ")] == [f"- {item}" for item in GEAR]
+    assert len(answer.answer) <= 600 and answer.answer.endswith(" more") and len(answer.hits) > 1 and supported(answer)
+    assert len(guide.ask("what things do visitors have to bring", k=1).hits) == 1
+
+
+def test_steps_come_in_order(guide):
+    steps = "1. Open the fuel valve.\n2. Pull the choke halfway out.\n3. Turn the key until the engine catches."
+    assert steps in guide.ask("how do i get the generator going").answer
+
+
+def test_a_reason_is_a_sentence(guide):
+    assert guide.ask("why is the cliff path closed").answer == GUIDE.splitlines()[-1]
+
+
+def test_each_side_of_a_comparison_has_its_claim(guide):
+    answer = guide.ask("what is the difference between the bunkhouse and the cottage")
+    assert "12 pounds" in answer.answer and "55 pounds" in answer.answer and supported(answer)
+
+
+def test_each_document_that_speaks_of_it_is_cited_and_disagreements_stay(library):
+    library.add("a", "We followed 300 nurses. Coffee shortened their sleep by forty minutes.")
+    library.add("b", "We followed 90 students. Coffee did not shorten their sleep.")
+    library.add("c", "We counted the herons on the estuary for ten years.")
+    answer = library.ask("what do these papers say about coffee and sleep")
+    assert {hit.doc for hit in answer.hits} == {"a", "b"} and "did not" in answer.answer and supported(answer)
+
+
+def test_a_summary_spans_the_text_and_stops_at_a_bookmark(guide):
+    answer = guide.ask("what is this document about")
+    assert len({hit.section for hit in answer.hits}) >= 3 and supported(answer)
+    assert all(hit.end <= GUIDE.index("## Beds") for hit in guide.ask("summarise this", until="section:Generator").hits)
+    assert {hit.section for hit in guide.ask("summary of the Arriving section").hits} == {"Arriving"}
