@@ -23,7 +23,7 @@ from situate.search.scope import Scope
 SETS = ("checklist/dev", "advice-en/dev", "advice-de/dev", "stories/dev", "papers/dev", "trials/dev", "xquad/es")
 STRANGER = 8  # what a question on another subject weighs in the first stage: it must score as a weak match
 LEADERS = 100  # passages of the first stage
-ABSENT = 0.15  # what a question with no answer weighs, where scores are made chances: most questions have one
+ABSENT = 0.6  # what a question with no answer weighs, where scores are made chances
 
 
 class Case(NamedTuple):
