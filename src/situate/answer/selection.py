@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-import numpy as np
-
 from situate.answer.asking import Asking
 from situate.models.reranker import Judge
 from situate.search import scoring
@@ -39,10 +37,9 @@ def on_its_subject(ranking: Ranking) -> Ranking:
 def of_each_document(ranking: Ranking, reranker: Judge) -> list[Candidate]:
     """The best passage of each of the likeliest documents, if there are several."""
     shelf, scores = ranking.shelf, ranking.first_stage
-    owners = np.flatnonzero(shelf.counts)
+    owners = ranking.best_documents(SURVEYED)
     if len(owners) < 2:
         return []
-    owners = owners[scoring.best(np.maximum.reduceat(scores, shelf.starts[owners]), SURVEYED)]
     spans = [shelf.starts[owner : owner + 2].tolist() for owner in owners]
     rows = [start + row for start, end in spans for row in scoring.best(scores[start:end], EACH)]
     best: dict[int, Candidate] = {}

@@ -26,9 +26,7 @@ def quotes(ranking: Ranking) -> list[Quote]:
 
 def _subjects(ranking: Ranking) -> list[range]:
     """The rows of the section or the document that the question names, or else of each document."""
-    shelf, index, scores = ranking.shelf, ranking.index, ranking.first_stage
-    owners = np.flatnonzero(shelf.counts)
-    owners = owners[scoring.best(np.maximum.reduceat(scores, shelf.starts[owners]), MOST_DOCUMENTS)]
+    shelf, index, owners = ranking.shelf, ranking.index, ranking.best_documents(MOST_DOCUMENTS)
     start, end = shelf.starts[owners[0] : owners[0] + 2].tolist()
     stored, language = shelf.documents[owners[0]], ranking.language(start)
     asked, sections = set(terms(ranking.matches.question, language)), index.document(stored.id).sections

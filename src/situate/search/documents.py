@@ -9,7 +9,6 @@ from situate.models.encoder import Embedder, gist
 from situate.progress import bar
 from situate.records import Hit, Passage
 from situate.search.ranking import Candidate, Ranking
-from situate.search.scoring import best
 from situate.text.passages import content
 
 SECTION = 4000  # characters, about a thousand tokens
@@ -23,10 +22,9 @@ Made = dict[tuple[bytes, str], np.ndarray]  # new section vectors, by the text's
 def rank_documents(ranking: Ranking, k: int, made: Made, explain: bool = False) -> list[Hit]:
     """Each of the k best documents' best passage, with the document's score. New vectors are put in `made`."""
     shelf, scores = ranking.shelf, ranking.first_stage
-    owners = np.flatnonzero(np.diff(shelf.starts))
-    if not len(owners):
+    if not len(shelf):
         return []
-    shortlist = owners[best(np.maximum.reduceat(scores, shelf.starts[owners]), max(k, SHORTLIST))]
+    shortlist = ranking.best_documents(max(k, SHORTLIST))
     asked = shelf.encoder.plain([gist(ranking.question)], query=True)[0]
     found = []
     with bar("Reading whole documents", len(shortlist)) as advance:

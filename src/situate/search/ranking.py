@@ -98,6 +98,11 @@ class Ranking:
     def form(self) -> Form:
         return form_of(self.question, self.shelf.encoder)
 
+    def best_documents(self, k: int) -> np.ndarray:
+        """The shelf's numbers of the k documents whose best passages lead the first stage. The shelf has passages."""
+        owners = np.flatnonzero(self.shelf.counts)
+        return owners[scoring.best(np.maximum.reduceat(self.first_stage, self.shelf.starts[owners]), k)]
+
     def shortlist(self, k: int) -> list[int]:
         """The rows that the reranker reads."""
         scores = self.first_stage
