@@ -14,7 +14,7 @@ from scipy.special import logsumexp
 
 from situate.evaluate.retrieval import found
 from situate.exchange.question_sets import Question, read_questions
-from situate.models import catalog, roles
+from situate.models import roles
 from situate.records import Hit
 from situate.search import scoring
 from situate.search.ranking import SURE, Candidate, adjoining
@@ -95,7 +95,7 @@ if __name__ == "__main__":
     parser.add_argument("stage", choices=["first", "trained", "published"])
     parser.add_argument("--questions", type=int, default=200, help="of each set")
     args = parser.parse_args()
-    model = {"trained": None, "published": catalog.ENGLISH_RERANKER.name}
+    model = {"trained": None, "published": "cross-encoder/ms-marco-MiniLM-L6-v2"}
     reranker = roles.reranker(model[args.stage]) if args.stage in model else None
     sets, others = [], read_questions(args.data / "nq/dev/queries.jsonl")
     for name in SETS:

@@ -12,10 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from situate import SituateError
-from situate.models import catalog, roles, runtime
+from situate.models import adapter, catalog, roles, runtime
 from situate.models.encoder import Encoder, unit
 from situate.models.networks.pretrained import load_default
-from situate.models.reranker import ENGLISH_ADAPTER, EnglishReranker, Reranker
+from situate.models.reranker import Reranker
 from situate.models.tokenizer import BytePairs, Unigrams, load_tokenizer
 
 TEXTS = [
@@ -32,15 +32,14 @@ def test_the_encoder_agrees_with_transformers():
     assert ((Encoder(None).plain(TEXTS) * stock).sum(1) > 0.99).all()
 
 
-@pytest.mark.parametrize("kind", [Reranker, EnglishReranker])
-def test_the_reranker_agrees_with_transformers(kind):
+def test_the_reranker_agrees_with_transformers():
     import transformers
 
-    model, question = load_default(kind.model), "When does the ferry leave?"
+    model, question = load_default(catalog.RERANKER), "When does the ferry leave?"
     tokenizer = transformers.AutoTokenizer.from_pretrained(model.name_or_path)
     stock = [float(model(**tokenizer(question, text, return_tensors="pt")).logits) for text in TEXTS]
-    for precision, tolerance in (("float32", 0.01), ("int8", 0.4 if kind is EnglishReranker else 0.8)):
-        ours = [judgement.logit for judgement in kind(None, precision).judge(question, TEXTS)]
+    for precision, tolerance in (("float32", 0.01), ("int8", 0.8)):
+        ours = [judgement.logit for judgement in Reranker(None, precision).judge(question, TEXTS)]
         assert ours == pytest.approx(stock, abs=tolerance)
 
 
@@ -79,31 +78,12 @@ def test_the_rerankers_quick_tokenizer_equals_the_whole_one(whole_unigrams, text
     assert ([ids[own] for own in ours.ids], ours.offsets) == (whole.ids, whole.offsets)
 
 
-def test_the_english_reranker_and_its_adapters_run_without_torch(tmp_path):
-    (tmp_path / "note.txt").write_text(f"The bus is red. {TEXTS[0]}")
-    script = """
-import sys
-from situate import Library
-for name in sys.argv[1:]:
-    (hit,) = Library(reranker=name).search("When does the ferry leave?", paths="note.txt")
-    (mark,) = hit.highlights
-    assert hit.score > 0.5 and hit.text[mark.start : mark.end] == "The ferry leaves at dawn."
-assert "torch" not in sys.modules
-"""
-    subprocess.run(
-        [sys.executable, "-c", script, catalog.ENGLISH_RERANKER.name, ENGLISH_ADAPTER], cwd=tmp_path, check=True
-    )
-
-
-def test_a_models_folder_with_only_the_english_reranker_answers_with_a_warning(tmp_path):
-    for model in catalog.ENCODER, catalog.ENGLISH_RERANKER:
-        (tmp_path / model.folder_name).mkdir()
-        for file in catalog.FILES:
-            (tmp_path / model.folder_name / file).symlink_to(catalog.fetch(model, file))
+def test_an_adapter_for_another_model_is_refused_with_that_models_name_and_the_step(situate, tmp_path):
+    file, other = tmp_path / "mine.safetensors", "cross-encoder/ms-marco-MiniLM-L6-v2"
+    adapter.write(file, adapter.Adapter({"classifier.bias": np.zeros(1)}, {"model": other}))
     (tmp_path / "note.txt").write_text(TEXTS[0])
-    command = [sys.executable, "-m", "situate", "search", "When does the ferry leave?", tmp_path / "note.txt"]
-    done = subprocess.run(command, env=os.environ | {"SITUATE_MODELS": str(tmp_path)}, capture_output=True, text=True)
-    assert done.returncode == 0 and "dawn" in done.stdout and "only the English reranker" in done.stderr
+    result = situate("search", "When does the ferry leave?", tmp_path / "note.txt", "--reranker", file)
+    assert result.code == 2 and other in result.err and "train it again on the same questions" in result.err
 
 
 def test_a_cache_that_was_cut_short_is_rebuilt(tmp_path, monkeypatch):

@@ -4,8 +4,6 @@ import json
 
 import pytest
 
-from situate import Library
-from situate.models.catalog import ENGLISH_RERANKER
 from situate.search.scoring import WEAK
 
 FILLER = [
@@ -138,23 +136,6 @@ def test_a_passage_gains_for_a_name_that_only_the_passage_before_it_gives(librar
         near, far = (hit for hit in hits if "pear tree" in hit.text)
         assert near.explanation["around"] > far.explanation["around"] > 0
         assert (near.start < far.start) == (name == "Marit")
-
-
-def test_the_english_rerankers_adapter_ranks_evidence_above_mere_topic(library):
-    sections = {
-        "Background": "Whether zinc lozenges shorten colds more than placebo is debated. Their duration matters.",
-        "Methods": "We compared zinc lozenges with placebo. The primary outcome was the duration of colds, in days.",
-        "Results": "Most were students. Colds were shorter with zinc than with placebo (4.1 v 6.9 days, p=0.003).",
-    }
-    for name, text in sections.items():
-        library.add(name, text)
-    question = "Did zinc lozenges change the duration of colds, compared to placebo?"
-    best, stock = (
-        max(Library(reranker=name).search(question, explain=True), key=lambda hit: hit.explanation["reranker"])
-        for name in (ENGLISH_RERANKER.name, "stock")
-    )
-    assert best.doc == "Results" and stock.doc != "Results"
-    assert [best.text[mark.start : mark.end][:18] for mark in best.highlights] == ["Colds were shorter"]
 
 
 @pytest.mark.parametrize(

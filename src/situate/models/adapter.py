@@ -26,12 +26,11 @@ def read(file: Path, model: str) -> Adapter:
     """The adapter in a file, which must have been trained on the named model."""
     about = _about(file)
     if about["model"] != model:
-        raise SituateError(f"{file} was trained on {about['model']}, not on {model}: train one for this model")
+        raise SituateError(
+            f"{file} was trained on {about['model']}, not on {model}: "
+            "train it again on the same questions with `situate train`, or give an adapter for this model"
+        )
     return Adapter({name: weight.astype(np.float32) for name, weight in load_file(file).items()}, about)
-
-
-def model_of(file: Path) -> str:
-    return _about(file)["model"]
 
 
 def write(file: Path, adapter: Adapter) -> None:

@@ -34,9 +34,6 @@ ENCODER = Model(
 RERANKER = Model(
     "reranker", "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", "1427fd652930e4ba29e8149678df786c240d8825", 471
 )
-ENGLISH_RERANKER = Model(
-    "reranker", "cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", 92
-)
 READER = Model("reader", "google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2", 993)
 LARGE_READER = Model("reader", "google/flan-t5-large", "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a", 3133)
 MODELS = (ENCODER, RERANKER, READER)
@@ -56,11 +53,6 @@ def locate(model: Model, file: str) -> Path | None:
 
     found = try_to_load_from_cache(model.name, file, revision=model.revision)
     return Path(found) if isinstance(found, str) else None
-
-
-def is_missing(model: Model) -> bool:
-    """Whether `SITUATE_MODELS` names a folder that lacks the model."""
-    return bool(os.environ.get("SITUATE_MODELS")) and not all(locate(model, file) for file in FILES)
 
 
 def fetch(model: Model, file: str) -> Path:

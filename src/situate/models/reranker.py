@@ -10,11 +10,10 @@ from tokenizers import Encoding, Tokenizer
 
 from situate.models import adapter as adapters
 from situate.models import runtime
-from situate.models.catalog import ENGLISH_RERANKER, RERANKER
-from situate.models.tokenizer import Unigrams, load_tokenizer
+from situate.models.catalog import RERANKER
+from situate.models.tokenizer import Unigrams
 
 ADAPTER = adapters.SHIPPED / "reranker.safetensors"
-ENGLISH_ADAPTER = adapters.SHIPPED / "english-reranker.safetensors"
 LONGEST, LONGEST_QUESTION = 512, 96  # tokens
 NO_MARKS = np.zeros(0, np.float32)
 
@@ -44,8 +43,6 @@ class Judge(Protocol):
 
 class Reranker:
     """Models load on first use."""
-
-    model = RERANKER
 
     def __init__(self, adapter: Path | None = ADAPTER, precision: str = "int8") -> None:
         self._adapter, self._precision = adapter, precision
@@ -83,38 +80,8 @@ class Reranker:
 
     @cached_property
     def _tokenizer_for(self) -> Callable[[Sequence[str]], tuple[Tokenizer, Sequence[int]]]:
-        return Unigrams(self.model).for_texts
+        return Unigrams(RERANKER).for_texts
 
     @cached_property
     def _network(self) -> runtime.Network:
-        return runtime.open_network(self.model, "reranker", self._precision, self._adapter)
-
-
-class EnglishReranker(Reranker):
-    """A smaller model, whose adapter trains only the row that is scored. That row's attention gives its marks."""
-
-    model = ENGLISH_RERANKER
-
-    @property
-    def trained(self) -> bool:
-        return False
-
-    def _judged(self, network: runtime.Network, pair: Pair) -> Judgement:
-        types = np.arange(len(pair.ids)) >= len(pair.ids) + pair.passage.start
-        score, attention = network(ids=np.array([pair.ids], np.int64), types=types[None].astype(np.int64))
-        if not self._adapter or not len(own := attention[0, pair.passage]):
-            return Judgement(float(score[0]))
-        return Judgement(float(score[0]), pair.offsets, 4 * (own / own.mean() - 1))
-
-    @cached_property
-    def _tokenizer_for(self) -> Callable[[Sequence[str]], tuple[Tokenizer, Sequence[int]]]:
-        whole = load_tokenizer(self.model)
-        return lambda _: (whole, range(1 << 31))
-
-    @cached_property
-    def _network(self) -> runtime.Network:
-        trunk = runtime.open_network(self.model, "english-reranker-trunk", self._precision)
-        top = runtime.open_network(self.model, "english-reranker-top", "float32", self._adapter)
-        return lambda ids, types: top(
-            states=trunk(ids=ids, types=types)[0][:, None], mask=np.ones(ids.shape, np.float32)
-        )
+        return runtime.open_network(RERANKER, "reranker", self._precision, self._adapter)

@@ -1,6 +1,5 @@
 """The model in each role: a default on ONNX Runtime, or one that the user names, on torch."""
 
-import logging
 from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
@@ -12,10 +11,8 @@ from situate.models import catalog
 from situate.models.calibration import Calibration
 from situate.models.encoder import Embedder, Encoder
 from situate.models.reader import Input, LargeReader, Reader
-from situate.models.reranker import ENGLISH_ADAPTER, EnglishReranker, Judge, Reranker
+from situate.models.reranker import Judge, Reranker
 from situate.models.tokenizer import load_tokenizer
-
-log = logging.getLogger("situate")
 
 
 @lru_cache(4)
@@ -29,16 +26,7 @@ def encoder(name: str = catalog.ENCODER.name, adapter: str = "default", device: 
 
 @lru_cache(4)
 def reranker(name: str | None = None, device: str = "cpu") -> Judge:
-    """`name` is a model, an adapter file for one of ours, or "stock" for the default model with no adapter."""
-    if name is None and catalog.is_missing(catalog.RERANKER) and not catalog.is_missing(catalog.ENGLISH_RERANKER):
-        log.warning(
-            "SITUATE_MODELS holds only the English reranker, which finds less, and next to nothing in other "
-            "languages: add the other with `situate models fetch --to DIR`"
-        )
-        name = catalog.ENGLISH_RERANKER.name
-    is_file = str(name).endswith(".safetensors")
-    if (adapters.model_of(Path(str(name))) if is_file else name) == catalog.ENGLISH_RERANKER.name:
-        return EnglishReranker(Path(str(name)) if is_file else ENGLISH_ADAPTER)  # so small that it needs no GPU
+    """`name` is a model, an adapter file for the default model, or "stock" for that model with no adapter."""
     if _is_default(name, catalog.RERANKER):
         file = _own_adapter(name, catalog.RERANKER)
         return Reranker(file) if device == "cpu" else _on_torch(device).DefaultReranker(file, device)

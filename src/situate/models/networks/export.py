@@ -11,7 +11,7 @@ import torch
 from torch import nn
 
 from situate.models import catalog
-from situate.models.networks import bert, modernbert, roberta, t5
+from situate.models.networks import modernbert, roberta, t5
 from situate.models.networks.pretrained import load_default, weight_names
 from situate.models.runtime import GRAPHS
 
@@ -32,11 +32,6 @@ def networks() -> Iterator[tuple[str, Any, nn.Module, Inputs]]:
 
     model = load_default(catalog.RERANKER)
     yield "reranker", model, roberta.CrossEncoder(model), {"ids": (ids, (1,))}
-
-    model = load_default(catalog.ENGLISH_RERANKER)
-    yield "english-reranker-trunk", model, bert.Trunk(model), {"ids": (ids, (1,)), "types": (ids.clone(), (1,))}
-    inputs = {"states": (torch.ones(bert.TOP, 1, 7, model.config.hidden_size), (2,)), "mask": (ids.float(), (1,))}
-    yield "english-reranker-top", model, bert.Top(model), inputs
 
     for name, reader in ("reader", catalog.READER), ("large-reader", catalog.LARGE_READER):
         model = load_default(reader)

@@ -7,7 +7,6 @@ import torch
 from torch import Tensor, nn
 
 from situate.models.networks.attention import self_attend
-from situate.models.networks.bert import finish
 
 GAIN = 2.0  # the marks start from nothing, and must learn faster than the rest
 
@@ -56,3 +55,8 @@ class CrossEncoder(nn.Module):
         row = finish(layer, (attention * value).sum(1, keepdim=True).flatten(2), row)
         marks = GAIN * (torch.cat([below[0], hidden[0]], 1) @ self.added[:-1] + self.added[-1])
         return self.classifier(row)[0], attention[0, :, :, 0].mean(1), marks
+
+
+def finish(layer: Any, mixed: Tensor, hidden: Tensor) -> Tensor:
+    hidden = layer.attention.output(mixed, hidden)
+    return layer.output(layer.intermediate(hidden), hidden)
