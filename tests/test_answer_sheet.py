@@ -25,10 +25,11 @@ def answered(*texts):
 
 
 def test_no_cell_is_a_formula():
-    rows = answered(*FORMULAS, "#N/A")
+    rows = answered(*FORMULAS, "#N/A", "<r>a & b</r>")
     assert [row["answer"] for row in table(answer_sheet.encode(rows, "csv"), "csv")] == [
         *(f"'{f}" for f in FORMULAS),
         "#N/A",
+        "<r>a & b</r>",
     ]
     content = answer_sheet.encode(rows, "xlsx")
     sheet = openpyxl.load_workbook(io.BytesIO(content)).active

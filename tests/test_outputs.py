@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +16,6 @@ from situate.embeddings import Embeddings
 from situate.indexing import indexer
 
 DATA = "item,cost\nrope,120\n"
-RELEASED = "\ufefffile,title,year,question,answer,status,quote,page,reason\r\n/a.md,A,,Who?,,not_found,,,none\r\n"
 
 
 @pytest.fixture(autouse=True)
@@ -53,30 +54,41 @@ def test_a_source_in_the_folder_is_kept(situate, folder, way):
     assert (folder / "data.csv").read_text() == DATA
 
 
-def test_a_file_in_the_index_is_kept_from_every_command(situate, library, folder):
-    for name in ("1-fast.jsonl", "paper.pdf", "weights.safetensors"):
-        (folder / name).write_text(DATA)
-    library.index([folder, folder / "weights.safetensors"])
-    (folder / "new.csv").write_text(DATA)
-    for command in (
-        ["ask", "Who?", "texts.jsonl", "--out", "dir/data.csv"],
-        ["ask", "Who?", "--out", "dir/new.csv"],
-        ["embed", "texts.jsonl", "--out", "dir/data.csv"],
-        ["eval", ".", "--compare", "fast", "--out", "dir"],
-        ["eval", ".", "--plot", "dir/paper.pdf"],
-        ["train", "situated", "texts.jsonl", "--out", "dir/weights.safetensors"],
-    ):
-        assert refused(situate(*command)), command
-    assert {path.read_text() for path in folder.iterdir()} == {DATA}
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        ("table.csv", ["ask", "Who?", "dir", "--out", "table.csv"]),
+        ("table.xlsx", ["review", "own.review", "--out", "table.xlsx"]),
+        ("vectors.npy", ["embed", "texts.jsonl", "--out", "vectors.npy"]),
+        ("own.safetensors", ["train", "situated", "dir", "--out", "own.safetensors"]),
+    ],
+)
+def test_only_an_empty_file_or_our_own_is_replaced_unasked(situate, folder, monkeypatch, name, command):
+    monkeypatch.setattr(train, "train", lambda _, __, out, *___: [out.write_text("weights")])
+    (out := Path(name)).write_text(DATA)
+    assert refused(situate(*command)) and out.read_text() == DATA
+    out.write_text("")
+    assert [situate(*command).code for _ in range(2)] == [0, 0]
+
+    out.write_bytes(edited := out.read_bytes() + b"mine")
+    result = situate(*command)
+    assert refused(result) and "edited" in result.err and "--overwrite" in result.err and out.read_bytes() == edited
+    assert situate(*command, "--overwrite").code == 0 and out.read_bytes() != edited
+
+
+@pytest.mark.parametrize(("name", "option"), [("1-fast.jsonl", ["--out", "."]), ("a.pdf", ["--plot", "a.pdf"])])
+def test_an_experiment_keeps_a_file_in_its_way(situate, folder, name, option):
+    Path(name).write_text(DATA)
+    assert refused(situate("eval", "dir", "--compare", "fast", *option)) and Path(name).read_text() == DATA
 
 
 def test_the_index_and_the_questions_are_kept(situate, library, folder):
     assert refused(situate("ask", "Who?", "dir", "--index", "new.csv", "--out", "new.csv"))
     library.index(folder)
     for ending in ("", "-wal"):
-        assert refused(situate("embed", "texts.jsonl", "--out", f"{library.file}{ending}"))
+        assert refused(situate("embed", "texts.jsonl", "--out", f"{library.file}{ending}", "--overwrite"))
     Path("texts.jsonl").rename("questions.csv")
-    assert refused(situate("ask", "--queries", "questions.csv", "--out", "questions.csv"))
+    assert refused(situate("ask", "--queries", "questions.csv", "--out", "questions.csv", "--overwrite"))
     assert len(library.documents()) == 1 and json.loads(Path("questions.csv").read_text())
 
 
@@ -98,26 +110,6 @@ def test_our_table_is_replaced_until_it_is_edited(situate, folder, name):
     assert out.read_bytes() == edited
 
 
-def test_with_no_receipt_a_table_is_known_by_its_header(situate, folder):
-    (folder / "old.csv").write_bytes(RELEASED.encode())
-    situate("ask", "Who?", "dir", "--out", "moved.xlsx")
-    book = openpyxl.load_workbook(Path("moved.xlsx").rename("dir/moved.xlsx"))
-    book.properties.lastModifiedBy = "a reviewer"
-    book.save("dir/saved.xlsx")
-    codes = [
-        situate("ask", "Who?", "dir", "--out", folder / name).code for name in ("old.csv", "moved.xlsx", "saved.xlsx")
-    ]
-    assert codes == [0, 0, 2]
-
-
-def test_our_vectors_and_adapters_are_replaced_though_they_are_in_scope(situate, library, folder, monkeypatch):
-    monkeypatch.setattr(train, "train", lambda _, __, out, *___: [out.write_text("weights")])
-    for _ in range(2):
-        assert situate("embed", "texts.jsonl", "--out", "dir/vectors.txt").code == 0
-        assert situate("train", "situated", "dir", "--out", "dir/own.safetensors").code == 0
-        library.index(folder)
-
-
 def test_a_file_that_appears_during_the_run_is_kept(situate, folder, monkeypatch):
     def ask(*_, **__):
         (folder / "table.csv").write_text(DATA)
@@ -135,14 +127,30 @@ def test_a_stop_while_writing_leaves_the_old_file(situate, folder, monkeypatch):
 
     Path("vectors.npy").write_text("old")
     monkeypatch.setattr(np, "save", stopped)
-    assert situate("embed", "texts.jsonl", "--out", "vectors.npy").code == 130
+    assert situate("embed", "texts.jsonl", "--out", "vectors.npy", "--overwrite").code == 130
     assert Path("vectors.npy").read_text() == "old" and not list(Path().glob(".*"))
 
 
-def test_any_other_file_is_replaced(situate, folder):
-    Path("other.csv").write_text(DATA)
-    assert situate("ask", "Who?", "dir", "--out", "other.csv").code == 0
-    assert "yes" in Path("other.csv").read_text("utf-8")
+@pytest.mark.skipif(os.name == "nt", reason="needs a limit on the size of files")
+def test_a_full_disk_is_named_and_leaves_the_old_export(situate, folder):
+    command = ["review", "own.review", "--template", "trial", "--out", "table.xlsx"]
+    assert situate(*command).code == 0
+    before = Path("table.xlsx").read_bytes()
+    program = """
+import resource, sys
+from situate.cli.main import main
+from situate.exchange import spreadsheet
+
+def on_a_full_disk(*given, encode=spreadsheet.encode):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300))
+    return encode(*given)
+
+spreadsheet.encode = on_a_full_disk
+sys.exit(main(sys.argv[1:]))
+"""
+    done = subprocess.run([sys.executable, "-Bc", program, *command], capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1) and "cannot write table.xlsx" in done.stderr
+    assert Path("table.xlsx").read_bytes() == before and not list(Path().glob(".*"))
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a named pipe")

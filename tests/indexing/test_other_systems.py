@@ -47,7 +47,7 @@ def test_every_spelling_names_one_document(library, situate, folder, write, name
     assert len(library.search("rope", paths=typed / "costs.CSV", fast=True)) == 1
     assert "rope" in library.show(str(typed / "COSTS.csv")).text
     assert names() == ["Cafe\u0301/Costs.csv"]
-    assert "one of your documents" in situate("ask", "Who?", folder, "--out", typed / "costs.csv").err
+    assert "did not write" in situate("ask", "Who?", folder, "--out", typed / "costs.csv").err
     assert library.remove(typed) == 1
 
 

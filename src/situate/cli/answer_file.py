@@ -36,6 +36,7 @@ class AnswerFile:
         answer = self._known.get(key) or ask()
         # A figure is quick to compute again, and depends on the date and on files that its ledger includes.
         if key not in self._known and answer.kind != "computed":
+            self._journal.touch(mode=0o600)
             with self._journal.open("a", encoding="ascii") as journal:
                 journal.write(f"\n{json.dumps([key, answer.to_dict()])}")  # the line before may have been cut short
         self._answers.append((doc, question, answer))

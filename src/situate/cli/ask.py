@@ -6,8 +6,8 @@ from typing import Any
 
 from situate.cli import model_options, questions, terminal
 from situate.cli.answer_file import AnswerFile
-from situate.cli.outputs import Output
-from situate.exchange import answer_sheet, spreadsheet
+from situate.cli.outputs import Output, add_overwrite
+from situate.exchange import spreadsheet
 from situate.library import Library
 from situate.records import Answer
 
@@ -28,6 +28,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, metavar="FILE", help="write a table, as .csv or .xlsx; a run that was stopped resumes"
     )
+    add_overwrite(parser)
 
 
 def run(args: Namespace) -> int:
@@ -63,7 +64,7 @@ def _given(args: Namespace, *names: str) -> dict[str, Any]:
 
 def _table(args: Namespace, library: Library, models: dict[str, Any]) -> AnswerFile:
     format = spreadsheet.format_of(args.out)
-    output = Output(args.out, library.file, [args.queries], questions.named_paths(args), answer_sheet.has_our_header)
+    output = Output(args.out, library.file, [args.queries], args.overwrite)
     return AnswerFile(output, format, library, models | {"index": library.file})
 
 

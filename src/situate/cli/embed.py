@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from situate.cli import terminal
-from situate.cli.outputs import Output, head
+from situate.cli.outputs import Output, add_overwrite
 from situate.embeddings import Calibration, Embeddings
 from situate.errors import SituateError, UnreadableError
 from situate.formats.text import decode
@@ -16,6 +16,7 @@ from situate.limits import Limits
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE.jsonl", help='one {"text": …} to a line')
     parser.add_argument("--out", type=Path, required=True, metavar="FILE.npy", help="a float32 row for each line")
+    add_overwrite(parser)
     parser.add_argument("--model", metavar="NAME", help="another encoder, with the torch extra")
     parser.add_argument("--query", action="store_true", help="the texts are questions, which are never calibrated")
     parser.add_argument(
@@ -30,7 +31,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     calibration, texts = Calibration(args.calibration, args.basket, args.layers), _texts(args.file)
-    output = Output(args.out, Library(args.index).file, [args.file], (), lambda old: head(old).startswith(b"\x93NUMPY"))
+    output = Output(args.out, Library(args.index).file, [args.file], args.overwrite)
     embeddings = Embeddings(args.model, calibration=calibration, device=args.device)
     vectors = embeddings.encode(texts, "query" if args.query else "document")
     with output.replacing() as draft, draft.open("wb") as out:  # given a name, numpy would add its own suffix

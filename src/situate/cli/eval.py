@@ -4,13 +4,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 from situate.cli import terminal
-from situate.cli.outputs import Output, head
+from situate.cli.outputs import Output, add_overwrite
 from situate.evaluate import files, jury, plot
 from situate.evaluate.experiment import Experiment
 from situate.evaluate.retrieval import BUDGET
 from situate.evaluate.settings import MODES, Setting
 from situate.evaluate.summary import BY_POSITION, MEASURES, Summary
-from situate.exchange.question_sets import read_set
 from situate.library import Library
 
 SIGNIFICANT = 0.05
@@ -35,6 +34,7 @@ def arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--out", type=Path, metavar="DIR", help="write TREC runs, and each question's result")
     parser.add_argument("--plot", type=Path, metavar="FILE.png", help="draw quality by position, with the eval extra")
+    add_overwrite(parser)
     parser.add_argument("--device", default="cpu", help="cuda runs the models on a GPU, with the torch extra")
 
 
@@ -47,7 +47,8 @@ def run(args: Namespace) -> int:
         plot.check(args.plot)
     names = [files.name(number, setting.name) for number, setting in enumerate(settings, 1)]
     results = [args.out / f"{name}{suffix}" for name in names for suffix in files.SUFFIXES] if args.out else []
-    outputs = {file: _output(file, args) for file in filter(None, [*results, args.plot])}
+    own_index, written = Library(args.index).file, filter(None, [*results, args.plot])
+    outputs = {file: Output(file, own_index, [args.folder], args.overwrite) for file in written}
     experiment = Experiment(args.folder, args.sample, args.budget, args.faithfulness, jurors, index, args.device)
     summaries = []
     for name, (summary, outcomes) in zip(names, experiment.compare(settings), strict=True):
@@ -62,14 +63,6 @@ def run(args: Namespace) -> int:
         with outputs[args.plot].replacing() as draft:
             plot.draw(draft, summaries)
     return 0
-
-
-def _output(file: Path, args: Namespace) -> Output:
-    folder = args.folder if args.folder.is_dir() else args.folder.parent
-    inputs = [args.folder, folder / "queries.jsonl", folder / "corpus.jsonl"]
-    if file == args.plot and file.exists() and args.folder.is_file():  # notes name documents, and a plot may be a PDF
-        inputs += read_set(args.folder).documents
-    return Output(file, Library(args.index).file, inputs, (), lambda old: bool(files.FIRST_LINE.match(head(old))))
 
 
 def _print(summaries: Sequence[Summary]) -> None:

@@ -1,49 +1,47 @@
-"""The files that a command writes. None takes the place of a file that the user gave us to read."""
+"""The files that a command writes. Unless the user says so, none takes the place of a file that a person made."""
 
 import hashlib
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from argparse import ArgumentParser
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import platformdirs
-
-from situate import formats
+from situate import private
 from situate.errors import SituateError
-from situate.indexing.walk import Walk
-from situate.store.database import Store, own_files
-from situate.store.paths import native, real_path, spelled
+from situate.store.database import own_files
+from situate.store.paths import real_path
 
-Paths = Iterable[str | Path | None]
+
+def add_overwrite(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--overwrite", action="store_true", help="replace a file that situate did not write, or that was edited since"
+    )
 
 
 class Output:
     """A file to write, which is checked at once, so that no work is wasted.
 
-    The `inputs` are never replaced. A file in the `scope` or the index is replaced only if we wrote it and it is
-    unedited. Where there is no receipt to tell that, as for what situate 0.1 wrote, `has_our_header` decides.
+    It replaces an empty file, or one that is as we wrote it. With `overwrite` it replaces any other too, but for the
+    index and the `inputs`.
     """
 
-    def __init__(
-        self,
-        file: Path,
-        index: Path,
-        inputs: Paths = (),
-        scope: Paths = (),
-        has_our_header: Callable[[Path], bool] = lambda _: False,
-    ) -> None:
-        self._given, self.file = file.expanduser(), _real(file)
-        self._index, self._has_our_header = index, has_our_header
-        self._inputs, self._scope = ([_real(path) for path in paths if path] for paths in (inputs, scope))
+    def __init__(self, file: Path, index: Path, inputs: Iterable[Path | None], overwrite: bool) -> None:
+        self._given, self.file, self._overwrite = file.expanduser(), _real(file), overwrite
         self._draft = self.file.with_name(f".draft-{os.getpid()}{file.suffix}")
-        if not self._is_stream():
+        if self._is_stream():
+            return
+        if any(_same(self.file, Path(path)) for path in own_files(index)):
+            raise SituateError(f"{self._given} is the index, or a part of it: name another file to write")
+        if any(_same(self.file, _real(path)) for path in inputs if path):
+            raise SituateError(f"{self._given} is one of the files to read: name another file to write")
+        with self._explained():
             self._check()
-            with self._explained():
-                if self.file.exists():
-                    self.file.open("r+b").close()
-                self._draft.touch()
-                self._draft.unlink()
+            if self.file.exists():
+                self.file.open("r+b").close()
+            self._draft.touch()
+            self._draft.unlink()
 
     def write(self, content: bytes) -> None:
         with self.replacing() as draft:
@@ -57,10 +55,11 @@ class Output:
             return
         try:
             with self._explained():
-                yield self._draft
-                self._check()  # a run can take hours, in which the file may be edited
+                self._draft.touch()
                 if self.file.exists():
                     shutil.copymode(self.file, self._draft)
+                yield self._draft
+                self._check()  # a run can take hours, in which the file may be edited
                 self._draft.replace(self.file)
         finally:
             self._draft.unlink(missing_ok=True)
@@ -68,72 +67,45 @@ class Output:
 
     def sign(self) -> None:
         """Note what the file holds now as ours."""
-        with suppress(OSError):  # its header must then do
-            self._receipt.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(OSError):  # the next run then needs --overwrite
+            private.own_folder(self._receipt.parent)
             self._receipt.write_bytes(_checksum(self.file))
 
     @property
     def _receipt(self) -> Path:
-        name = hashlib.sha256(os.fsencode(self.file)).hexdigest()[:32]
-        return platformdirs.user_state_path("situate") / "outputs" / name
+        return private.state_folder() / "outputs" / hashlib.sha256(os.fsencode(self.file)).hexdigest()[:32]
 
     def _is_stream(self) -> bool:
         return self._given.is_char_device() or self._given.is_fifo()
 
     def _check(self) -> None:
-        cure = "name another file to write"
-        if any(_same(self.file, path) for path in own_files(self._index)):
-            raise SituateError(f"{self._given} is the index, or a part of it: {cure}")
-        if any(_same(self.file, path) for path in self._inputs):
-            raise SituateError(f"{self._given} is one of the files to read: {cure}")
-        if not self.file.is_file():
+        if self._overwrite or not self.file.is_file() or not self.file.stat().st_size:
             return
-        signed = self._receipt.exists()
-        if self._receipt.read_bytes() == _checksum(self.file) if signed else self._has_our_header(self.file):
-            return
-        if any(_same(self.file, native(path)) for path in self._sources()):
-            what = "has been edited since situate wrote it" if signed else "is one of your documents"
-            raise SituateError(f"{self._given} {what}, and is not overwritten: {cure}, or move it away")
-
-    def _sources(self) -> Iterator[str]:
-        """The files in scope or in the index, under any name that a link gives them."""
-        with Store(self._index).reading() as index:
-            roots, indexed = index.roots(), list(index.files())
-        yield from indexed
-        if formats.kind(self.file) and Walk(roots).owner(spelled(str(self.file))):  # the next run will index it
-            yield str(self.file)
-        walk = Walk({})
-        for path in self._scope:
-            if any(_same(folder, path) for folder in self.file.parents):
-                yield str(self.file)
-            walk.add(spelled(str(path)))
-        yield from walk.stamps
+        cure = "name another file to write, or give --overwrite"
+        if not self._receipt.exists():
+            raise SituateError(f"{self._given} exists, and situate did not write it there: {cure}")
+        if self._receipt.read_bytes() != _checksum(self.file):
+            raise SituateError(f"{self._given} has been edited since situate wrote it: {cure}")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
-            cure = "close it if it is open, or name another place"
-            raise SituateError(f"cannot write {self._given} ({error.strerror}): {cure}") from None
+            cure = "close it if it is open, free some space, or name another place"
+            raise SituateError(f"cannot write {self._given} ({error.strerror or error}): {cure}") from None
 
 
-def head(file: Path) -> bytes:
-    """As much of a file as holds any header."""
-    with file.open("rb") as content:
-        return content.read(2**20)
-
-
-def _real(path: str | Path) -> Path:
+def _real(path: Path) -> Path:
     return Path(real_path(os.path.expanduser(path)))  # noqa: PTH111  (it never raises)
 
 
-def _same(one: Path, other: str | Path) -> bool:
+def _same(one: Path, other: Path) -> bool:
     """Whatever the links and the letter case."""
     try:
         return one.samefile(other)
     except OSError:
-        return one == Path(other)
+        return one == other
 
 
 def _checksum(file: Path) -> bytes:

@@ -3,10 +3,10 @@ from collections import Counter
 from pathlib import Path
 
 from situate.cli import model_options, terminal
-from situate.cli.outputs import Output
+from situate.cli.outputs import Output, add_overwrite
 from situate.exchange import spreadsheet
 from situate.library import Library
-from situate.review import Review, checks, columns, export
+from situate.review import Review, checks, columns
 
 SHOWN = 5  # of the cells that are most in doubt
 
@@ -24,6 +24,7 @@ def arguments(parser: ArgumentParser) -> None:
         "--check", type=Path, metavar="FILE", help="checks: JSON Lines of {doc, column, answer, quote?}"
     )
     parser.add_argument("--out", type=Path, metavar="FILE", help="write the table, as .csv or .xlsx")
+    add_overwrite(parser)
     parser.add_argument("--redo", action="store_true", help="answer all unchecked cells anew, as with another model")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="read and fill on this Dask cluster")
     model_options.for_ranking(parser)
@@ -37,7 +38,7 @@ def run(args: Namespace) -> int:
     shipped = columns.template(args.template) if args.template else []
     verdicts = checks.read_checks(args.check) if args.check else []
     format = spreadsheet.format_of(args.out) if args.out else ""
-    output = Output(args.out, library.file, inputs, args.paths, export.has_our_header) if args.out else None
+    output = Output(args.out, library.file, inputs, args.overwrite) if args.out else None
 
     review = library.review(args.file)
     review.add_columns(shipped, replacing=False)

@@ -2,7 +2,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from situate.cli import terminal
-from situate.cli.outputs import Output, head
+from situate.cli.outputs import Output, add_overwrite
 from situate.errors import SituateError
 from situate.library import Library
 from situate.train.recipes import DEFAULTS, train
@@ -19,6 +19,7 @@ def arguments(parser: ArgumentParser) -> None:
         "data", nargs="+", type=Path, metavar="DATA", help="BEIR folders, or files of questions or notes"
     )
     parser.add_argument("--out", type=Path, required=True, metavar="FILE.safetensors", help="the adapter to write")
+    add_overwrite(parser)
     parser.add_argument("--encoder", action="store_true", help="evidence: train the encoder, not the reranker")
     parser.add_argument("--loss", choices=["softmax", "margin"], help="the papers use the margin (softmax)")
     parser.add_argument("--negatives", choices=["ranked", "subjective"], help="the passages to train against (ranked)")
@@ -38,7 +39,7 @@ def run(args: Namespace) -> int:
         raise SituateError("--encoder belongs to `train evidence`: leave it out")
     names = ("loss", "negatives", "alignment", "reach", "against", "questions", "epochs", "seed")
     given = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
-    output = Output(args.out, Library(args.index).file, args.data, args.data, lambda old: b'{"situate":' in head(old))
+    output = Output(args.out, Library(args.index).file, args.data, args.overwrite)
     checks = train(args.recipe, args.data, args.out.expanduser(), args.encoder, args.start, **given)  # writes by rename
     output.sign()
     if args.json:

@@ -8,7 +8,6 @@ from urllib.parse import quote
 from situate.evaluate.experiment import Trial
 
 SUFFIXES = ".jsonl", ".trec"
-FIRST_LINE = re.compile(rb'\{"_id": .*"hits": .*"scores": \{|\S+ Q0 \S+ 1 1\.0{6} ')  # of either
 
 
 def name(number: int, setting: str) -> str:

@@ -1,7 +1,6 @@
 """Answers as a table, with a row for each."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from situate.exchange import spreadsheet
@@ -56,8 +55,3 @@ def row(entry: Entry | None, question: str, answer: Answer) -> Row:
 def encode(rows: Iterable[Row], format: str) -> bytes:
     """The table as the bytes of a "csv" or "xlsx" file."""
     return spreadsheet.encode([spreadsheet.Sheet("Answers", Row._fields, _WIDTHS, rows)], format)
-
-
-def has_our_header(file: Path) -> bool:
-    """Whether a file starts as `encode` starts it."""
-    return spreadsheet.header_of(file, ["Answers"]) == Row._fields

@@ -7,13 +7,14 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from datetime import date
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from situate.errors import SituateError
 
 if TYPE_CHECKING:
-    from openpyxl import Workbook
+    from xlsxwriter import Workbook
 
 MEDIA_TYPES = {
     "csv": "text/csv; charset=utf-8",
@@ -22,7 +23,6 @@ MEDIA_TYPES = {
 _CELL_UNITS = 32_767  # Excel's limit, in UTF-16 code units
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-_READ_AS_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 
 Value = str | int | Decimal | date | None
 
@@ -72,46 +72,37 @@ def _csv(sheet: Sheet) -> bytes:
 
 
 def _xlsx(sheets: Sequence[Sheet]) -> bytes:
-    from openpyxl import Workbook
+    """All in memory: openpyxl writes through temporary files, which a full disk cuts short with no error."""
+    from xlsxwriter import Workbook
 
-    book, out = Workbook(write_only=True), io.BytesIO()
-    for sheet in sheets:
-        _add(sheet, book)
-    book.save(out)
+    out = io.BytesIO()
+    with Workbook(out, {"in_memory": True}) as book:
+        for sheet in sheets:
+            _add(sheet, book)
     return out.getvalue()
 
 
 def _add(table: Sheet, book: "Workbook") -> None:
-    from openpyxl.cell import Cell, WriteOnlyCell
-    from openpyxl.styles import Alignment, Font
-    from openpyxl.utils import get_column_letter
+    sheet = book.add_worksheet(table.name)
+    sheet.freeze_panes(1, 0)
+    for column, width in enumerate(table.widths):
+        sheet.set_column(column, column, width)
+    style = cache(lambda **look: book.add_format({"valign": "top", "text_wrap": True} | look))
 
-    sheet = book.create_sheet(table.name)
-    sheet.freeze_panes = "A2"
-    for column, width in enumerate(table.widths, 1):
-        sheet.column_dimensions[get_column_letter(column)].width = width
-    wrapped = Alignment(vertical="top", wrap_text=True)
+    def write(row: int, column: int, value: Value, **look: object) -> None:
+        if value is None or value == "":
+            sheet.write_blank(row, column, None, style(**look))
+        elif isinstance(value, str):  # with the prefix, it stays text when it is edited
+            sheet.write_string(row, column, _fitted(value), style(quote_prefix=bool(_FORMULA.match(value)), **look))
+        elif isinstance(value, date):
+            sheet.write_datetime(row, column, value, style(num_format="yyyy-mm-dd", **look))
+        else:
+            sheet.write_number(row, column, value, style(**look))
 
-    def cell(value: Value) -> Cell:
-        made = WriteOnlyCell(sheet)
-        made.alignment = wrapped
-        if not isinstance(value, str):
-            made.value = value
-        elif value:
-            made.value = _fitted(_READ_AS_ESCAPE.sub("_x005F_", value))
-            made.data_type = "s"  # openpyxl takes "=…" for a formula and "#N/A" for an error
-            made.quotePrefix = bool(_FORMULA.match(value))  # so that it stays text when it is edited
-        return made
-
-    header = [cell(name) for name in table.header]
-    for made in header:
-        made.font = Font(name="Calibri", size=11, bold=True)
-    sheet.append(header)
-    last = 1
-    for values in table.rows:
-        sheet.append([cell(value) for value in values])
-        last += 1
-    sheet.auto_filter.ref = f"A1:{get_column_letter(len(header))}{last}"
+    for row, values in enumerate((table.header, *table.rows)):
+        for column, value in enumerate(values):
+            write(row, column, value, bold=not row)
+    sheet.autofilter(0, 0, row, len(table.header) - 1)
 
 
 def _fitted(text: str) -> str:

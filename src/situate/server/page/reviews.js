@@ -33,7 +33,6 @@ export function showReviews() {
 }
 
 async function list() {
-  $("own-questions").value ||= here().questions ?? ""; // a link to a table of the first release
   try {
     const { reviews, templates } = await get("reviews");
     fill($("review-list"), reviews.map(card));
@@ -71,7 +70,7 @@ async function create() {
   } catch (error) {
     toast(told(error.message)); // the review is there, and can be mended
   }
-  go({ ...CLOSED, review: name, questions: null });
+  go({ ...CLOSED, review: name });
 }
 
 /** Words are looked for in names and cells, and a condition such as year>=2020 is the server's. A miss hides nothing. */

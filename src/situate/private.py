@@ -1,0 +1,37 @@
+"""Where situate keeps its own files. They hold the user's text, so they are for their owner alone."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+
+def default_index() -> Path:
+    return platformdirs.user_data_path("situate") / "index.sqlite"
+
+
+def state_folder() -> Path:
+    return own_folder(platformdirs.user_state_path("situate"))
+
+
+def cache_folder() -> Path:
+    """All that is in it can be rebuilt. A folder that the user names, and has made, keeps its access."""
+    if named := os.environ.get("SITUATE_CACHE"):
+        return Path(named) if Path(named).exists() else own_folder(Path(named))
+    return own_folder(platformdirs.user_cache_path("situate"))
+
+
+def own_folder(folder: Path) -> Path:
+    """Make a folder that holds only our files, or close it to others. If that fails, the first write will say why."""
+    with suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    restrict(folder)
+    return folder
+
+
+def restrict(path: Path) -> None:
+    """Take away all access but the owner's. A path that is missing, or is another user's, stays as it is."""
+    with suppress(OSError):
+        if (mode := path.stat().st_mode) & 0o077:
+            path.chmod(mode & 0o700)
