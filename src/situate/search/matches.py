@@ -6,6 +6,7 @@ from situate.search import bm25
 from situate.search.lookup import Lookup
 from situate.search.respelling import respelt
 from situate.search.shelf import Holding, Shelf
+from situate.search.spacing import respaced
 from situate.store.snapshot import Snapshot
 from situate.text.terms import locate_dates, locate_words, parts, term_of
 
@@ -20,7 +21,7 @@ class Matches:
 
     def __init__(self, index: Snapshot, shelf: Shelf, question: str) -> None:
         lookups = [Lookup(index, shelf, language) for language in shelf.language_set]
-        self.question = respelt(question, lookups)  # with its misspelt words as the text in scope has them
+        self.question = respaced(respelt(question, lookups), lookups)  # spelt as the text in scope has it
         self.scores = np.zeros(len(shelf), np.float32)
         self.weights: dict[str, float] = {}  # the idf of each term that occurs
         self.coverage = 0.0  # the share of the question's weight that occurs anywhere in scope

@@ -9,9 +9,10 @@ import numpy as np
 from situate.models import window
 from situate.models.reranker import Judge, Judgement
 from situate.records import Hit, Passage
-from situate.search import highlights, scoring
+from situate.search import demands, highlights, scoring
 from situate.search.forms import Form, form_of
 from situate.search.matches import Matches
+from situate.search.named import Place, names_a_place, place_named
 from situate.search.repeats import is_repeat
 from situate.search.shelf import Shelf
 from situate.store.snapshot import Snapshot
@@ -21,6 +22,7 @@ from situate.text.language import UNKNOWN, detect
 # The reranker reads the first SURE passages, and those others of the first DEPTH that lie within GAP of the best.
 SURE, DEPTH, GAP = 10, 20, 1.4
 LEADERS = 500  # passages
+PLACED, PLACE_GAP = 8, 4.0  # a place is looked for in so many documents, if their best passages are so near the best
 BY_LINE = ("text", "markdown", "org", "beancount")  # formats whose stored lines are the file's
 
 
@@ -42,15 +44,55 @@ class Ranking:
 
     @cached_property
     def matches(self) -> Matches:
-        return Matches(self.index, self.shelf, self.question)
+        return Matches(self.index, self.shelf, self._sought)
 
     @cached_property
     def vector(self) -> np.ndarray:
-        return self.shelf.encoder.question(" ".join(self.question.split()))
+        return self.shelf.encoder.question(" ".join(self._sought.split()))
 
     @cached_property
     def first_stage(self) -> np.ndarray:
-        """Each passage's log-odds. Only the leaders are given the terms around them, which can only raise them."""
+        """Each passage's log-odds."""
+        return self._likeness if self._demanded is None else self._likeness + self._demanded
+
+    @cached_property
+    def place(self) -> Place | None:
+        """The page, chapter or clause that the question names, if it is there. Its passages lead the ranking."""
+        if not len(self.shelf) or not names_a_place(self.question):
+            return None
+        owners, bests = self._bests(self._likeness)
+        leading = [int(owners[at]) for at in scoring.best(bests, PLACED) if bests[at] > bests.max() - PLACE_GAP]
+        return place_named(self.question, self.index, self.shelf, leading)
+
+    @cached_property
+    def _demanded(self) -> np.ndarray | None:
+        """What each passage gains or loses, at both stages, by what the question demands to the letter."""
+        shifts = np.zeros(len(self.shelf), np.float32)
+        if self.place:
+            shifts[list(self.place.rows)] += scoring.DECISIVE
+        if wanted := demands.phrases(self.question) + demands.numbers(self.question):
+            rows = demands.meeting(wanted, self.index, self.shelf, scoring.highest(self._likeness, LEADERS))
+            if demands.is_keywords(self.question):
+                shifts -= scoring.DECISIVE
+                shifts[rows] += scoring.DECISIVE + scoring.UNMET
+            elif len(rows):
+                shifts -= scoring.UNMET
+                shifts[rows] += scoring.UNMET
+        if self._lack:
+            shifts[self._lack.rows] -= scoring.DECISIVE
+        return shifts if shifts.any() else None
+
+    @cached_property
+    def _lack(self) -> demands.Lack | None:
+        return demands.lack(self.question, self.index, self.shelf)
+
+    @property
+    def _sought(self) -> str:
+        return self._lack.rest if self._lack else self.question
+
+    @cached_property
+    def _likeness(self) -> np.ndarray:
+        """By terms and vectors. Only the leaders are given the terms around them, which can only raise them."""
         scores = self._own_scores.copy()
         leaders = np.sort(scoring.highest(scores, LEADERS))
         scores[leaders] += scoring.TERMS * self.matches.around(leaders)
@@ -100,8 +142,8 @@ class Ranking:
 
     def best_documents(self, k: int) -> np.ndarray:
         """The shelf's numbers of the k documents whose best passages lead the first stage. The shelf has passages."""
-        owners = np.flatnonzero(self.shelf.counts)
-        return owners[scoring.best(np.maximum.reduceat(self.first_stage, self.shelf.starts[owners]), k)]
+        owners, bests = self._bests(self.first_stage)
+        return owners[scoring.best(bests, k)]
 
     def shortlist(self, k: int) -> list[int]:
         """The rows that the reranker reads."""
@@ -131,11 +173,14 @@ class Ranking:
         return self.shelf.place(row)[0].entry.language
 
     def sentences(self, candidate: Candidate) -> list[highlights.Sentence]:
-        """A passage's sentences, each with its chance of being the evidence."""
+        """A passage's sentences, each with its chance of being the evidence. Of the `place`, none from outside it."""
         passage, judgement, language = candidate.passage, candidate.judgement, self.language(candidate.row)
         if judgement and len(judgement.evidence):
-            return highlights.by_reranker(passage, language, judgement)
-        return highlights.by_terms(passage, language, self.matches.weights)
+            found = highlights.by_reranker(passage, language, judgement)
+        else:
+            found = highlights.by_terms(passage, language, self.matches.weights)
+        start, end = (self.place and self.place.rows.get(candidate.row)) or (passage.start, passage.end)
+        return [sentence for sentence in found if start < sentence.end and sentence.start < end] or found
 
     def hit(self, candidate: Candidate, explain: bool = False) -> Hit:
         stored, number = self.shelf.place(candidate.row)
@@ -165,6 +210,8 @@ class Ranking:
         texts = [splitting.in_context(self.shelf.title(c.row), c.passage) for c in found]
         judgements = reranker.judge(self.matches.question, texts)
         rows, penalties = np.array([(c.row, scoring.REFERENCE * c.passage.references) for c in found]).T
+        if self._demanded is not None:
+            penalties += self._demanded[rows.astype(int)]
         blend = scoring.TRAINED if reranker.trained else scoring.PUBLISHED
         logits, firsts = np.array([j.logit for j in judgements]), np.array([c.log_odds for c in found]) - penalties
         merits = blend.merits(logits, firsts, adjoining(rows.astype(int), self.shelf.owners)) + penalties
@@ -172,6 +219,11 @@ class Ranking:
         for candidate, text, judgement, merit in zip(found, texts, judgements, merits, strict=True):
             candidate.judgement = judgement._replace(offsets=judgement.offsets + candidate.passage.end - len(text))
             candidate.merit, candidate.log_odds = float(merit), float(blend.log_odds(merit, self._rivals))
+
+    def _bests(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The documents that have passages, and the best score of each."""
+        owners = np.flatnonzero(self.shelf.counts)
+        return owners, np.maximum.reduceat(scores, self.shelf.starts[owners])
 
     def _of_its_text(self, candidate: Candidate, others: list[Candidate]) -> list[Candidate]:
         """That another document says the same is worth knowing."""

@@ -16,6 +16,8 @@ FOREIGN_LEADS = 1.1  # and this is added to all if such a passage leads: more FO
 MIDDLING = 0.75  # stands in for the cosine of a passage that has no vector yet
 REFERENCE = -3.0  # a cited work's title is not the document's own finding
 REPEAT = -1.0  # for a passage whose evidence a better one has given
+DECISIVE = 12.0  # outweighs any likeness: a passage is in the place that is named, or has what is to be absent
+UNMET = 3.0  # is lost by a passage that lacks a quoted phrase or a long number which others have
 WEAK = 0.1  # a best score below this means that nothing matches well
 GOOD = 0.5  # one above this is not worth waiting for more vectors
 

@@ -1,0 +1,111 @@
+"""The page, chapter or clause that a question names as the place to look."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from situate.records import Document
+from situate.search.places import cut, headings, plain_words
+from situate.search.shelf import Shelf
+from situate.store.snapshot import Snapshot
+from situate.text.terms import term_of
+
+_PAGE = r"pages?|pp?\.|slides?|seiten?|folien?|p[aá]ginas?|diapositiv[ae]s?"
+_DIVISION = (
+    r"§|clause|section|article|art\.|chapter|paragraph|klausel|ziffer|abschnitt|artikel|kapitel|paragraf"
+    r"|cl[aá]usula|secci[oó]n|art[ií]culo|cap[ií]tulo|apartado|chapitre|paragraphe"
+)
+_ANNEX = r"appendix|annexe?|schedule|exhibit|anhang|anlage|anexo"  # these are counted apart from the text's divisions
+_NAME = re.compile(
+    rf"(?<![\w.])(?:(?:{_PAGE}) ?(?P<first>\d{{1,5}})(?: ?(?:[-–]|to|bis|a|à) ?(?P<last>\d{{1,5}}))?"
+    rf"|(?P<word>{_DIVISION}|(?P<annex>{_ANNEX}))(?: |(?=\d))(?P<number>\d{{1,4}}(?:\.\d{{1,3}})*[a-z]?|\w+))(?!\w)",
+    re.IGNORECASE,
+)
+_NUMBERED_LINE = re.compile(
+    rf"^[ \t>#*_]*(?:(?P<word>{_DIVISION}) ?)?(?P<number>\d{{1,3}}(?:\.\d{{1,3}})*[a-z]?)"
+    r"(?(word)\b|(?:[.)]|(?<=\.\d)|(?<=\.\d\d))[*_]*[ \t]+(?-i:(?![a-z])))",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+Span = tuple[int, int]
+
+
+class Place(NamedTuple):
+    name: str  # as the question has it: "clause 4.2"
+    rows: dict[int, Span]  # the shelf's rows there, in order, each with the offsets at which the place starts and ends
+
+
+def names_a_place(question: str) -> bool:
+    return any(_names(question))
+
+
+def place_named(question: str, index: Snapshot, shelf: Shelf, owners: Sequence[int]) -> Place | None:
+    """What these documents have of the places named, short of any bookmark."""
+    names, rows = dict[str, bool](), dict[int, Span]()
+    for owner in owners:
+        stored, first_row = shelf.documents[owner], int(shelf.starts[owner])
+        document = index.document(stored.id)
+        document = cut(document, shelf.limits.get(stored.digest, len(document.text)))
+        for name in _names(question):
+            if _is_cited(name, document, stored.entry.language):
+                continue
+            for start, end in _pages(name, document) if name["first"] else _divisions(name, document):
+                first, last = (index.passages_before(stored.id, at) for at in (start + 1, end))
+                for number, passage in enumerate(index.passages(stored.id, first - 1, last - 1), max(first - 1, 0)):
+                    if passage.end > start:
+                        before = rows.get(first_row + number, (start, end))
+                        rows[first_row + number] = min(before[0], start), max(before[1], end)
+                        names[name[0]] = True
+    return Place(", ".join(names), dict(sorted(rows.items()))) if rows else None
+
+
+def _names(question: str) -> Iterator[re.Match[str]]:
+    for name in _NAME.finditer(question):
+        number = name["first"] or plain_words(name["number"]).strip()
+        if (number[:1].isdigit() and name["number"] != "i") or (
+            name["annex"] and re.fullmatch("[A-Z]", name["number"])
+        ):
+            yield name
+
+
+def _is_cited(name: re.Match[str], document: Document, language: str) -> bool:
+    """Whether the text goes on from the name as the question does: a "section 21 notice" is no place in a lease."""
+    words = re.findall(r"\w+", name.string[name.end() :])
+    telling = next((count for count, word in enumerate(words, 1) if term_of(word, language)), 0)
+    cited = r"\W+".join(re.findall(r"[\w§]+", name[0]) + words[:telling])
+    return bool(telling and re.search(rf"[\w,] {cited}\b", document.text, re.IGNORECASE))
+
+
+def _pages(name: re.Match[str], document: Document) -> list[Span]:
+    """By the numbers that they bear, or else by their order in the file."""
+    numbers = range(int(name["first"]), int(name["last"] or name["first"]) + 1)
+    printed = [page for page in document.pages if (page.label or "").isdecimal() and int(page.label or 0) in numbers]
+    pages = printed or [page for page in document.pages if page.page in numbers]
+    return [(page.start, page.end) for page in pages if page.end > page.start]
+
+
+def _divisions(name: re.Match[str], document: Document) -> list[Span]:
+    """The headings with this word and number; or else with the number under any word, or none; or else such a line."""
+    number = plain_words(name["number"])
+    titles = [(plain_words(heading.path[-1]), (heading.start, heading.end)) for heading in headings(document)]
+    for word in [name["word"].strip("§.")] if name["annex"] else [name["word"].strip("§."), f"(?:{_DIVISION})?"]:
+        label = re.compile(rf" ?{word}{number}(?!\d{{1,2}} )", re.IGNORECASE)
+        if found := [span for title, span in titles if label.match(title)]:
+            return found
+    return [] if name["annex"] else _clauses(number.split(), document)
+
+
+def _clauses(number: list[str], document: Document) -> list[Span]:
+    """From the line that starts with the number to the next heading, or the next number that is not under it.
+
+    A bare number that starts several lines belongs to lists.
+    """
+    lines = [(line, line["number"].lower().split(".")) for line in _NUMBERED_LINE.finditer(document.text)]
+    starts = [line.start() for line, own in lines if own == number and line["word"]]
+    starts = starts or [line.start() for line, own in lines if own == number]
+    starts = starts or [line.start() for line, own in lines if own == [*number, "1"]]
+    if len(starts) > 1 and len(number) == 1:
+        return []
+    ends = [line.start() for line, own in lines if own[: len(number)] != number]
+    ends += [section.start for section in document.sections]
+    return [(start, min((end for end in ends if end > start), default=len(document.text))) for start in starts]
