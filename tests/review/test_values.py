@@ -6,21 +6,6 @@ from situate.review import values
 @pytest.mark.parametrize(
     ("text", "language", "found"),
     [
-        ("Of 412 screened, 248 were randomised.", "en", [("412", None), ("248", None)]),
-        ("a twelve-week course of 2.5 mg/kg", "en", [("12", "week"), ("2.5", "mg/kg")]),
-        ("a fee of $1.2 million, or 15 % of it", "en", [("1200000", "$"), ("15", "%")]),
-        ("within thirty (30) business days", "en", [("30", "business days")]),
-        ("Die Miete beträgt 1.200 € für 1,5 Jahre.", "de", [("1200", "€"), ("1.5", "Jahre")]),
-        ("a drug for IL-6 at the NOKIA 5 site", "en", [("5", None)]),
-    ],
-)
-def test_numbers_have_their_units(text, language, found):
-    assert [(own.value["number"], own.value.get("unit")) for own in values.numbers(text, language)] == found
-
-
-@pytest.mark.parametrize(
-    ("text", "language", "found"),
-    [
         ("From March 2021 to 14 June 2022, 300 came.", "en", ["2021-03", "2022-06-14"]),
         ("Signed on January 5, 2020.", "en", ["2020-01-05"]),
         ("this 3rd day of May, 2019 (the Date)", "en", ["2019-05-03"]),

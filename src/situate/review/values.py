@@ -7,18 +7,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from situate.answer.numerals import figures
 from situate.figures.language.cells import NO_YEAR, read_dates
 from situate.figures.language.dates import MONTHS, label
-from situate.figures.language.numbers import read_figure
 from situate.records import Answer
+from situate.text import quantities
 from situate.text.sentences import ITEM
 
 LONGEST_DATE = 5  # words
 CLEAR = 0.5  # log-odds by which one value of a quote must lead the others: a wrong figure is worse than none
 _WORD = re.compile(r"[^\s,;()\[\]|]+(?<![.:])")
-_UNIT = re.compile(r"\)?[\s-]?([^\s\d,;.:()|/-]+[23]?)((?:/[^\s,;.:()|]+)*)")
-_BOUND = re.compile(r"[<>≤≥≈~]=?\s?$")
 
 
 class Found(NamedTuple):
@@ -75,13 +72,10 @@ def value_of(text: str, type: str, language: str) -> Mapping[str, Any] | None:
     if type == "yesno":
         lead = text.partition(".")[0].capitalize()
         return {"yes": lead == "Yes"} if lead in ("Yes", "No") else None
-    found = list(_FINDERS[type](text, language)) if type in _FINDERS else []
-    if len(found) != 1 or found[0].start or not found[0].value:
-        return None
-    rest = text[found[0].end :].strip()
-    if type == "number" and rest.isalpha():
-        return {**found[0].value, "unit": f"{found[0].value.get('unit', '')} {rest}".strip()}
-    return None if rest else found[0].value
+    if type == "number":
+        return _number(quantities.parse(text, language))
+    found = list(dates(text, language)) if type == "date" else []
+    return found[0].value if found and (found[0].start, found[0].end) == (0, len(text)) else None
 
 
 def shown(answer: Answer, type: str) -> str:
@@ -95,42 +89,26 @@ def shown(answer: Answer, type: str) -> str:
 
 
 def numbers(text: str, language: str) -> Iterator[Found]:
-    words = _words()
-    found = figures(text)
-    for figure, following in zip(found, [*found[1:], None], strict=False):
-        if following and following.value == figure.value and text[figure.end : following.start].strip() == "(":
-            continue  # "thirty (30) days"
-        start, end, value, unit = figure.start, figure.end, figure.value, ""
-        if value != figure.bare:  # 1.2 million has no decimal place
-            value = value.normalize()
-        if language in words["comma"] and (own := read_figure(text[start:end], comma=True)):
-            value = own.value
-        before = text[:start].rstrip(" \xa0")
-        if signs := [sign for sign in words["currencies"] if before[-len(sign) :].casefold() == sign]:
-            start = len(before) - len(max(signs, key=len))
-            unit = before[start:]
-        elif after := _UNIT.match(text, end):
-            kind = after[1] if after[1].casefold() in words["kinds"] else ""
-            after = _UNIT.match(text, after.end()) if kind else after
-            if after and after[1].casefold() in words["units"]:
-                end, unit = after.end(), f"{kind} {after[1]}{after[2]}".strip()
-        written = text[start : figure.end] if start < figure.start else f"{text[start : figure.end]} {unit}"
-        written = written.replace(" %", "%").strip()
-        if bound := _BOUND.search(text, max(start - 3, 0), start):
-            yield Found(bound.start(), end, bound[0] + written, None)
-        else:
-            yield Found(start, end, written, {"number": f"{value:f}"} | ({"unit": unit} if unit else {}))
+    for found in quantities.find(text, language):
+        yield Found(found.start, found.end, " ".join(text[found.start : found.end].split()), _number(found))
+
+
+def _number(quantity: quantities.Quantity | None) -> dict[str, str] | None:
+    if not quantity or quantity.bound or quantity.other is not None:
+        return None
+    return {"number": f"{quantity.value:f}"} | ({"unit": quantity.unit} if quantity.unit else {})
 
 
 def dates(text: str, language: str) -> Iterator[Found]:
     """From left to right, the longest run of words that is a date with its year."""
     words, first = list(_WORD.finditer(text)), 0
+    measured = {found.numeral[0] for found in quantities.find(text, language) if found.unit}
     while first < len(words):
         for last in range(min(first + LONGEST_DATE, len(words)) - 1, first - 1, -1):
             start, end = words[first].start(), words[last].end()
             run = [_in_english(language).get(word[0].casefold(), word[0]) for word in words[first : last + 1]]
             (date,), either_way = read_dates([" ".join(run)], language != "en" or None)
-            if not date or date.day.year == NO_YEAR or (date.grain == "year" and _is_measured(text, end)):
+            if not date or date.day.year == NO_YEAR or (date.grain == "year" and start in measured):
                 continue
             if all(_tells(run, edge, date, language) for edge in (0, -1)):
                 said = text[start:end] if either_way else label(date.day, date.grain)
@@ -138,10 +116,6 @@ def dates(text: str, language: str) -> Iterator[Found]:
                 first = last
                 break
         first += 1
-
-
-def _is_measured(text: str, end: int) -> bool:
-    return bool((after := _UNIT.match(text, end)) and after[1].casefold() in _words()["units"])
 
 
 def _tells(run: list[str], edge: int, date: object, language: str) -> bool:
@@ -160,21 +134,11 @@ def _unsure(answer: Answer, wanted: str) -> Answer:
     return replace(answer, status="unclear", answer=None, claims=(), reason=reason)
 
 
-def _table(name: str) -> dict[str, list[str]]:
-    text = re.sub(r"\n +", " ", Path(__file__).with_name(name).read_text("utf-8"))
-    lines = (line.partition(":") for line in text.splitlines() if not line.startswith("#"))
-    return {label: rest.casefold().split() for label, _, rest in lines}
-
-
 @cache
 def _in_english(language: str) -> dict[str, str]:
-    return dict(zip(_table("months.txt").get(language, ()), MONTHS, strict=False)) | {"1er": "1", "1º": "1"}
-
-
-@cache
-def _words() -> dict[str, set[str]]:
-    words = {label: set(own) for label, own in _table("units.txt").items()}
-    return words | {"units": set().union(*(own for name, own in words.items() if name not in ("kinds", "comma")))}
+    lines = Path(__file__).with_name("months.txt").read_text("utf-8").splitlines()
+    months = [word for line in lines if line.startswith(f"{language}:") for word in line.split()[1:]]
+    return dict(zip(months, MONTHS, strict=False)) | {"1er": "1", "1º": "1"}
 
 
 _FINDERS = {"number": numbers, "date": dates}
