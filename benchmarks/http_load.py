@@ -8,6 +8,7 @@ With no PATH it uses a tiny library that it writes itself, where the share of HT
 import argparse
 import http.client
 import json
+import secrets
 import statistics
 import subprocess
 import sys
@@ -34,13 +35,15 @@ def question(number: int) -> str:
 @contextmanager
 def served(index: Path) -> Iterator[tuple[Callable[..., object], psutil.Process]]:
     command = [sys.executable, "-m", "situate", "serve", "--port", "0", "--json", "--index", str(index)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+    token = secrets.token_hex()
+    with subprocess.Popen([*command, "--token", token], stdout=subprocess.PIPE) as server:
         try:
             connection = http.client.HTTPConnection(urlsplit(json.loads(server.stdout.readline())["url"]).netloc)
+            headers = {"content-type": "application/json", "authorization": f"Bearer {token}"}
 
             def search(question: str, fast: bool) -> object:
                 body = json.dumps({"question": question, "fast": fast}).encode()
-                connection.request("POST", "/api/search", body, {"content-type": "application/json"})
+                connection.request("POST", "/api/search", body, headers)
                 return json.load(connection.getresponse())["hits"]
 
             yield search, psutil.Process(server.pid)

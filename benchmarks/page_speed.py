@@ -88,7 +88,7 @@ def main() -> None:
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
                 page = browser.new_page(viewport={"width": 1400, "height": 840})
                 page.set_default_timeout(120_000)
-                measure(page, json.loads(server.stdout.readline())["url"])
+                measure(page, json.loads(server.stdout.readline())["page"])
                 browser.close()
             finally:
                 server.terminate()

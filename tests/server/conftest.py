@@ -1,3 +1,4 @@
+import os
 import threading
 from contextlib import contextmanager
 
@@ -60,7 +61,7 @@ def serving(library):
 @pytest.fixture(scope="module")
 def browser():
     if not CHROMIUM:
-        pytest.skip("Chromium is not on PATH")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM)
 

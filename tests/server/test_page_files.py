@@ -55,6 +55,58 @@ def test_a_ledger_keeps_its_folders_and_an_edited_file_replaces_the_old(page, ur
     assert [path.name for path in library.file.with_name("index-uploads").iterdir()] == ["books"]
 
 
+def test_a_renamed_file_of_a_ledger_never_counts_twice_and_cancel_adds_what_is_new(page, url, tmp_path):
+    (books := tmp_path / "books").joinpath("2024").mkdir(parents=True)
+    (books / "main.bean").write_text(MAIN)
+    (books / "2024/q1.bean").write_text(quarter(2024, "32.00"))
+    page.goto(url)
+    page.set_input_files("#folder", books)
+    expect(page.locator("#shelf li")).to_contain_text(["includes 1 file"])
+
+    (books / "2024/q1.bean").rename(books / "2024/spring.bean").write_text(quarter(2024, "35.00"))
+    (books / "hedge.txt").write_text("Hedges are cut in February.")
+    page.set_input_files("#folder", books)
+    expect(page.locator("#replaced")).to_contain_text("lacks: books/2024/q1.bean")
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("#shelf")).to_contain_text("hedge.txt")
+    ask(page, FOOD)
+    expect(page.locator(".said")).to_have_text("32.00 EUR")
+
+    page.set_input_files("#folder", books)
+    page.get_by_role("button", name="Replace").click()
+    expect(page.locator(".said")).to_have_text("35.00 EUR")
+
+
+def test_messages_name_no_folder_flag_or_command(page, url, library):
+    told = {
+        f"cannot create the index {library.file} (full): give --index another file": (
+            "Cannot create the index index.sqlite (full)"
+        ),
+        "the file /home/me/2024/q1.bean is gone: `situate index` forgets it, or restore it": (
+            "The file q1.bean is gone: restore it"
+        ),
+        "only English is weighed: read the quotes, or use --llm": "Only English is weighed: read the quotes",
+        "choose 1/2, or and/or: Fuel; Food": "Choose 1/2, or and/or: Fuel; Food",
+    }
+    page.goto(url)
+    expect(page.locator("#results .empty")).to_be_visible()
+    tell = "async (messages) => messages.map((await import('/page/names.js')).told)"
+    assert page.evaluate(tell, list(told)) == list(told.values())
+
+
+def test_the_opened_address_unlocks_every_tab(page, serving, library):
+    library.add("lamp", samples.LAMP)
+    with serving(token="secret", ticket="once") as url:
+        page.goto(url)
+        expect(page.locator("#unlock")).to_be_visible()
+        page.goto(f"{url}/#token=once")
+        expect(page.locator("#shelf li")).to_have_count(1)
+        assert "once" not in page.url
+        other = page.context.new_page()
+        other.goto(f"{url}/#doc=lamp")
+        expect(other.locator("#reader")).to_contain_text("colza")
+
+
 def test_a_typo_keeps_the_editor_and_charts_show_balances_and_groups(page, url, library, tmp_path):
     text, cents = samples.ledger(3)
     (tmp_path / "home.bean").write_text(text.replace("2024-03-05", "2024-04-05"))

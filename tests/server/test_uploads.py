@@ -48,6 +48,22 @@ def test_folders_are_kept_inside_the_uploads_and_a_file_is_replaced_only_if_aske
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize(
+    ("name", "good", "bad"),
+    [("a.pdf", samples.report(), samples.report()[:400]), ("a.txt", b"Boats come on Fridays.", b"")],
+    ids=["cut short", "empty"],
+)
+def test_a_damaged_file_never_replaces_a_good_copy(client, library, upload, name, good, bad):
+    doc = upload(name, bad)
+    assert not send(client, {name: good}, replace=True).json()["skipped"]
+    text = library.show(doc).text
+    reply = send(client, {name: bad, "b.txt": "New."}, replace=True).json()
+    assert reply["added"] == 1 and [skip["doc"] for skip in reply["skipped"]] == [name]
+    assert "the earlier copy is kept" in reply["skipped"][0]["reason"]
+    assert Path(doc).read_bytes() == good and library.show(doc).text == text
+    assert sorted(path.name for path in Path(doc).parent.iterdir()) == [name, "b.txt"]
+
+
 def test_what_waits_when_the_server_stops_is_indexed_by_the_next(library):
     stopping = create_app(library)
     stopping.state.work.stop()

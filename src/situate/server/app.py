@@ -26,12 +26,14 @@ def create_app(
     library: Library,
     *,
     token: str | None = None,
+    ticket: str | None = None,
     hosts: Collection[str] = (),
     capacity: int = CAPACITY,
     review_files: Collection[Path] = (),
 ) -> FastAPI:
     """`hosts` are the names that it answers to, besides loopback. With a `token`, every API call must bear it.
 
+    The `ticket` stands for the token in one call, whose reply gives the token.
     `review_files` are served besides the reviews in the library's own folder.
     """
     app = FastAPI(
@@ -54,7 +56,8 @@ def create_app(
     _add_page(app)
     for kind in (SituateError, HTTPException, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _refuse)
-    app.add_middleware(Guard, limits=Limits.from_environment(), token=token, hosts=hosts, capacity=capacity)
+    limits = Limits.from_environment()
+    app.add_middleware(Guard, limits=limits, token=token, ticket=ticket, hosts=hosts, capacity=capacity)
     return app
 
 

@@ -12,6 +12,7 @@ from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 
 from situate import formats
+from situate.errors import UnreadableError
 from situate.library import Library
 from situate.records import Changes, Skip
 from situate.search.scoring import WEAK
@@ -99,11 +100,14 @@ def _save(files: list[UploadFile], folder: Path, how: schema.Upload) -> tuple[li
     saved, refused = [], []
     for file in files:
         name = (uploads.nested_name if how.folders else uploads.plain_name)(file.filename or "")
-        if formats.kind(name):
-            saved.append(str(uploads.save(file.file, name, folder, how.replace)))
-        else:
+        if not formats.kind(name):
             reason = formats.conversion(name) or "this type of file is not read: save it as PDF, DOCX, HTML or text"
             refused.append(Skip(str(name), reason))
+            continue
+        try:
+            saved.append(str(uploads.save(file.file, name, folder, how.replace)))
+        except UnreadableError as error:
+            refused.append(Skip(str(name), str(error)))
     return saved, refused
 
 

@@ -31,26 +31,25 @@ _HEADERS = [
 ]
 
 
-def is_loopback(host: str) -> bool:
-    return host == "localhost" or (_is_address(host) and ip_address(host).is_loopback)
-
-
 class Guard:
-    def __init__(self, app: ASGIApp, limits: Limits, token: str | None, hosts: Collection[str], capacity: int) -> None:
-        self._app, self._limits, self._token, self._free = app, limits, token, capacity
+    def __init__(
+        self, app: ASGIApp, limits: Limits, token: str | None, ticket: str | None, hosts: Collection[str], capacity: int
+    ) -> None:
+        self._app, self._limits, self._token, self._ticket, self._free = app, limits, token, ticket, capacity
         self._hosts = {host.lower() for host in hosts}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
+        added = [*_HEADERS]
 
         async def secured(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *_HEADERS]
+                message["headers"] = [*message["headers"], *added]
             await send(message)
 
         headers, api = Headers(scope=scope), scope["path"].startswith(("/api/", "/v1/"))
-        if refused := self._stranger(headers, api) or (self._unadmitted(headers) if api else None):
+        if refused := self._stranger(headers, api) or (self._unadmitted(headers, added) if api else None):
             return await refused(scope, receive, secured)
         admitted = not api
 
@@ -72,7 +71,7 @@ class Guard:
         """Another site can reach a local port through the user's browser, or by pointing its own name at it."""
         host = headers.get("host", "").lower()
         name = found[1] or found[2] if (found := _HOST.fullmatch(host)) else ""
-        if not (is_loopback(name) or name in self._hosts or (self._token and _is_address(name))):
+        if not (_is_loopback(name) or name in self._hosts or (self._token and _is_address(name))):
             return refusal(403, "this Host is not served: use localhost, or start the server with --allow-host NAME")
         origin = headers.get("origin", f"http://{host}").lower()
         elsewhere = api and headers.get("sec-fetch-site", "none") not in ("same-origin", "none")
@@ -80,14 +79,23 @@ class Guard:
             return refusal(403, "another site's page may not use this library: open the server's own page")
         return None
 
-    def _unadmitted(self, headers: Headers) -> Response | None:
-        scheme, _, given = headers.get("authorization", "").partition(" ")
-        if self._token and not (
-            scheme.lower() == "bearer" and secrets.compare_digest(given.strip().encode(), self._token.encode())
-        ):
+    def _unadmitted(self, headers: Headers, added: list[tuple[bytes, bytes]]) -> Response | None:
+        if self._token and self._ticket and _bears(headers, self._ticket):
+            self._ticket = None
+            added.append((b"situate-token", self._token.encode()))
+        elif self._token and not _bears(headers, self._token):
             message = "the token is missing or wrong: send it as `Authorization: Bearer TOKEN`"
             return refusal(401, message, {"www-authenticate": "Bearer"})
         return refusal(*_BUSY) if self._free <= 0 else None
+
+
+def _bears(headers: Headers, secret: str) -> bool:
+    scheme, _, given = headers.get("authorization", "").partition(" ")
+    return scheme.lower() == "bearer" and secrets.compare_digest(given.strip().encode(), secret.encode())
+
+
+def _is_loopback(host: str) -> bool:
+    return host == "localhost" or (_is_address(host) and ip_address(host).is_loopback)
 
 
 def _is_address(host: str) -> bool:

@@ -5,11 +5,14 @@ import itertools
 import re
 import secrets
 import shutil
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from situate.errors import SituateError
+from situate.errors import SituateError, UnreadableError
+from situate.indexing import parsers
+from situate.limits import Limits
+from situate.store.paths import spelled
 
 _FORBIDDEN = re.compile('[\x00-\x1f\x7f<>:"|?*\ud800-\udfff\u202a-\u202e\u2066-\u2069]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)  # Windows opens these as devices
@@ -36,17 +39,23 @@ def nested_name(given: str) -> Path:
 
 
 def save(content: BinaryIO, name: Path, into: Path, replace: bool = False) -> Path:
-    """Over another file only with `replace`: without, the second `a.pdf` is `a (2).pdf`."""
-    draft = into / f".{secrets.token_hex(8)}"  # so that a failed upload spoils no earlier one
+    """Over another file only with `replace`: without, the second `a.pdf` is `a (2).pdf`.
+
+    Raises UnreadableError if a damaged file would take the place of a better copy.
+    """
+    draft = (into / name).with_name(f".{secrets.token_hex(8)}{name.suffix}")  # a failed upload spoils no earlier one
     try:
         into.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not (into / name).parent.resolve().is_relative_to(into.resolve()):
             raise SituateError(f"{name.parent} is a link out of the folder of uploads: send {name.name} without it")
+        draft.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("wb") as file:
             shutil.copyfileobj(content, file)
-        (into / name).parent.mkdir(parents=True, exist_ok=True)
         path = into / name if replace else _claim(name, into)
-        if path.is_symlink() or not (path.is_file() and filecmp.cmp(draft, path, shallow=False)):
+        if not replace or path.is_symlink() or not path.is_file():
+            draft.replace(path)
+        elif not filecmp.cmp(draft, path, shallow=False):
+            _refuse_worse(draft, path)
             draft.replace(path)
     except OSError as error:
         raise SituateError(f"cannot save {name} in {into} ({error.strerror}): check its access and space") from None
@@ -63,6 +72,25 @@ def delete(path: Path, uploads: Path) -> None:
         with suppress(OSError):
             for parent in path.relative_to(uploads).parents[:-1]:
                 (uploads / parent).rmdir()
+
+
+def _refuse_worse(new: Path, old: Path) -> None:
+    characters, fault = _reading(new)
+    if fault and characters < _reading(old)[0]:
+        raise UnreadableError(f"the earlier copy is kept, as this one cannot be read as well: {fault}")
+
+
+def _reading(file: Path) -> tuple[int, str | None]:
+    """How many characters a file gives, and the first reason why it gives no more."""
+    characters, fault = 0, None
+    with closing(parsers.parse([spelled(str(file))], Limits.from_environment(), 1, lambda: None)) as parsed:
+        try:
+            for document in (document for _, documents in parsed for document in documents):
+                characters += len(document.text.strip())
+                fault = fault or next((gap.reason for gap in document.gaps), None)
+        except UnreadableError as error:
+            return 0, str(error)
+    return characters, fault or (None if characters else "it is empty: save or fetch it again")
 
 
 def _claim(name: Path, into: Path) -> Path:

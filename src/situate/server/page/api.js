@@ -1,15 +1,21 @@
 import { $ } from "./dom.js";
 
-const given = new URLSearchParams(location.hash.slice(1));
-if (given.has("token")) {
-  sessionStorage.token = given.get("token");
+/** The token is kept for every tab of this address, so that a copied link opens. */
+function takeToken() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  if (!given.has("token")) return false;
+  localStorage.token = given.get("token");
   given.delete("token");
   history.replaceState(null, "", `#${given}`); // so that no copied link holds it
+  return true;
 }
+
+takeToken();
+addEventListener("hashchange", () => takeToken() && location.reload());
 
 /** Calls the API, and throws an Error with the server's own sentence if it refuses. */
 export async function call(method, route, { query, body, signal } = {}) {
-  const headers = sessionStorage.token ? { Authorization: `Bearer ${sessionStorage.token}` } : {};
+  const headers = localStorage.token ? { Authorization: `Bearer ${localStorage.token}` } : {};
   if (body && !(body instanceof FormData)) {
     headers["Content-Type"] = "application/json";
     body = JSON.stringify(body);
@@ -18,6 +24,7 @@ export async function call(method, route, { query, body, signal } = {}) {
   const response = await fetch(url, { method, headers, body, signal }).catch((error) => {
     throw signal?.aborted ? error : new Error("the server does not answer: check that situate serve is running");
   });
+  if (response.headers.has("situate-token")) localStorage.token = response.headers.get("situate-token"); // for a ticket of one use
   if (response.ok) return response;
   if (response.status === 401 && !$("unlock").open) $("unlock").showModal();
   const refusal = await response.json().catch(() => null);
@@ -42,6 +49,6 @@ export async function watched(request, show) {
 
 $("unlock").addEventListener("submit", (event) => {
   event.preventDefault();
-  sessionStorage.token = $("token").value;
+  localStorage.token = $("token").value;
   location.reload();
 });

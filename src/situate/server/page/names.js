@@ -37,12 +37,23 @@ export function titleOf(doc) {
   return titles.get(title) > 1 ? `${name}: ${title}` : title;
 }
 
-/** A message of the server's, with names for paths. */
+const FOR_A_TERMINAL = /\s--[a-z]|`situate |\b(?:a|the|whole|file's) path\b/;
+const FOLDERS = /(?<=^|\s)(?:[A-Za-z]:\\|\/)(?:[^\s/\\]+[/\\])+/g;
+
+/** A message of the server's, with names for paths, and without the cures that only a terminal offers. */
 export function told(message) {
-  let text = sentence(message ?? "");
+  const [cause, ...rest] = sentence(message ?? "").split(/(?=[:;] |, (?:or|and|so) )/);
+  let [text, opened] = [cause, false];
+  for (const clause of rest) {
+    const dropped = FOR_A_TERMINAL.test(clause);
+    if (!dropped) text += opened ? clause.replace(/^(?:;|, \w+)/, ":") : clause;
+    opened = dropped && (opened || clause.startsWith(":"));
+  }
   if (!/[/\\]/.test(text)) return text;
   for (const { doc, path, name } of entries.values()) {
     if (path && text.includes(path)) text = text.replaceAll(path, () => (doc === path ? name : fileName(path)));
   }
-  return uploads ? text.replaceAll(`${uploads}/`, "").replaceAll(`${uploads}\\`, "") : text;
+  const home = uploads.slice(0, -fileName(uploads).length); // of the index and the reviews
+  for (const folder of [uploads + home.at(-1), home]) if (folder.length > 3) text = text.replaceAll(folder, "");
+  return text.replace(FOLDERS, "");
 }

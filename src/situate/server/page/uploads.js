@@ -31,10 +31,12 @@ function sent(files) {
 async function send(files) {
   await load(); // the names that are taken
   const plan = await placed(files.map(([name]) => name));
-  for (const batch of plan ? batches(files) : []) {
+  const chosen = files.filter(([name]) => plan.rename(name));
+  for (const batch of batches(chosen)) {
     const body = new FormData();
     for (const [name, file] of batch) {
       faults.delete(name);
+      faults.delete(plan.rename(name));
       body.append("files", file, plan.rename(name));
     }
     try {
@@ -47,6 +49,9 @@ async function send(files) {
     await changed().catch(() => {});
     sent(batch);
   }
+  if (!plan.dropped?.length || chosen.some(([name]) => LEDGER.test(name) && (faults.has(name) || faults.has(plan.rename(name))))) return;
+  for (const doc of plan.dropped) await call("DELETE", "documents", { query: { doc } });
+  await changed();
 }
 
 function batches(files) {
@@ -63,32 +68,44 @@ function batches(files) {
   return found;
 }
 
-/** Where files go whose names were uploaded before, in any folder. The user chooses; null if she cancels. */
+/**
+ * Where files go whose names were uploaded before, in any folder: the user chooses. One that is renamed to null is not sent.
+ * A ledger's folder is replaced whole: a file that was renamed would count twice, so the old one is `dropped`.
+ */
 async function placed(names) {
-  const held = new Set([...[...entries.values()].map((entry) => entry.path), ...library.waiting].map(uploadName).filter(Boolean));
+  const held = new Map([...[...entries.values()].map((entry) => entry.path), ...library.waiting].map((path) => [uploadName(path), path]).filter(([name]) => name));
   const wanted = new Set(names);
+  const ledgerFolder = (name) => LEDGER.test(name) && name.match(/^[^/]+\//)?.[0];
+  const ledgerFolders = new Set(names.map(ledgerFolder).filter(Boolean));
   const clashes = new Map(); // a folder, and the names that it holds already
-  for (const old of held) {
+  for (const old of held.keys()) {
     for (const { index } of old.matchAll(/(?<=^|\/)/g)) {
-      if (wanted.has(old.slice(index))) clashes.set(old.slice(0, index), [...(clashes.get(old.slice(0, index)) ?? []), old]);
+      const [folder, name] = [old.slice(0, index), old.slice(index)];
+      if (wanted.has(name) || ledgerFolders.has(ledgerFolder(name))) clashes.set(folder, [...(clashes.get(folder) ?? []), old]);
     }
   }
   if (!clashes.size) return { rename: (name) => name, replace: false };
 
   const folders = [...clashes].sort(([a, these], [b, those]) => those.length - these.length || a.length - b.length);
   const listed = (olds) => olds.slice(0, LISTED).join(", ") + (olds.length > LISTED ? ` and ${olds.length - LISTED} more` : "");
+  const lacking = (folder) => clashes.get(folder).filter((old) => !wanted.has(old.slice(folder.length)));
   const sure = folders.length === 1 || folders[0][0] === "";
   fill($("replaced"), folders.map(([folder, olds], at) =>
-    h("label.choice", {}, h("input", { type: "radio", name: "folder", value: `/${folder}`, checked: sure && !at, required: true, hidden: folders.length === 1 }), listed(olds))));
+    h("label.choice", {}, h("input", { type: "radio", name: "folder", value: `/${folder}`, checked: sure && !at, required: true, hidden: folders.length === 1 }), listed(olds),
+      lacking(folder).length > 0 && `. Replace also removes what the new folder lacks: ${listed(lacking(folder))}.`)));
   const choice = await answered($("replace"));
   if (choice === "replace") {
     const folder = $("replace").querySelector(":checked").value.slice(1);
-    return { rename: (name) => (held.has(folder + name) || LEDGER.test(name) ? folder + name : name), replace: true };
+    return { rename: (name) => (held.has(folder + name) || LEDGER.test(name) ? folder + name : name), replace: true, dropped: lacking(folder).map((old) => held.get(old)) };
   }
-  if (choice !== "both") return null;
-  if (!names.some((name) => held.has(name) && LEDGER.test(name))) return { rename: (name) => name, replace: false };
+  const ofLedger = (olds) => olds.some((old) => LEDGER.test(old));
+  if (choice !== "both") {
+    const known = (name) => folders.some(([folder, olds]) => held.has(folder + name) || (LEDGER.test(name) && ofLedger(olds)));
+    return { rename: (name) => (known(name) ? null : name), replace: false };
+  }
+  if (!ofLedger(clashes.get("") ?? [])) return { rename: (name) => name, replace: false };
   let number = 2; // beside the first, "q1 (2).bean" would be summed with it by `include "*.bean"`
-  while ([...held].some((old) => old.startsWith(`copy ${number}/`))) number++;
+  while ([...held.keys()].some((old) => old.startsWith(`copy ${number}/`))) number++;
   return { rename: (name) => `copy ${number}/${name}`, replace: false };
 }
 
