@@ -31,6 +31,7 @@ NOISY = """
 import os, sys, time
 from situate import Library, progress
 from situate.cli.main import main
+from situate.display.notebook import Hits
 
 def search(self, question, *args, real=Library.search, **options):
     os.write(1, b"native noise\\n")
@@ -39,7 +40,7 @@ def search(self, question, *args, real=Library.search, **options):
         advance(1)
         while question.startswith("wait for ") and not os.path.exists(question[9:]):
             time.sleep(0.05)
-    return [] if question.startswith("wait for ") else real(self, question, *args, **options)
+    return Hits() if question.startswith("wait for ") else real(self, question, *args, **options)
 
 Library.search = search
 sys.exit(main(["mcp", "--index", sys.argv[1]]))

@@ -39,7 +39,8 @@ class SituateRetriever(BaseRetriever):
         options = {name: given.get(name, getattr(self, name)) for name in _OPTIONS}
         if unknown := given.keys() - {*_OPTIONS, "verbose"}:  # LangChain passes its own `verbose` on
             raise TypeError(f"there is no option {min(unknown)!r}: give any of {', '.join(_OPTIONS)}")
-        return [_document(hit) for hit in self.library.search(query, **options)]
+        hits = self.library.search(query, **options)
+        return [_document(hit, hits.warnings) for hit in hits]
 
     async def _aget_relevant_documents(
         self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, **given: Any
@@ -62,8 +63,8 @@ class SituateEmbeddings(embeddings.Embeddings):
         return self._embeddings.encode_query(text).tolist()
 
 
-def _document(hit: Hit) -> Document:
+def _document(hit: Hit, warnings: tuple[str, ...]) -> Document:
     """The user's metadata lies beside the hit's fields, as LangChain expects, and whole under "metadata"."""
-    fields = hit.to_dict()
+    fields: dict[str, Any] = hit.to_dict() | ({"warnings": list(warnings)} if warnings else {})
     text = fields.pop("text")
     return Document(text, id=f"{hit.doc}#{hit.start}-{hit.end}", metadata={"source": hit.doc, **hit.metadata, **fields})

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -28,15 +28,17 @@ from situate.records import Answer, Changes, Document, Entry, Hit
 from situate.search import filters, places
 from situate.search.documents import Made, rank_documents
 from situate.search.filters import Where
+from situate.search.omissions import Unreadable
 from situate.search.ranking import Ranking
 from situate.search.scope import Scope, find
-from situate.search.scoring import GOOD
+from situate.search.scoring import GOOD, WEAK
 from situate.search.searcher import Searcher
 from situate.search.shelf import reading_limits
 from situate.search.shelves import Shelves
 from situate.store.database import Store, own_files
 from situate.store.paths import real_path
 from situate.store.schema import VERSION
+from situate.warnings import gathered, log_too, warn
 
 if TYPE_CHECKING:
     from situate.answer.answering import Answerer
@@ -73,6 +75,7 @@ class Library:
         self._shelves = Shelves(self.file, device)
         self._indexer = Indexer(self._store, self._limits, self._shelves.encoder, places.offset)
         self._searcher = Searcher(self._store, self._shelves, self._indexer)
+        self._log_once = lru_cache(1024)(log_too)
         roles.check_device(device)
 
     def index(
@@ -136,18 +139,19 @@ class Library:
         documents: bool = False,
         explain: bool = False,
         wait: bool = True,
-    ) -> list[Hit]:
-        """The k best quotes, best first; with `each`, of every document in turn.
+    ) -> Hits:
+        """The k best quotes, best first, in a list that has `warnings`; with `each`, of every document in turn.
 
         `paths` are indexed if need be, and limit the search, as do `doc`, `where` and the bookmark `until`.
         `fast` skips the reranker. `documents` ranks whole documents, and gives the best quote of each.
         Without `wait`, a long new text is tried when only its most promising passages have their vectors.
         """
-        question, scope = self._question(question, k), self._scope(paths, doc, where, until)
+        question = self._question(question, k)
         reranker = None if fast else roles.reranker(self._reranker, self._device)
         made: Made = {}
 
-        def hits(ranking: Ranking, _: Sequence[Entry]) -> list[Hit]:
+        def hits(ranking: Ranking, entries: Sequence[Entry]) -> list[Hit]:
+            warn(*Unreadable.among(entries, scope.paths).warnings)
             if documents:
                 return rank_documents(ranking, k, made, explain)
             return [ranking.hit(candidate, explain) for candidate in ranking.candidates(k, reranker)]
@@ -156,8 +160,13 @@ class Library:
             return bool(found) and found[0].score >= GOOD
 
         found = Hits()
-        for one in [own for _, own in self._each(scope)] if each else [scope]:
-            found += self._searcher.run(question, one, hits, list, None if wait or documents else enough)
+        with gathered() as said:
+            scope = self._scope(paths, doc, where, until)
+            for one in [alone for _, alone in self._each(scope)] if each else [scope]:
+                found += (own := self._searcher.run(question, one, hits, list, None if wait or documents else enough))
+                if not own or own[0].score < WEAK:
+                    self._searcher.warn_of_kept_out(one)
+        found.warnings = self._logged(said)
         if made and self._store.writable and not self._store.is_busy():
             with self._store.writing() as index:
                 for key, vectors in made.items():
@@ -188,14 +197,16 @@ class Library:
         wait: bool = True,
     ) -> Answer | list[Answer]:
         """An answer with at most k citations, or the reason why there is none; with `each`, one for every document."""
-        question, scope = self._question(question, k), self._scope(paths, doc, where, until)
+        question = self._question(question, k)
+        with gathered() as said:
+            scope = self._scope(paths, doc, where, until)
         asking = Asking(k, passages, tuple(choices), threshold, today, program, scope.paths)
-        if each:
-            return [
-                replace(unlinked(self._answerer.answer(question, own, asking, wait)), doc=own.doc)
-                for _, own in self._each(scope)
-            ]
-        return unlinked(self._answerer.answer(question, scope, asking, wait))
+
+        def answer(own: Scope) -> Answer:
+            found = unlinked(self._answerer.answer(question, own, asking, wait))
+            return replace(found, warnings=self._logged([*found.warnings, *said]))
+
+        return [replace(answer(own), doc=own.doc) for _, own in self._each(scope)] if each else answer(scope)
 
     def each(
         self, *, paths: Paths = (), doc: str | None = None, where: Where = (), until: str | None = None
@@ -285,6 +296,11 @@ class Library:
         from situate.answer.answering import Answerer  # `search` starts faster without it
 
         return Answerer(self._searcher, self._reranker, self._reader, self._device, self._llm)
+
+    def _logged(self, warnings: Sequence[str]) -> tuple[str, ...]:
+        for warning in warnings:
+            self._log_once(warning)
+        return tuple(dict.fromkeys(warnings))
 
     def _question(self, question: str, k: int | None) -> str:
         if not isinstance(question, str) or not question.strip():

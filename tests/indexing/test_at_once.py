@@ -24,7 +24,7 @@ def by_terms(monkeypatch):
 
 def test_the_promising_passages_are_embedded_first_and_it_says_so(situate, book, library, encoder):
     result = situate("search", "harbour crane teak", book, "--fast", "--json")
-    assert FACT in result.json["hits"][0]["text"] and "have no vector yet" in result.err
+    assert FACT in result.json["hits"][0]["text"] and "have no vector yet" in result.json["warnings"][0]
     assert [FACT in text for text in encoder.embedded] == [True] and library.status()["unembedded"] == 399
     situate("index")
     assert len(encoder.embedded) == 400 and library.status()["unembedded"] == 0

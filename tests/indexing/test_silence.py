@@ -82,7 +82,7 @@ def test_files_of_a_kind_that_is_not_read_are_counted_and_named(situate, folder,
         write(name, "Otters.")
     own = "--index", folder / "index.sqlite"
     told = [situate("index", folder, "--exclude", "old", *own).err, situate("status", *own).out]
-    told += [situate("search", "otters", folder, "--fast", *own).err, situate("index", *own).err]
+    told += [situate("search", "otters", folder, "--fast", *own).out, situate("index", *own).err]
     for text in told:
         assert "300 .mp3 files (0.mp3, " in text and "1 .dwg file (plan.DWG)" in text and "Makefile" in text
         assert len(text) < 700 and ".lock" not in text

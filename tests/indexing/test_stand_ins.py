@@ -46,7 +46,7 @@ def test_it_is_searched_at_once_with_a_note(upgraded, situate, encoder, folder, 
         monkeypatch.setattr(shelf, "LARGE", 1)
     result = situate("search", "heron", *[folder] * (how != "plain"), "--fast", "--wait", "--json")
     assert "heron" in result.json["hits"][0]["text"]
-    assert NOTE in result.err and "no vector" not in result.err
+    assert NOTE in result.out and "no vector" not in result.out
     assert encoder.embedded == [] and encoders(upgraded) == {"default": 12}
     assert (upgraded.status()["unembedded"], upgraded.status()["outdated"]) == (0, 12)
     assert NOTE in situate("status").out
@@ -74,23 +74,23 @@ def test_renewing_survives_a_stop_and_ends_as_a_fresh_build(
         assert situate("index").code == 130
     assert encoders(upgraded) == {"default": 6, "new": 6}
     meanwhile = situate("search", "heron", folder, "--fast")
-    assert "heron" in meanwhile.out and NOTE in meanwhile.err and "no vector" not in meanwhile.err
+    assert "heron" in meanwhile.out and NOTE in meanwhile.out and "no vector" not in meanwhile.out
 
     assert situate("index").code == 0 and len(encoder.embedded) == 12
     situate("index", folder, "--index", tmp_path / "fresh")
     assert contents(upgraded.file) == contents(tmp_path / "fresh")
     renewed, fresh = (situate("search", "heron", "--fast", "--index", f) for f in (upgraded.file, tmp_path / "fresh"))
-    assert renewed == fresh and not renewed.err
+    assert renewed == fresh and NOTE not in renewed.out
 
 
 @pytest.mark.parametrize("named", [{"adapter": "own.safetensors"}, {"adapter": "none"}, {"model": "other/model"}])
 def test_what_the_user_names_is_never_mixed(upgraded, situate, named):
     with Store(upgraded.file).writing() as index:  # as a run that was killed before its first vector leaves it
         settings.Settings(**named).save(index)
-    assert "12 passages have no vector" in situate("search", "heron", "--fast").err
+    assert "12 passages have no vector" in situate("search", "heron", "--fast").out
     assert (upgraded.status()["unembedded"], upgraded.status()["outdated"]) == (12, 0)
 
 
 def test_vectors_of_an_adapter_that_never_shipped_do_not_stand_in(upgraded, situate, monkeypatch):
     monkeypatch.setattr(settings, "SHIPPED", ("another",))
-    assert "12 passages have no vector" in situate("search", "heron", "--fast").err
+    assert "12 passages have no vector" in situate("search", "heron", "--fast").out

@@ -151,9 +151,9 @@ def test_a_form_that_no_word_list_has_is_not_taken_for_a_slip(library, text, typ
     assert matched(library.file, typed).question == (meant or typed)
 
 
-def test_the_user_is_told_once_of_a_respelling(situate, notes):
-    error = situate("search", "the statin in Wroclaw", notes, "--fast", "--each").err
-    assert error.count("is read as") == 1 and '"statin" is not in the text, and is read as "station"' in error
+def test_the_user_is_told_of_a_respelling(situate, notes):
+    printed = situate("search", "the statin in Wroclaw", notes, "--fast", "--each").out
+    assert '"statin" is not in the text, and is read as "station"' in printed
 
 
 def test_no_word_comes_from_outside_the_scope_or_past_a_bookmark(file, notes):

@@ -14,9 +14,11 @@ from situate.errors import SituateError
 from situate.figures import program as programs
 from situate.figures.engine import Figures
 from situate.records import Answer, Entry
+from situate.search.omissions import Unreadable
 from situate.search.ranking import Ranking
 from situate.search.scope import Scope
 from situate.search.searcher import Searcher
+from situate.warnings import gathered, warn
 
 
 class Answerer:
@@ -28,12 +30,16 @@ class Answerer:
         self._prose = Prose(reranker, reader, device, self._llm)
 
     def answer(self, question: str, scope: Scope, asking: Asking, wait: bool) -> Answer:
-        found = self._found(question, scope, asking, wait)
-        return replace(found, hits=found.hits[: asking.k]) if found.value else found
-
-    def _found(self, question: str, scope: Scope, asking: Asking, wait: bool) -> Answer:
-        """Ledgers come first, then tables, since neither waits for vectors or a model. The text has the rest."""
         entries = self._searcher.entries(scope)
+        with gathered() as said:
+            found = _with_gaps(self._found(question, scope, entries, asking, wait), entries, asking.named)
+            if found.status != "answered" or found.value:  # these speak of all that is in scope
+                self._searcher.warn_of_kept_out(scope)
+        hits = found.hits[: asking.k] if found.value else found.hits
+        return replace(found, hits=hits, warnings=(*found.warnings, *said))
+
+    def _found(self, question: str, scope: Scope, entries: Sequence[Entry], asking: Asking, wait: bool) -> Answer:
+        """Ledgers come first, then tables, since neither waits for vectors or a model. The text has the rest."""
         ledgers, figure = [entry for entry in entries if entry.type == "beancount"], None
         if ledgers:
             mixed = len(ledgers) < len(entries)
@@ -50,7 +56,10 @@ class Answerer:
             return _settle(figure, tables.answer)
         if figure and figure.status != "answered":
             return figure
-        read = partial(self._prose.answer, asking=asking)
+
+        def read(ranking: Ranking, _: Sequence[Entry]) -> Answer:
+            return self._prose.answer(ranking, asking)
+
         text = self._searcher.run(question, scope, read, lambda a: a.hits, None if wait else lambda a: bool(a.answer))
         return _settle(figure, tables.unless_guessed(text, entries))
 
@@ -85,6 +94,16 @@ class Answerer:
         if not answer or answer.status != "answered":
             return None
         return replace(answer, warnings=(*answer.warnings, "your language model wrote this program: check it"))
+
+
+def _with_gaps(answer: Answer, entries: Sequence[Entry], named: Sequence[str]) -> Answer:
+    """Where the very file that was asked could not be read, "not found" would say too much. Any other is a warning."""
+    unreadable = Unreadable.among(entries, named)
+    if answer.status == "not_found" and any(len(entries) == 1 or entry.path in named for entry in unreadable.holed):
+        reason = f"nothing was found, but not all could be read ({unreadable.in_words})"
+        return replace(answer, status="unreadable", reason=reason)
+    warn(*unreadable.warnings)
+    return answer
 
 
 def _settle(figure: Answer | None, other: Answer) -> Answer:

@@ -1,8 +1,6 @@
 """An answer from running text. Is it there? Which sentences say it? Can it be said shorter?"""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from situate.answer import decisions, evidence, quoting, reading, selection, summary
 from situate.answer.asking import Asking
@@ -11,13 +9,12 @@ from situate.answer.quoting import Quote
 from situate.answer.reading import Fusion
 from situate.models import roles
 from situate.models.reranker import Judge
-from situate.records import Answer, Entry
+from situate.records import Answer
 from situate.search.highlights import share_of
 from situate.search.ranking import Candidate, Ranking
 from situate.text.language import both_english
 
 CLOSEST = 3  # passages that are shown with a miss, unless the user says how many
-LISTED = 5  # gaps that are named
 BRIEF = ("fact", "yesno")  # the forms that the reader writes for
 
 
@@ -25,10 +22,8 @@ class Prose:
     def __init__(self, reranker: str | None, reader: str | None, device: str, llm: LanguageModel | None) -> None:
         self._reranker, self._reader, self._device, self._llm = reranker, reader, device, llm
 
-    def answer(self, ranking: Ranking, entries: Sequence[Entry], asking: Asking) -> Answer:
-        return _with_gaps(self._answer(asking.ranked(ranking), asking), entries, asking.named)
-
-    def _answer(self, ranking: Ranking, asking: Asking) -> Answer:
+    def answer(self, ranking: Ranking, asking: Asking) -> Answer:
+        ranking = asking.ranked(ranking)
         if len(ranking.shelf) and ranking.form == "summary" and not asking.choices:
             answer = quoting.compose(ranking, summary.quotes(ranking), asking.k)
             return self._llm.answer(ranking.question, answer.hits, ()) if self._llm else answer
@@ -121,18 +116,3 @@ def _has_every_word(ranking: Ranking, best: Candidate) -> bool:
     """Such a passage is never denied: the reranker underrates what is not prose, such as a form or a ledger."""
     held = share_of(best.passage.text, ranking.language(best.row), ranking.matches.weights)
     return held * ranking.matches.coverage > 0.99
-
-
-def _with_gaps(answer: Answer, entries: Sequence[Entry], named: Sequence[str]) -> Answer:
-    """Where the very file that was asked could not be read, "not found" would say too much. Any other is a warning."""
-    gaps = [(e, gap) for e in entries for gap in e.gaps if not gap.partial and (e.type != "jsonl" or not e.characters)]
-    if answer.status == "answered" or not gaps:
-        return answer
-    gaps.sort(key=lambda pair: pair[0].path not in named)
-    listed = "; ".join(
-        f"{Path(entry.doc).name}{f', page {gap.page}' * bool(gap.page)}: {gap.reason}" for entry, gap in gaps[:LISTED]
-    )
-    listed += f"; and {len(gaps) - LISTED} more, which `situate status` lists" * (len(gaps) > LISTED)
-    if answer.status == "not_found" and (len(entries) == 1 or gaps[0][0].path in named):
-        return replace(answer, status="unreadable", reason=f"nothing was found, but not all could be read ({listed})")
-    return replace(answer, warnings=(*answer.warnings, f"not all in scope could be read ({listed})"))

@@ -59,12 +59,16 @@ def print_answer(question: str, answer: Answer) -> None:
         if fact:
             shown = ", ".join(map(str, fact)) if isinstance(fact, list | tuple) else str(fact)
             console.print(Text.assemble((f"  {name:<9}", "dim"), inert(shown)), soft_wrap=True)
-    for warning in answer.warnings:
-        console.print(Text(f"Warning: {inert(warning)}", "yellow"))
+    print_warnings(answer.warnings)
     console.print()
     if answer.hits and answer.status in CAPTIONS:
         console.print(f"{CAPTIONS[answer.status]}\n", style="dim")
     print_hits(question, answer.hits, scores=False)
+
+
+def print_warnings(warnings: Sequence[str]) -> None:
+    for warning in warnings:
+        Console(highlight=False).print(Text(f"Warning: {one_line(warning)}", "yellow"), soft_wrap=True)
 
 
 def _marked(question: str, hit: Hit, plain: bool) -> Text:

@@ -24,12 +24,15 @@ def run(args: Namespace) -> int:
         good = bool(hits) and hits[0].score >= WEAK
         found |= good
         if args.json:
-            terminal.emit(label | {"hits": [hit.to_dict() for hit in hits]})
+            terminal.emit(label | hits.to_dict())
             continue
         from situate.cli import display
 
         if args.queries:
             print(terminal.inert(f"{question.id}: {question.text}\n"))
+        if hits.warnings:
+            display.print_warnings(hits.warnings)
+            print()
         if not good:
             where = f" in {display.short(label['doc'])}" if args.each else ""
             print(f"Nothing{where} matches well. The closest passages:\n" if hits else f"Nothing{where} to search.\n")

@@ -36,14 +36,14 @@ def emit(record: Any) -> None:
 
 
 class Warnings(logging.Handler):
-    """Prints each warning once."""
+    """Prints each warning once, unless a result shows it."""
 
     def __init__(self) -> None:
         super().__init__()
         self._seen: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if (message := record.getMessage()) not in self._seen:
+        if (message := record.getMessage()) not in self._seen and not hasattr(record, "on_result"):
             self._seen.add(message)
             note(f"warning: {message}")
 

@@ -14,10 +14,16 @@ _MARK = "background:#fc05;color:inherit"
 
 
 class Hits(list[Any]):
-    """A list of hits that a notebook displays as quotes."""
+    """A search's result: a list of hits, with its `warnings`. A notebook displays it as quotes."""
+
+    warnings: tuple[str, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"hits": [hit.to_dict() for hit in self]} | ({"warnings": self.warnings} if self.warnings else {})
 
     def _repr_html_(self) -> str:
-        return hits_html(self) if self else _frame(_line("No hits.", _FAINT))
+        notes = [*(f"Warning: {warning}" for warning in self.warnings), "" if self else "No hits."]
+        return _frame("".join(_line(note, _FAINT) for note in notes) + _quotes(self, scores=True))
 
 
 def hits_html(hits: list[Any]) -> str:

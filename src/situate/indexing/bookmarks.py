@@ -1,7 +1,6 @@
 """Keep a bookmark at the same words when another parser reads its file. In doubt it goes back, never on."""
 
 import hashlib
-import logging
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -13,8 +12,7 @@ from situate.indexing.survey import Survey
 from situate.records import Document
 from situate.store.snapshot import Bookmark, FileState
 from situate.store.writer import Writer
-
-log = logging.getLogger("situate")
+from situate.warnings import warn
 
 Offset = Callable[[Document, str], int]  # the first character past a place
 
@@ -70,7 +68,7 @@ class Bookmarks:
         self._index.move_bookmark(path, doc, place := self._place(trail, document))
         self._followed += [source] if source else []
         if place != trail.place:
-            log.warning("%s was read anew: its bookmark %s is now %s, so as to show no more", doc, trail.place, place)
+            warn(f"{doc} was read anew: its bookmark {trail.place} is now {place}, so as to show no more")
 
     def finish(self) -> None:
         """A renamed file's bookmark is now under its new name."""

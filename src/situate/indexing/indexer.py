@@ -1,6 +1,5 @@
 """The changes that the facade asks of an index."""
 
-import logging
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, nullcontext
@@ -23,21 +22,18 @@ from situate.store import matrix
 from situate.store.database import Store
 from situate.store.paths import inside, lineage, native, real_path, spelled
 from situate.store.snapshot import Snapshot, Stored, Within
+from situate.warnings import warn
 
 if TYPE_CHECKING:
     from situate.indexing.cluster import Cluster
 
-log = logging.getLogger("situate")
-
 PATIENCE = 10.0  # seconds to wait for another process's vectors, which may be the ones we need
-NAMED_SKIPS = 20  # in the warnings of a search
+NAMED_SKIPS = 5  # in the warnings of a search
 
 
 class Indexer:
     def __init__(self, store: Store, limits: Limits, encoder: Callable[[Settings], Embedder], offset: Offset) -> None:
         self._store, self._limits, self._encoder, self._offset = store, limits, encoder, offset
-        self._told: set[Skip] = set()
-        self._told_unread: set[str] = set()
         self._just_read: set[str] = set()  # paths whose vectors are ours to add
         self._checksums: dict[tuple[str, str], bytes | None] = {}  # by path and stamp, where no stamp can be recorded
 
@@ -67,7 +63,7 @@ class Indexer:
         if settings != old:
             self._encoder(settings).question("ready")  # a model that cannot be loaded must not be recorded
         if recorded and (settings.model, settings.adapter) != (old.model, old.adapter):
-            log.warning("the index was built with %s: it is all embedded again with %s", _name(old), _name(settings))
+            warn(f"the index was built with {_name(old)}: it is all embedded again with {_name(settings)}")
         if idle:
             changes = Changes(unchanged=found.unchanged, skipped=tuple(sorted(found.skipped, key=lambda s: s.doc)))
         else:
@@ -88,18 +84,19 @@ class Indexer:
         with self._store.reading() as index:
             settings, found = Settings.of(index), survey(index, paths, None, self._limits, retry=False)
             current = self._is_current(index, found, settings, paths)
-            skipped: Sequence[Skip] = found.skipped
+            skipped = [skip for skip in found.skipped if not index.file(skip.doc)]  # a file's are among its gaps
             if not (current or self._store.writable):
                 reason = f"it is not in the index {self._store.file}, which is read-only: give --index another file"
-                skipped = [*skipped, *(Skip(path, reason) for path in found.due if not index.file(path))]
+                skipped += [Skip(path, reason) for path in found.due if not index.file(path)]
         _warn_of_vanished(found)
         if not current and self._store.writable:
-            skipped = self._update(paths, None, lambda same: same, False, paths)[0].skipped
+            self._update(paths, None, lambda same: same, False, paths)
             self._just_read.update(paths)
-        self._warn_of(skipped)
-        if kinds := unread.tally(set(found.unread) - self._told_unread, self._store.file):
-            self._told_unread.update(found.unread)
-            log.warning("not read: %s: %s", "; ".join(unread.in_words(kinds)), unread.CURE)
+        warn(*(f"{skip.doc}: {skip.reason}" for skip in skipped[:NAMED_SKIPS]))
+        if len(skipped) > NAMED_SKIPS:
+            warn(f"{len(skipped) - NAMED_SKIPS:,} more files or folders are left out: `situate index` names them")
+        if kinds := unread.tally(found.unread, self._store.file):
+            warn(f"not read: {'; '.join(unread.in_words(kinds))}: {unread.CURE}")
 
     def unread(self, index: Snapshot) -> tuple[Unread, ...]:
         """What the roots hold now that is of no kind we read."""
@@ -127,14 +124,14 @@ class Indexer:
                 self.ensure(found := self._whereabouts(paths - spent))
                 self.embed(found)
             except SituateError as error:  # the files are then left out, and the rest is searched
-                log.warning("%s", error)
+                warn(str(error))
         with self._store.reading() as index:
             lost = self.stale(index, paths) | (paths & spent)
             dropped = {path for path in paths if not index.file(path)}
         for these, fate in (lost, "is left out, as it is gone or has changed"), (dropped, "is gone, and is not quoted"):
             if these:
                 others = f" (and {len(these) - 1:,} more)" * (len(these) > 1)
-                log.warning("%s%s %s: `situate index` brings the index up to date", min(these), others, fate)
+                warn(f"{min(these)}{others} {fate}: `situate index` brings the index up to date")
         return lost
 
     def add(self, document: Document) -> Changes:
@@ -168,10 +165,10 @@ class Indexer:
             index.sweep(spares_too=True)
             matrix.discard(self._store.file)
             if not index.purge():
-                log.warning("the removed text stays in %s-wal until other readers close the index", self._store.file)
+                warn(f"the removed text stays in {self._store.file}-wal until other readers close the index")
         followed = walk.Walk(roots)
         if back := next((path for path in files if walk.stamp(path) and (path in roots or followed.owner(path))), None):
-            log.warning("indexing will read %s again: to keep it out, use --exclude, or change the file", back)
+            warn(f"indexing will read {back} again: to keep it out, use --exclude, or change the file")
         return len(gone)
 
     def _locate(self, name: str) -> str:
@@ -258,14 +255,6 @@ class Indexer:
             if alone or patience:
                 embed_missing(self._store, encoder, settings, within, chosen, cluster, renew)
 
-    def _warn_of(self, skipped: Sequence[Skip]) -> None:
-        news = [skip for skip in skipped if skip not in self._told]
-        self._told.update(news)
-        for skip in news[:NAMED_SKIPS]:
-            log.warning("%s: %s", skip.doc, skip.reason)
-        if len(news) > NAMED_SKIPS:
-            log.warning("%d more files or parts are left out: `situate index` names them", len(news) - NAMED_SKIPS)
-
 
 def _named(index: Snapshot, paths: Mapping[str, str]) -> tuple[list[Stored], set[str]]:
     """The documents that these names stand for, and the paths of those names that are no document's id."""
@@ -281,7 +270,7 @@ def _named(index: Snapshot, paths: Mapping[str, str]) -> tuple[list[Stored], set
 
 def _warn_of_vanished(found: Survey) -> None:
     for root in found.vanished:
-        log.warning("%s is gone, and its documents are kept until it is back: `situate remove` forgets them", root)
+        warn(f"{root} is gone, and its documents are kept until it is back: `situate remove` forgets them")
 
 
 def _name(settings: Settings) -> str:

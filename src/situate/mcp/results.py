@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field
 
 from situate.records import Answer, Claim, Entry, Hit, Kind, Page, Status
 
 Record = dict[str, Any]
+T = TypeVar("T")
 
 BUDGET = 24_000  # characters of JSON in one result
 _SIDE_FIELDS = ("title", "section", "header", "authors", "doi", "copies", "gaps", "metadata")
@@ -22,6 +23,7 @@ class Paged(BaseModel):
 class Found(Paged):
     hits: list[Hit]
     note: str | None = None
+    warnings: list[str] = []
 
 
 class Asked(Paged):
@@ -50,6 +52,7 @@ class Excerpt(BaseModel):
     pages: list[Page]
     characters: int = Field(description="How much of the document may be read: all of it, or up to its bookmark.")
     next_start: int | None = Field(description="Give this as `start` to read on. Null at the end.")
+    warnings: list[str] = []
 
 
 class Listing(Paged):
@@ -68,9 +71,9 @@ def to_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
-def fitting(records: Iterable[Record], budget: int = BUDGET) -> list[Record]:
+def fitting(records: Iterable[T], budget: int = BUDGET) -> list[T]:
     """The first records that fit. There is always one, so that paging moves on."""
-    kept: list[Record] = []
+    kept: list[T] = []
     for record in records:
         budget -= len(to_json(record)) + 1
         if budget < 0 and kept:
@@ -83,6 +86,11 @@ def brief(record: Hit | Entry) -> Record:
     """The record, with any over-long title, list or metadata cut short. A quote is never cut."""
     fields = record.to_dict()
     return fields | {name: _short(fields[name]) for name in _SIDE_FIELDS if fields.get(name)}
+
+
+def brief_warnings(warnings: Iterable[str]) -> Record:
+    kept = fitting(map(_short, dict.fromkeys(warnings)), BUDGET // 6)
+    return {"warnings": kept} if kept else {}
 
 
 def brief_answer(answer: Answer) -> Record:

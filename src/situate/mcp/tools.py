@@ -12,9 +12,10 @@ from situate import progress
 from situate.errors import SituateError
 from situate.library import Library
 from situate.mcp import scope
-from situate.mcp.results import Record, brief, brief_answer, fitting
+from situate.mcp.results import Record, brief, brief_answer, brief_warnings, fitting
 from situate.search.places import FORMS
 from situate.search.scoring import WEAK
+from situate.warnings import gathered
 
 EACH = 10  # documents on one page of `each`
 EXCERPT = 12_000  # characters
@@ -57,18 +58,21 @@ class Tools:
         """
         how: dict[str, Any] = {"fast": fast, "documents": documents}
         within: Record = scope.options(self._library, paths, where, doc) | {"until": until}
+
+        def found(one: Record) -> Record:
+            hits = self._library.search(question, k, **how, **one)
+            return {"hits": fitting(map(brief, hits)), "warnings": hits.warnings}
+
         if each:
-            groups, rest = self._each(
-                lambda one: {"hits": fitting(map(brief, self._library.search(question, k, **how, **one)))},
-                within,
-                offset,
-            )
-            return {"hits": [hit for group in groups for hit in group["hits"]]} | rest
+            groups, rest = self._each(found, within, offset)
+            warnings = brief_warnings(warning for group in groups for warning in group["warnings"])
+            return {"hits": [hit for group in groups for hit in group["hits"]]} | warnings | rest
         if offset >= DEEPEST:
             raise SituateError(f"paging ends at {DEEPEST} hits: ask more exactly, or narrow the scope")
         ranked = self._library.search(question, offset + k, **how, **within)
         hits = fitting(map(brief, ranked[offset:]))
         result = {"hits": hits} | next_page(offset + len(hits), min(len(ranked) + (len(ranked) == offset + k), DEEPEST))
+        result |= brief_warnings(ranked.warnings)
         if not ranked:
             return result | {"note": "there is no text in scope: see `list_documents`"}
         return (
@@ -123,7 +127,8 @@ class Tools:
 
         It gives at most 12,000 characters a call, and nothing past the user's bookmark.
         """
-        document = self._library.show(doc, until=until)
+        with gathered() as said:
+            document = self._library.show(doc, until=until)
         size = len(document.text)
         if page is not None:
             if not (found := next((one for one in document.pages if one.page == page), None)):
@@ -143,7 +148,7 @@ class Tools:
             "pages": [asdict(one) for one in document.pages if one.start < end and start < one.end][:200],
             "characters": size,
             "next_start": end if end < size else None,
-        }
+        } | brief_warnings(said)
 
     def list_documents(
         self,

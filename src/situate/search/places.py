@@ -1,6 +1,5 @@
 """Places in a document, as a bookmark names them. A place is inclusive: it reaches to the end of what it names."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -9,8 +8,7 @@ from typing import NamedTuple
 
 from situate.errors import SituateError
 from situate.records import Document
-
-log = logging.getLogger("situate")
+from situate.warnings import warn
 
 FORMS = 'page:120, section:"Chapter 9", 40% or char:52000'
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
@@ -68,7 +66,7 @@ def reading_limit(document: Document, bookmark: str | None, until: str | None = 
             limit = offset(document, bookmark, read=0)
         except SituateError as error:
             limit = 0
-            log.warning("%s is left out, as its bookmark is lost (%s): set it again", document.id, error)
+            warn(f"{document.id} is left out, as its bookmark is lost ({error}): set it again")
     return min(limit, offset(document, until, limit)) if until else limit
 
 

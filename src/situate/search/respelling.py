@@ -1,9 +1,7 @@
 """Respell a question's misspelt words as the text in scope has them. In doubt a word stays as it was typed."""
 
-import logging
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import islice
 from string import ascii_lowercase
 
@@ -15,8 +13,7 @@ from situate.text import spelling
 from situate.text.language import COMMON, UNKNOWN, detect
 from situate.text.passages import content
 from situate.text.terms import Located, folded, is_unspaced, locate_words, stem, term_of
-
-log = logging.getLogger("situate")
+from situate.warnings import warn
 
 WORDS = 40  # of a question, at most, are looked at: a longer one has enough to be found by
 LONGEST = 40  # letters
@@ -34,16 +31,10 @@ def respelt(question: str, lookups: Sequence[Lookup]) -> str:
             name = word.istitle() and start > 0 and not question.istitle()
             meant = _meant(word, name, lookups, languages) or word
             if folded(word) != re.sub("[- ]", "", folded(meant)):
-                _tell(word, meant)
+                warn(f'"{word}" is not in the text, and is read as "{meant}": to keep it, put it in double quotes')
             cased = meant.upper() if word.isupper() else meant[0].upper() + meant[1:] if word.istitle() else meant
             question = question[:start] + cased + question[end:]
     return question
-
-
-@lru_cache(1024)
-def _tell(typed: str, meant: str) -> None:
-    """Once, though a question is matched several times, and with `each` for every document."""
-    log.warning('"%s" is not in the text, and is read as "%s": to keep it, put it in double quotes', typed, meant)
 
 
 def _plain_words(question: str) -> Iterator[Located]:

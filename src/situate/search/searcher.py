@@ -8,11 +8,13 @@ import numpy as np
 from situate.indexing.indexer import Indexer
 from situate.records import Entry, Hit
 from situate.search.matches import Matches
+from situate.search.omissions import kept_out
 from situate.search.ranking import Ranking
 from situate.search.scope import Scope
 from situate.search.scoring import best
 from situate.search.shelves import Shelves
 from situate.store.database import Store
+from situate.warnings import gathered, warn
 
 FEW = 200  # documents: any of so few may have gained the answer, and all are checked for changes
 SHORT_WAIT = 300  # passages: so many are embedded without more ado
@@ -36,25 +38,32 @@ class Searcher:
     ) -> T:
         """With `enough`, the work is tried before all is embedded. That nothing was found is never said so early."""
         if enough and self._embed_promising(question, scope):
-            result = self._fresh(question, scope, work, quoted)
+            result, said = self._fresh(question, scope, work, quoted)
             if enough(result):
+                warn(*said)
                 return result
         self._indexer.embed(scope.paths)
-        return self._fresh(question, scope, work, quoted)
+        return self.by_terms(question, scope, work, quoted)
 
     def by_terms(self, question: str, scope: Scope, work: Work[T], quoted: Callable[[T], Sequence[Hit]]) -> T:
         """For work that needs no vectors, and waits for none."""
-        return self._fresh(question, scope, work, quoted)
+        result, said = self._fresh(question, scope, work, quoted)
+        warn(*said)
+        return result
 
     def entries(self, scope: Scope) -> list[Entry]:
         with self._store.reading() as index:
             return [stored.entry for stored in scope.select(self._shelves.documents(index))]
 
+    def warn_of_kept_out(self, scope: Scope) -> None:
+        with self._store.reading() as index:
+            warn(*kept_out(index, self._shelves.documents(index), scope))
+
     def _embed_promising(self, question: str, scope: Scope) -> bool:
         """Whether so many vectors are lacking that only the best matches by terms were given theirs."""
         if not scope.paths:
             return False
-        with self._store.reading() as index:
+        with self._store.reading() as index, gathered():  # the search itself warns again
             _, shelf = self._shelves.get(index, scope)
             if np.count_nonzero(~shelf.vectors.known) <= SHORT_WAIT:
                 return False
@@ -66,12 +75,17 @@ class Searcher:
             self._indexer.embed(scope.paths, chosen)
         return bool(chosen)
 
-    def _fresh(self, question: str, scope: Scope, work: Work[T], quoted: Callable[[T], Sequence[Hit]]) -> T:
-        """Do the work until it quotes no file that has changed. Such a file is read again, or else left out."""
+    def _fresh(
+        self, question: str, scope: Scope, work: Work[T], quoted: Callable[[T], Sequence[Hit]]
+    ) -> tuple[T, list[str]]:
+        """Do the work until it quotes no file that has changed. Such a file is read again, or else left out.
+
+        The warnings are those of the last try.
+        """
         reread: set[str] = set()
         without: frozenset[str] = frozenset()
         while True:
-            with self._store.reading() as index:
+            with self._store.reading() as index, gathered() as said:
                 documents, shelf = self._shelves.get(index, scope, without)
                 entries = [stored.entry for stored in documents]
                 result = work(Ranking(index, shelf, question), entries)
@@ -81,6 +95,6 @@ class Searcher:
                 if stale and not few:  # a change seldom comes alone
                     stale |= self._indexer.stale(index, {entry.path for entry in entries if entry.path})
             if not stale:
-                return result
+                return result, said
             without |= self._indexer.refresh(stale, spent=reread)
             reread |= stale

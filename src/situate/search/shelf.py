@@ -24,6 +24,7 @@ from situate.store.matrix import VectorFile, folder_of
 from situate.store.snapshot import VECTOR, Snapshot, Stored
 from situate.text.names import titled
 from situate.text.terms import terms
+from situate.warnings import gathered, warn
 
 log = logging.getLogger("situate")
 
@@ -49,7 +50,8 @@ class Shelf:
     ) -> None:
         self.encoder, self.settings = encoder, Settings.of(index)
         self._encoders = encoder.fingerprint, *self.settings.stand_ins(encoder.fingerprint)
-        self.limits = reading_limits(index, documents, until)
+        with gathered() as self.warnings:  # for every question that is put to the shelf
+            self.limits = reading_limits(index, documents, until)
         self.copies: dict[bytes, list[Stored]] = {}
         for stored in documents:
             if stored.entry.passages:
@@ -77,19 +79,18 @@ class Shelf:
         self.average_length = float(self.lengths.mean()) if len(self) else 1.0
         self.lengths[self.lengths < BARE] = self.average_length
         unfinished = [stored.id for stored in self.documents if stored.embedded != encoder.fingerprint]
-        self._has_stand_ins, self._warned = index.has_vectors(unfinished, *self._encoders[1:]), False
+        self._has_stand_ins = index.has_vectors(unfinished, *self._encoders[1:])
 
     def __len__(self) -> int:
         return len(self.owners)
 
     def warn_of_missing_vectors(self) -> None:
-        if not self._warned and (waiting := np.count_nonzero(~self.vectors.known)):
-            log.warning(
-                "%d passages have no vector yet, and are found by their terms alone: `situate index` adds them", waiting
+        if waiting := len(self) - np.count_nonzero(self.vectors.known):
+            warn(
+                f"{waiting} passages have no vector yet, and are found by their terms alone: `situate index` adds them"
             )
-        if not self._warned and self._has_stand_ins:
-            log.warning("the index has vectors from an earlier release, which will do: `situate index` renews them")
-        self._warned = True
+        if self._has_stand_ins:
+            warn("the index has vectors from an earlier release, which will do: `situate index` renews them")
 
     @cached_property
     def named(self) -> dict[str, list[int]]:

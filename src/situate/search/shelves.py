@@ -10,6 +10,7 @@ from situate.models.encoder import Embedder
 from situate.search.scope import Scope
 from situate.search.shelf import Shelf
 from situate.store.snapshot import Snapshot, Stored
+from situate.warnings import warn
 
 KEPT_ROWS = 200_000  # in all shelves but the latest
 
@@ -42,4 +43,5 @@ class Shelves:
                 while len(self._shelves) > 16 or sum(len(shelf) for _, shelf in self._shelves.values()) > KEPT_ROWS:
                     self._shelves.popitem(last=False)
             self._shelves[scope, without] = found
-            return found
+        warn(*found[1].warnings)
+        return found

@@ -23,15 +23,15 @@ def routes(library: Library, work: Work) -> APIRouter:
     async def search(request: Request, asked: schema.Search) -> Response:
         """The passages that answer a question, best first, with the evidence marked."""
 
-        def hits(within: dict[str, Any]) -> list[dict[str, Any]]:
+        def found(within: dict[str, Any]) -> dict[str, Any]:
             how = asked.model_dump(include={"k", "fast", "documents", "explain"})
-            return [hit.to_dict() for hit in library.search(asked.question, **how, **within)]
+            return library.search(asked.question, **how, **within).to_dict()
 
         def run() -> Response:
             if not asked.each:
-                return reply({"hits": hits(scope.options(library, asked))})
+                return reply(found(scope.options(library, asked)))
             results = [
-                {"doc": entry.doc, "hits": hits(within)}
+                {"doc": entry.doc} | found(within)
                 for entry, within in progress.stepwise("Asking", library.each(**scope.options(library, asked)))
             ]
             return reply({"hits": [hit for result in results for hit in result["hits"]], "results": results})

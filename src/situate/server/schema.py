@@ -95,10 +95,12 @@ class Bookmark(Body):
 class DocumentHits(BaseModel):
     doc: str
     hits: list[Hit]
+    warnings: list[str] = []
 
 
 class Found(BaseModel):
     hits: list[Hit]
+    warnings: list[str] = Field([], description="With `each`, they are on the `results`.")
     results: list[DocumentHits] = Field([], description="With `each`: every document in scope, with its own hits.")
 
 

@@ -76,7 +76,8 @@ async function run(request, { mode, program, where }, signal) {
     } else wait.before(spread);
     if (answer?.kind === "computed") return wait.remove();
 
-    const { hits } = await watched(post("search", { ...request, k: PASSAGES }, signal), progress);
+    const { hits, warnings = [] } = await watched(post("search", { ...request, k: PASSAGES }, signal), progress);
+    if (!answer) spread.before(...notices(warnings));
     const fresh = hits.filter((hit) => !cited.some((c) => c.doc === hit.doc && c.start < hit.end && hit.start < c.end));
     const strong = fresh.filter((hit) => hit.score >= library.weak);
     const weak = !strong.length && !cited.length;
@@ -119,8 +120,10 @@ function card(answer, cited, program) {
   return h(`article.answer.${answer.status}`, {},
     h("h2.label", {}, label ?? VERDICTS[answer.status]),
     said,
-    (answer.warnings ?? []).map((warning) => h("p.notice", {}, told(warning))));
+    notices(answer.warnings ?? []));
 }
+
+const notices = (warnings) => warnings.map((warning) => h("p.notice", {}, told(warning)));
 
 /** The answer's words, with each claim marked. If they do not hold every claim, the claims are listed instead. */
 function claimed({ answer, claims }, marked) {
