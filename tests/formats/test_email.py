@@ -75,3 +75,61 @@ def test_email_refusals(parse):
     with pytest.raises(UnreadableError, match="nested too deeply"):
         parse("a.eml", "Content-Type: message/rfc822\n\n" * 5000)
     assert "encrypted" in parse("a.eml", "Content-Type: application/pkcs7-mime\n\nAAAA").gaps[0].reason
+
+
+@pytest.mark.parametrize("envelope", [b"From ", b"From -", b"From MAILER-DAEMON Tue Mar  5 09:00:00 2024"])
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
+def test_a_mailbox_loses_no_message_to_a_bad_one(parse, envelope, line_end):
+    junk = mail("Junk")
+    junk.set_content(bytes(range(200)), "text", "plain")
+    messages = [bytes(mail("One")), bytes(junk), b"Content-Type: message/rfc822\n\n" * 30, bytes(mail("Two"))]
+    data = b"".join(envelope + b"\nX-Seen: 1\n" + message + b"\n" for message in messages)
+    document = parse("a.mbox", data.replace(b"\n", line_end), depth=20)
+    assert document.text.count("The ferry leaves at 9.") == 2
+    assert "'Junk' is damaged" in document.gaps[0].reason and "message 3" in document.gaps[1].reason
+
+
+def test_a_form_that_is_only_a_picture_gives_way_to_the_plain_one(parse):
+    message = mail()
+    message.add_alternative("<head><style>p {margin: 0 auto}</style></head><img src='cid:1'>", subtype="html")
+    assert parse("a.eml", bytes(message)).text.endswith("The ferry leaves at 9.")
+
+
+def test_an_invitation_is_read_once(parse):
+    event = (
+        "BEGIN:VCALENDAR\nMETHOD:CANCEL\nBEGIN:VEVENT\nSUMMARY:Hull check\nDTSTART;TZID=Europe/Berlin:20240402T081500\n"
+        'DTEND:20240402T080000Z\nLOCATION:Dry dock\\, ber\n th 2\nATTENDEE;CN="Crew: all":mailto:crew@example.org\n'
+        "BEGIN:VALARM\nDESCRIPTION:Reminder\nEND:VALARM\nDESCRIPTION:Boots.\\nGloves.\nEND:VEVENT\nEND:VCALENDAR\n"
+    )
+    message = mail()
+    message.add_alternative(event, subtype="calendar")
+    message.add_attachment(event.encode(), "application", "ics", filename="invite.ics")
+    text = (
+        "Hull check\n\nStarts: 2024-04-02 08:15 Europe/Berlin\nEnds: 2024-04-02 08:00 UTC\n"
+        "Location: Dry dock, berth 2\nInvited: Crew: all <crew@example.org>\nStatus: CANCELLED\n\nBoots.\nGloves."
+    )
+    assert parse("a.ics", event).text == text
+    assert parse("a.eml", bytes(message)).text.endswith(f"at 9.\n\nAttachment: text/calendar\n\n{text}")
+
+
+def test_attachments_without_a_name(parse):
+    message = mail()
+    message.add_attachment(rb"{\rtf1 The berth is number 4.}", "application", "octet-stream")
+    message.add_attachment(b"\x01\x02", "application", "x-chart", disposition="inline")
+    message.add_attachment(bytes(mail("Earlier", "It left at 8.")), "application", "x-enclosed")
+    document = parse("a.eml", bytes(message).replace(b"application/x-enclosed", b"message/rfc822"))
+    assert "The berth is number 4." in document.text and "It left at 8." in document.text
+    assert ["x-chart" in gap.reason for gap in document.gaps] == [True]
+
+
+@pytest.mark.parametrize(
+    ("subject", "title"),
+    [
+        (b"=?gb2312?Q?=E9F?= =?gb2312?Q?=C2?= =?gb2312?Q?=AF?= 2", "镕炉 2"),
+        (b"Re: =?iso-8859-1?Q?5_=80?=", "Re: 5 €"),
+        (b"=?shift_jis?Q?=87=40?=", "①"),
+        ("Паром".encode("koi8-r"), "Паром"),
+    ],
+)
+def test_a_subject_is_read_as_mail_programs_mean_it(parse, subject, title):
+    assert parse("a.eml", b"Subject: %s\nContent-Type: text/plain; charset=koi8-r\n\nHi" % subject).title == title

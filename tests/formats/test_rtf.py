@@ -51,3 +51,9 @@ def test_rtf_that_is_cut_short_or_too_deep(parse):
     assert (document.text, "cut short" in document.gaps[0].reason) == ("The first half", True)
     with pytest.raises(UnreadableError, match="SITUATE_MAX_DEPTH"):
         parse("a.rtf", HEAD + "{" * 2000)
+
+
+def test_a_western_font_keeps_its_code_page_in_a_chinese_file(parse):
+    fonts = r"{\fonttbl\f0\fcharset0 Arial;}{\info{\title \f0\'b4\'ac}}"
+    document = parse("a.rtf", rf"{{\rtf1\ansi\ansicpg936{fonts}\f0 \'a35 for cr\'e8me {{\dbch \'b4\'ac}}}}")
+    assert (document.text, document.title) == ("£5 for crème 船", "船")

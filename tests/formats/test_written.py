@@ -256,3 +256,15 @@ def test_rst_has_the_comments_and_sections_that_docutils_finds(parse, write):
 def test_refusals_name_their_cause(parse, name, content, cause):
     with pytest.raises(UnreadableError, match=cause):
         parse(name, content)
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        (r"$p \not= q$, $p \not\subset Q$, $p \not< q$, $\neg p$", "p ≠ q, p ⊄Q, p ≮ q, ¬p"),
+        (r"\numrange{2}{9}, \SIlist{1;2}{\milli\gram}, \ang{30}", "2–9, 1, 2 mg, 30°"),
+        (r"\textminus5, ${1 \over 2}$, $7\bmod4$", "−5, 1 /2, 7 mod 4"),
+    ],
+)
+def test_latex_drops_no_sign(parse, source, text):
+    assert parse("a.tex", source).text == text

@@ -3,17 +3,20 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
+
+import tinycss2
 
 from situate.formats.markup import strike
 from situate.formats.symbols import drawn, is_symbolic
 from situate.formats.tree import Visit, text_of, walk
 
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
-_DECLARATION = re.compile(
-    r"(?:^|;)\s*+(display|visibility|text-decoration|vertical-align|font-family|list-style)(?:-line|-type)?\s*:([^;!]*)"
-)
+_PROPERTY = re.compile(r"(display|visibility|text-decoration|vertical-align|font-family|list-style)(?:-line|-type)?")
+_PANEL = re.compile("accordion|collaps|dropdown|expand|panel|pane\\b|spoiler|\\btab|toggle", re.IGNORECASE)
+_CONTROLS = ("a", "button", "dt", "h2", "h3", "h4", "h5", "h6", "label")
 _COMPOUND = re.compile(r"(?:[\w-]+|\*)?(?:[.#][\w-]+)*")
 _NAME = re.compile(r"[.#]?[\w-]+")
 _LIST_TYPES = {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A", "lower-roman": "i"}
@@ -30,13 +33,12 @@ class _Rule(NamedTuple):
 
 
 class StyleSheet:
-    """Knows selectors of tags, classes and ids, and of those of ancestors. Rules under @media are passed over."""
+    """Knows selectors of tags, classes and ids, and of those of ancestors. Conditional rules are passed over."""
 
     def __init__(self, text: str) -> None:
         self.shown: set[str] = set()  # classes and ids that some rule displays, if only on a click or a wide screen
         self._rules: dict[str, list[_Rule]] = defaultdict(list)
-        for order, (selectors, body, nested) in enumerate(_rules(text)):
-            declarations = _declarations(body)
+        for order, (selectors, declarations, nested) in enumerate(_rules(text)):
             for selector in selectors.split(",") if declarations else ():
                 compounds = selector.replace(">", " ").split() or ["*"]
                 names = _NAME.findall(compounds[-1])
@@ -58,7 +60,7 @@ def apply_styles(root: Element, linked: Iterable[StyleSheet], tick: Callable[[],
     """Rewrites the tree, so that its tags and text say what the styles did."""
     own = (style.text or "" for style in root.iter("style") if "print" not in style.get("media", ""))
     sheets = [*linked, StyleSheet("\n".join(own))]
-    scripted = any("json" not in script.get("type", "") for script in root.iter("script"))
+    may_open = _openable(root)
     ancestors: Counter[str] = Counter()
     fonts = [""]
 
@@ -67,9 +69,11 @@ def apply_styles(root: Element, linked: Iterable[StyleSheet], tick: Callable[[],
         style = {"text-decoration": "line-through"} if element.tag in ("del", "s", "strike") else {}
         for rule in sorted((rule for sheet in sheets for rule in sheet.matching(names, ancestors)), key=_weight):
             style |= rule.declarations
-        if style and (scripted or any(names & sheet.shown for sheet in sheets)):  # a closed panel is still text
+        if style and (
+            may_open(element, names) or any(names & sheet.shown for sheet in sheets)
+        ):  # a closed panel is still text
             style = {name: value for name, value in style.items() if name not in ("display", "visibility")}
-        style |= _declarations(element.get("style", ""))
+        style |= _own_style(element.get("style", ""))
         if _is_hidden(element, style):
             element.tag, element.text, element[:] = "template", None, []
         elif element.tag != "head":
@@ -98,19 +102,60 @@ def _weight(rule: _Rule) -> tuple[int, ...]:
     return rule.weight
 
 
-def _rules(text: str) -> Iterator[tuple[str, str, bool]]:
-    """Each rule's selectors and body, and whether it stands inside another."""
-    opened: list[str] = []
-    parts = re.split("([{}])", _COMMENT.sub("", text))
-    for before, brace in zip(parts[::2], parts[1::2], strict=False):
-        if brace == "{":
-            opened.append(before.rpartition(";")[2])
-        elif opened:
-            yield opened.pop(), before, bool(opened)
+def _rules(text: str) -> Iterator[tuple[str, dict[str, str], bool]]:
+    """Each rule's selectors and declarations, and whether it holds only under some condition."""
+    waiting = [(rule, False) for rule in reversed(tinycss2.parse_stylesheet(text, True, True))]
+    while waiting:
+        rule, nested = waiting.pop()
+        if rule.type == "qualified-rule":
+            yield _flat(rule.prelude), _declared(rule.content), nested
+        elif rule.type == "at-rule" and rule.content:
+            always = rule.lower_at_keyword == "layer" or _flat(rule.prelude) in ("screen", "all")
+            inner = tinycss2.parse_rule_list(rule.content, True, True)
+            waiting += [(each, nested or not always) for each in reversed(inner)]
 
 
-def _declarations(text: str) -> dict[str, str]:
-    return {name: value.strip() for name, value in _DECLARATION.findall(text.lower())} if text else {}
+def _flat(tokens: list[Any]) -> str:
+    """What stands in brackets is never needed, and may nest without end."""
+    bracketed = ("function", "() block", "[] block", "{} block")
+    return "".join("()" if token.type in bracketed else token.serialize() for token in tokens).strip()
+
+
+def _declared(source: str | list[Any]) -> dict[str, str]:
+    given = [each for each in tinycss2.parse_blocks_contents(source, True, True) if each.type == "declaration"]
+    found = ((_PROPERTY.fullmatch(each.lower_name), each) for each in sorted(given, key=lambda each: each.important))
+    return {name[1]: _flat(each.value).lower() for name, each in found if name}
+
+
+@lru_cache(1024)
+def _own_style(text: str) -> dict[str, str]:
+    return _declared(text) if _PROPERTY.search(text.lower()) else {}
+
+
+def _openable(root: Element) -> Callable[[Element, set[str]], bool]:
+    """Whether a script may show an element with these names: it names it, or the element looks like a closed panel."""
+    scripts = [script for script in root.iter("script") if "json" not in script.get("type", "")]
+    if not scripts:
+        return lambda element, names: False
+    pointers = ("on", "aria-controls", "data-", "href")
+    code = [script.text or "" for script in scripts]
+    code += [
+        value for each in root.iter() for name, value in each.items() if name.startswith(pointers) and "/" not in value
+    ]
+    named = set(re.findall(r"[\w-]+", " ".join(code)))
+    listens = any("src" in script.attrib for script in scripts) or "click" in named
+    controlled = {
+        after
+        for parent in root.iter()
+        for before, after in pairwise(parent)
+        if before.tag in _CONTROLS
+        or before.find("button") is not None
+        or {"onclick", "aria-expanded"} & {*before.attrib}
+        if listens and after.tag not in ("p", "span")
+    }
+    return lambda element, names: (
+        element in controlled or any(name[1:] in named or _PANEL.search(name) for name in names if name[0] in ".#")
+    )
 
 
 def _is_hidden(element: Element, style: dict[str, str]) -> bool:

@@ -5,15 +5,14 @@ import mimetypes
 import re
 import tempfile
 from collections.abc import Callable, Iterator
-from email import message_from_bytes, policy
 from email.message import Message
 from email.utils import parsedate_tz
 from pathlib import Path
 from typing import Any
 
 from situate.errors import UnreadableError
-from situate.formats import registry
-from situate.formats.builder import Builder, one_line
+from situate.formats import mime, registry
+from situate.formats.builder import Builder
 from situate.formats.flow import Heading, write
 from situate.formats.html import html_blocks, parse_html
 from situate.formats.text import decode
@@ -22,11 +21,13 @@ from situate.limits import Limits
 from situate.records import Document
 
 _SHOWN = ("From", "To", "Cc", "Date")
-_ENVELOPE = re.compile(rb"^From \S+ .{0,80}\d\d:\d\d.{0,40}\n(?=[\w-]+:)", re.MULTILINE)
-_LONGEST_HEADER = 4000  # characters: the time to split its parameters grows with the square
 _BODIES = ("text/html", "text/plain")
+_CALENDARS = ("text/calendar", "application/ics")
 _SEALED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
-_WIDER = {"ascii": "utf-8", "iso8859-1": "cp1252", "gb2312": "gb18030", "euc_kr": "cp949"}  # as mail programs mean them
+_TOO_DEEP = "its parts are nested too deeply: save the inner message by itself"
+_SIGNATURES = {b"%PDF": ".pdf", b"{\\rtf": ".rtf", b"BEGIN:VCALENDAR": ".ics"}  # how a file with no name starts,
+_MEMBERS = {b"word/document": ".docx", b"xl/workbook": ".xlsx", b"ppt/presentation": ".pptx"}  # or what its ZIP holds
+_NO_WORDS = re.compile(r"<(style|script|head)\b.*?(?:</\1|\Z)|<[^<>]*+>|&\w+;|https?://\S+", re.DOTALL | re.I)
 
 
 def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
@@ -36,50 +37,30 @@ def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
     if path.suffix.lower() == ".emlx":  # Apple Mail gives the message's length first, and its own notes last
         length, _, rest = data.partition(b"\n")
         data = rest[: int(length)]
-    sources = [data]
-    if path.suffix.lower() == ".mbox":  # it puts a > before each line of a body that could start a message
-        sources = [re.sub(rb"(?m)^>(?=>*From )", b"", part) for part in _ENVELOPE.split(data) if part.strip()]
+    sources = mime.split_mailbox(data) if path.suffix.lower() == ".mbox" or data.startswith(b"From ") else [data]
     writer, about = _Writer(limits, tick), {}
-    try:
-        for source in sources:
-            message = _parse(source)
+    for number, source in enumerate(sources, 1):
+        try:
+            message = mime.parse(source)
             if len(sources) == 1:
                 if not any(name in message for name in (*_SHOWN, "Subject", "Content-Type")):
                     raise UnreadableError("it has none of an e-mail's headers: save it again from the mail program")
                 about = _about(message)
             writer.message(message, 1)
-    except RecursionError:
-        raise UnreadableError("its parts are nested too deeply: save the inner message by itself") from None
+        except (UnreadableError, RecursionError, LookupError, ValueError) as error:
+            reason = _TOO_DEEP if isinstance(error, RecursionError) else str(error)
+            if len(sources) == 1 or writer.is_full():
+                raise UnreadableError(reason) from error
+            writer.builder.gap(f"message {number} is not read whole: {reason}")
     return Document(**vars(writer.builder.document()) | about)
 
 
-class _Policy(policy.Compat32):
-    """The older policy is quick, and raises on no malformed address."""
-
-    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
-        name, value = super().header_source_parse(sourcelines)
-        return name, value[:_LONGEST_HEADER]
-
-
-def _parse(data: bytes) -> Message:
-    return message_from_bytes(re.sub(rb"\r(?!\n)", b"\n", data) if b"\n" not in data else data, policy=_Policy())
-
-
-def _header(message: Message, name: str) -> str:
-    raw = next((value for key, value in message.raw_items() if key.lower() == name.lower()), "")
-    return _words(raw if raw.isascii() else decode(raw.encode("ascii", "surrogateescape")))
-
-
-def _words(header: str) -> str:
-    return one_line(str(policy.default.header_factory("subject", " ".join(header.split()))))
-
-
 def _about(message: Message) -> dict[str, Any]:
-    sent = parsedate_tz(_header(message, "Date"))
-    fields = {name.lower(): _header(message, name) for name in _SHOWN[:3]}
+    sent = parsedate_tz(mime.header(message, "Date"))
+    fields = {name.lower(): mime.header(message, name) for name in _SHOWN[:3]}
     fields["date"] = "{:04}-{:02}-{:02}".format(*sent) if sent else ""
     return {
-        "title": _header(message, "Subject"),
+        "title": mime.header(message, "Subject"),
         "authors": tuple(filter(None, [re.sub(r"\s*<[^<>]*>$", "", fields["from"]).strip('" ') or fields["from"]])),
         "year": sent[0] if sent and 0 < sent[0] < 10_000 else None,
         "metadata": {name: value for name, value in fields.items() if value},
@@ -91,25 +72,28 @@ class _Writer:
         self.builder = Builder()
         self._limits, self._tick = limits, tick
 
+    def is_full(self) -> bool:
+        return len(self.builder) > self._limits.unpacked_mb * 2**20
+
     def message(self, message: Message, level: int) -> None:
         check_depth(level, self._limits)
-        self.builder.heading(_header(message, "Subject") or "(no subject)", level)
-        self.builder.paragraph("\n".join(f"{name}: {text}" for name in _SHOWN if (text := _header(message, name))))
-        attachments = []
+        self.builder.heading(subject := mime.header(message, "Subject") or "(no subject)", level)
+        self.builder.paragraph("\n".join(f"{name}: {text}" for name in _SHOWN if (text := mime.header(message, name))))
+        attachments: dict[object, Message] = {}
         for part in self._parts(message, level):
             self._tick()
-            inline = part.get_content_disposition() != "attachment" and not part.get_filename()
             if part.get_content_type() in _SEALED:
                 self.builder.gap("a message is encrypted: save it again from the mail program, decrypted")
-            elif inline and part.get_content_type() in _BODIES:
-                self._body(part, level)
+            elif _is_body(part):
+                self._body(part, subject, level)
             else:
-                attachments.append(part)
-        for part in attachments:
+                twice = part.get_content_type() in _CALENDARS and part.get_payload(decode=True).replace(b"\r", b"")
+                attachments.setdefault(twice or id(part), part)  # an invitation comes in line, and again as a file
+        for part in attachments.values():
             self._attachment(part, level + 1)
 
     def _parts(self, part: Any, depth: int) -> Iterator[Message]:
-        """Of several forms of one text, the richest, which is the one that a mail program shows."""
+        """Of several forms of one text, only one gives its text, but each gives its files and invitations."""
         check_depth(depth, self._limits)
         if part.get_content_maintype() != "multipart" or part.get_content_type() in _SEALED:
             yield part
@@ -117,16 +101,17 @@ class _Writer:
         if not part.is_multipart():
             self.builder.gap("a message is cut short or damaged: save it again from the mail program")
             return
-        members = part.get_payload()
-        if part.get_content_subtype() == "alternative":
-            forms = [each for each in members if each.get_content_type() in _BODIES or each.is_multipart()]
-            filled = [each for each in forms if each.is_multipart() or each.get_payload(decode=True).strip()]
-            members = sorted(filled, key=lambda each: each.get_content_type() != "text/plain")[-1:]
-        for member in members:
-            yield from self._parts(member, depth + 1)
+        forms = [list(self._parts(member, depth + 1)) for member in part.get_payload()]
+        shown = _shown_form(forms) if part.get_content_subtype() == "alternative" else None
+        for form in forms:
+            yield from (each for each in form if shown in (None, form) or not _is_wording(each))
 
-    def _body(self, part: Message, level: int) -> None:
-        text = _text(part)
+    def _body(self, part: Message, subject: str, level: int) -> None:
+        try:
+            text = mime.text_of(part)
+        except UnreadableError:
+            self.builder.gap(f"the text of {subject!r} is damaged: save it again from the mail program")
+            return
         if part.get_content_subtype() == "html":
             blocks = html_blocks(parse_html(text, self._limits), self._tick)
             write((Heading(b.text, level + b.level) if isinstance(b, Heading) else b for b in blocks), self.builder)
@@ -136,14 +121,12 @@ class _Writer:
         self.builder.code(text)
 
     def _attachment(self, part: Any, level: int) -> None:
-        name, content = _words(part.get_filename("")), part.get_content_type()
-        suffix = (
-            re.sub(r"(?s).*(?=\.)", "", name.lower(), count=1) if "." in name else mimetypes.guess_extension(content)
-        )
-        if content == "message/rfc822" or suffix == ".eml":
-            self.message(part.get_payload(0) if part.is_multipart() else _parse(part.get_payload(decode=True)), level)
+        name, content = mime.words(part.get_filename("")), part.get_content_type()
+        file = _stand_in(name, content, part.get_payload(decode=True) or b"")
+        if content in ("message/rfc822", "message/global") or file.suffix == ".eml":
+            inner = part.get_payload(0) if part.is_multipart() else mime.parse(part.get_payload(decode=True))
+            self.message(inner, level)
             return
-        file = Path("attachment" + re.sub(r"[^.\w]", "", suffix or "")[:12])
         kind, shown = registry.kind(file), f"the attachment {name or content!r}"
         if part.is_multipart() or content.endswith("-signature"):
             return
@@ -151,7 +134,8 @@ class _Writer:
             file, kind = Path("attachment.txt"), "text"
         if kind in (None, "image", "email"):
             reason = registry.conversion(file)
-            if reason or part.get_content_disposition() == "attachment":  # not a logo under the signature
+            logo = part.get_content_disposition() != "attachment" and (kind or content.startswith("image/"))
+            if not logo:
                 advice = "save it as a file, and name that" if kind else "save it as PDF, DOCX, HTML or text"
                 self.builder.gap(f"{shown} is not read: {reason or advice}", partial=not reason)
             return
@@ -165,7 +149,7 @@ class _Writer:
         self.builder.heading(f"Attachment: {name or content}", level)
         for document in documents:
             self._append(document, shown, level)
-        if len(self.builder) > self._limits.unpacked_mb * 2**20:
+        if self.is_full():
             raise UnreadableError(self._limits.refusal("unpacked_mb", "its attachments unpack to too many MB"))
 
     def _append(self, document: Document, name: str, level: int) -> None:
@@ -179,10 +163,38 @@ class _Writer:
             self.builder.gap(f"{name}{f', page {gap.page}' * bool(gap.page)}: {gap.reason}", partial=gap.partial)
 
 
-def _text(part: Any) -> str:
-    data = part.get_payload(decode=True)
+def _is_body(part: Message) -> bool:
+    inline = part.get_content_disposition() != "attachment" and not part.get_filename()
+    return inline and part.get_content_type() in _BODIES
+
+
+def _is_wording(part: Message) -> bool:
+    """A body, or the same in a rarer markup."""
+    return (
+        part.get_content_maintype() == "text" and part.get_content_type() not in _CALENDARS and not part.get_filename()
+    )
+
+
+def _shown_form(forms: list[list[Message]]) -> list[Message] | None:
+    """The richest, which a mail program shows, unless it has less than half the text: it is a picture, or a stub."""
+    bodies = [[part for part in form if _is_body(part)] for form in forms]
+    sizes = [sum(map(_letters, parts)) for parts in bodies]
+    full = [number for number, size in enumerate(sizes) if bodies[number] and 2 * size >= max(sizes)]
+    rich = [number for number in full if any(part.get_content_subtype() == "html" for part in bodies[number])]
+    return forms[(rich or full)[-1]] if full else None
+
+
+def _letters(part: Message) -> int:
     try:
-        charset = codecs.lookup(part.get_content_charset("ascii")).name
-        return re.sub("\r\n?", "\n", data.decode(_WIDER.get(charset, charset)))
-    except (LookupError, ValueError):  # the sender named no encoding, or a wrong one
-        return decode(data)
+        return sum(map(str.isalnum, _NO_WORDS.sub("", mime.text_of(part))))
+    except UnreadableError:
+        return 0
+
+
+def _stand_in(name: str, content: str, data: bytes) -> Path:
+    """A safe name for an attachment, whose suffix comes from its own name, or else its type, or else its bytes."""
+    named = re.sub(r"[^.\w]", "", name[name.rfind(".") :].lower())[:12] if "." in name else None
+    signed = [suffix for start, suffix in _SIGNATURES.items() if data.startswith(start)]
+    signed += [suffix for member, suffix in _MEMBERS.items() if data.startswith(b"PK") and not named and member in data]
+    files = [Path(f"attachment{suffix}") for suffix in (named, mimetypes.guess_extension(content), *signed) if suffix]
+    return next((file for file in files if registry.kind(file) or registry.conversion(file)), Path("attachment"))

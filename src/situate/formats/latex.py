@@ -1,9 +1,11 @@
 """LaTeX, as it would be printed. Its own macros are expanded, and no other file is opened."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
+from html import unescape
 from pathlib import Path
 
 from pylatexenc.latex2text import LatexNodes2Text
@@ -19,6 +21,7 @@ from situate.limits import Limits
 from situate.records import Document
 
 _SIGNS = {"~": " ", "--": "–", "---": "—", "``": "“", "''": "”", "`": "‘", "$": "", "&": " "}
+_STROKE = "\u0338"  # through the sign before it: = and this are ≠
 _ACCENTS = set("'`\"^~=.cHkbdruv")
 _FRACTIONS = ("frac", "dfrac", "tfrac", "cfrac", "nicefrac", "sfrac")
 _DEFINERS = ("newcommand", "renewcommand", "providecommand", "DeclareRobustCommand", "DeclareMathOperator")
@@ -29,6 +32,7 @@ _FRONT = re.compile(r"<(title|author|date)-text>((?:(?!<\w+-text>).)*?)</\1-text
 def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
     printer = _Printer(tokens_of(decode(path.read_bytes())), limits)
     page = re.sub(r"<td>\s*+(?=<td colspan)", "", printer.run(tick))
+    page = re.sub(f"(&lt;|.){_STROKE}", lambda sign: unicodedata.normalize("NFC", unescape(sign[0])), page)
     front: dict[str, list[str]] = {"title": [], "author": [], "date": []}
     for name, text in _FRONT.findall(page):
         text = re.sub(r"<sup>[^<]*+</sup>", "", text.partition("<br>")[0]) if name == "author" else text
@@ -112,6 +116,11 @@ class _Printer:
         elif name in _FRACTIONS:
             above, below = (["(", *part, ")"] if len(part) > 1 else part for part in stream.arguments("{{"))
             stream.put([" "] * "".join(self._page[-1:])[-1:].isdigit() + [*above, "/", *below])
+        elif name in ("not", "centernot"):
+            stream.put([*stream.argument(), Html(_STROKE)])
+        elif name in ("numlist", "SIlist", "qtylist"):
+            values = stream.arguments("[{")[1]
+            stream.put([", " if token == ";" else token for token in values] + [" "] * (name != "numlist"))
         elif name in _ACCENTS:
             self._page.append(_symbol(f"\\{name}{{{''.join(stream.argument()[:4])}}}"))
         elif name in COMMANDS and name != "_":

@@ -12,6 +12,7 @@ def _wrapped(signature: str, tag: str, names: str) -> dict[str, tuple[str, str]]
     return _each(signature, f"<{tag}>#{len(signature)}</{tag.partition(' ')[0]}>", names)
 
 
+_PRINTED = "LaTeX TeX log ln exp sin cos tan cot sinh cosh tanh arctan min max lim sup inf det arg gcd Pr"
 COMMANDS = {
     **_wrapped("*[{", "h1", "part"),
     **_wrapped("*[{", "h2", "chapter addchap"),
@@ -35,6 +36,13 @@ COMMANDS = {
     **_each("*{", "#2", "ref eqref autoref cref Cref pageref nameref operatorname"),
     **_each("{", "“#1”", "enquote"),
     **_each("[{{", "#2 #3", "SI qty"),
+    **_each("[{{", "#2–#3", "numrange"),
+    **_each("[{", "#2°", "ang"),
+    **_each("{", " (mod #1)", "pmod"),
+    **_each("{", "#1\u0304", "bar overline"),
+    **_each("{", "€#1", "EUR"),
+    **_each("", " mod ", "bmod mod"),
+    **_each("", " choose ", "choose"),
     **_each("[{{{", "#2–#3 #4", "SIrange qtyrange"),
     **_each("[{", "{#2}", "num si unit hyperref added highlight makecell thead shortstack"),
     **_each("[{{", "#3", "textcolor colorbox rotatebox scalebox raisebox foreignlanguage href captionof"),
@@ -59,7 +67,7 @@ COMMANDS = {
     **_each("", "<br>", "newline"),
     **_each("", "</author-text><author-text>", "and And AND"),
     **_each("", " ", ", ; : quad qquad hfill xspace"),
-    **{name: ("", name) for name in ("LaTeX", "TeX", "log", "ln", "exp", "sin", "cos", "tan", "min", "max", "lim")},
+    **{name: ("", name) for name in _PRINTED.split()},
 }
 
 # The units of siunitx, and the signs that pylatexenc lacks.
@@ -69,6 +77,8 @@ _UNITS = (
 _UNITS += " minute min hour h day d mole mol kelvin K celsius °C degreeCelsius °C hertz Hz watt W volt V ampere A"
 _UNITS += " joule J newton N pascal Pa percent % per / squared ² cubed ³ euro € texteuro € pounds £"
 _UNITS += " textless &lt; textgreater > S § P ¶ ne ≠ neq ≠ checkmark ✓ | ‖ textbar | circ °"
+_UNITS += " neg ¬ lt &lt; gt > ncong ≇ nsim ≁ land ∧ lor ∨ implies ⇒ iff ⇔ gets ← coloneqq ≔ colon : over / slash /"
+_UNITS += " textminus − permil ‰ degree ° yen ¥ cent ¢ upmu µ ohm Ω"
 COMMANDS |= {name: ("", sign) for name, sign in zip(_UNITS.split()[::2], _UNITS.split()[1::2], strict=True)}
 
 # A signature, and what opens and closes it. Any other environment is a block.

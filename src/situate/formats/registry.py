@@ -27,6 +27,7 @@ _SUFFIXES = {
     "ods": ".ods .ots .fods",
     "rtf": ".rtf",
     "email": ".eml .emlx .mbox",
+    "calendar": ".ics",
     "subtitles": ".srt .vtt .ass .ssa",
     "notebook": ".ipynb",
     "latex": ".tex .latex .ltx",
@@ -52,8 +53,8 @@ _CONVERSIONS = {
     for suffix in suffixes.split()
 }
 # Raise a kind's number whenever its text or structure changes: documents of an older one are read again.
-_VERSIONS = dict.fromkeys(_SUFFIXES, 1) | {"text": 3, "csv": 3, "xlsx": 3, "ods": 2, "subtitles": 2, "email": 2}
-_VERSIONS |= dict.fromkeys(("epub", "docx", "pptx", "html", "xml", "markdown", "beancount"), 2)
+_VERSIONS = dict.fromkeys(_SUFFIXES, 1) | {"text": 3, "csv": 3, "xlsx": 3, "ods": 2, "subtitles": 2, "email": 3}
+_VERSIONS |= dict.fromkeys(("docx", "pptx", "xml", "markdown", "beancount", "rtf", "latex"), 2) | {"epub": 3, "html": 3}
 
 
 def kind(path: Path) -> str | None:

@@ -44,6 +44,7 @@ class _Group:
     unseen: frozenset[str] = field(default_factory=frozenset)
     shift: str = ""
     font: int | None = None
+    double: bool = False  # its characters take two bytes each
     fallback: int = 1  # characters after each \u, for readers that do not know it
     level: int = 0
     in_table: bool = False
@@ -119,8 +120,14 @@ class _Reader:
             elif is_symbolic(font):
                 self._add(drawn(latin, font))
             else:
-                self._add(self._bytes.decode(self._fonts.get(group.font, self._encoding), "replace"))
+                self._add(self._bytes.decode(self._encoding_of(group), "replace"))
             self._bytes.clear()
+
+    def _encoding_of(self, group: _Group) -> str:
+        """The font's. A Western font says nothing of double bytes, of the file's properties, or in a UTF-8 file."""
+        own = self._fonts.get(group.font, self._encoding)
+        apart = group.double or group.place in ("title", "author") or self._encoding == "utf-8"
+        return self._encoding if apart and own == CHARSETS[0] else own
 
     def _add(self, found: str) -> None:
         group, flow = self._group, self._group.story.flow
@@ -164,7 +171,9 @@ class _Reader:
         elif word in ("super", "sub", "nosupersub", "up", "dn"):
             group.shift = "" if number == 0 else {"up": "super", "dn": "sub"}.get(word, word)
         elif word == "plain":
-            group.unseen, group.shift, group.font = frozenset(), "", self._font
+            group.unseen, group.shift, group.font, group.double = frozenset(), "", self._font, False
+        elif word in ("loch", "hich", "dbch"):
+            group.double = word == "dbch"
         elif word == "pard":
             group.level, group.in_table = 0, False
         elif word == "intbl":
@@ -183,6 +192,8 @@ class _Reader:
             group.fallback = max(number, 0)
         elif word == "fcharset" and number in CHARSETS:
             self._fonts[group.font] = CHARSETS[number]
+        elif word == "cpg" and (page := _code_page(number)):
+            self._fonts[group.font] = page
         elif word == "ansicpg":
             self._encoding = _code_page(number) or self._encoding
         elif word == "yr" and group.place == "creatim":

@@ -22,7 +22,7 @@ UNREAD = {"colortbl", "listtable", "revtbl", "filetbl", "pict", "objdata", "fldi
 UNREAD |= {"nonshppict", "nonesttables", "shprslt", "xe", "tc", "mmathPict", "NeXTGraphic", "falt", "panose"}
 
 # By \fcharset. A font of any other follows the document's code page.
-CHARSETS = {77: "mac_roman", 128: "cp932", 129: "cp949", 130: "johab", 134: "gbk", 136: "cp950"}
+CHARSETS = {0: "cp1252", 77: "mac_roman", 128: "cp932", 129: "cp949", 130: "johab", 134: "gbk", 136: "cp950"}
 CHARSETS |= {161: "cp1253", 162: "cp1254", 163: "cp1258", 177: "cp1255", 178: "cp1256", 186: "cp1257", 204: "cp1251"}
 CHARSETS |= {222: "cp874", 238: "cp1250", 254: "cp437", 255: "cp850"}
 
