@@ -4,14 +4,10 @@ import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import platformdirs
-
+from situate import private
 from situate.errors import SituateError
-from situate.progress import bar
-
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read once, when the hub's client is imported
+from situate.models.download import download
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
@@ -41,7 +37,7 @@ MODELS = (ENCODER, RERANKER, READER)
 
 def cache_folder(model: Model) -> Path:
     """Where what is built from a model is kept. All of it can be rebuilt."""
-    return Path(os.environ.get("SITUATE_CACHE") or platformdirs.user_cache_dir("situate")) / model.folder_name
+    return private.cache_folder() / model.folder_name
 
 
 def locate(model: Model, file: str) -> Path | None:
@@ -64,38 +60,7 @@ def fetch(model: Model, file: str) -> Path:
             f"SITUATE_MODELS={folder} lacks {model.folder_name}/{file}: "
             f"fill it with `situate models fetch --to {folder}`, run without that variable"
         )
-    check_online(model.name)
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.utils import logging, tqdm
-
-    class Report(tqdm):
-        def __init__(self, *args: Any, **options: Any) -> None:
-            super().__init__(*args, **options | {"disable": True})
-
-        def update(self, n: float | None = 1) -> None:
-            advance(n or 0)
-
-    logging.set_verbosity_error()
-    try:
-        with bar(f"Downloading {model.name}", model.megabytes * 1e6 if file == FILES[-1] else None) as advance:
-            return Path(hf_hub_download(model.name, file, revision=model.revision, tqdm_class=Report))
-    except Exception as error:  # the hub's client lets its HTTP library's errors through
-        raise SituateError(
-            f"could not download {model.name} ({type(error).__name__}): check the connection and the free disk space, "
-            "or run `situate models fetch --to DIR` on another machine and set SITUATE_MODELS=DIR"
-        ) from error
-
-
-def check_online(name: str) -> None:
-    """Called before a download, which the hub's client would refuse as if the connection had failed."""
-    from huggingface_hub import constants
-
-    if constants.HF_HUB_OFFLINE:
-        variable = "HF_HUB_OFFLINE" if os.environ.get("HF_HUB_OFFLINE") else "TRANSFORMERS_OFFLINE"
-        raise SituateError(
-            f"could not download {name}, as {variable} is set: run this once without that variable, "
-            "or set SITUATE_MODELS to a folder of models from another machine (`situate models fetch --to DIR`)"
-        )
+    return download(model.name, model.revision, file)
 
 
 def copy_to(folder: Path, model: Model) -> None:

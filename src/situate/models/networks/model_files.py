@@ -10,7 +10,7 @@ import transformers
 from safetensors import SafetensorError
 
 from situate.errors import SituateError
-from situate.models import catalog
+from situate.models.download import check_online
 from situate.models.networks import pretrained
 from situate.progress import bar
 
@@ -94,7 +94,7 @@ class ModelFiles:
         except hub.errors.RemoteEntryNotFoundError:
             return None
         except Exception as error:  # the hub's client lets its HTTP library's errors through
-            catalog.check_online(self.name)
+            check_online(self.name)
             raise SituateError(
                 f"{self.name} is no folder, and could not be downloaded ({type(error).__name__}): "
                 "check its name and the connection"
