@@ -276,3 +276,32 @@ def test_a_reference_list_with_no_heading(tmp_path, item, cited):
     document = page.read()
     starts = [section.start for section in document.sections if section.references]
     assert starts == [document.text.index("1. ")] * cited
+
+
+@pytest.mark.parametrize(
+    ("lines", "doi"),
+    [
+        (["Our data are deposited at doi:10.1234/store.77", "", "DOI 10.1234/orchard.5"], "10.1234/orchard.5"),
+        (["Our data are deposited at doi:10.1234/store.77"], None),
+        (["Scripts: 10.5281/zenodo.1", "", "https://doi.org/10.1234/orchard.5"], "10.1234/orchard.5"),
+        (["Printed in the Orchard Journal, https://doi.org/10.1234/j.", "orchard.0056"], "10.1234/j.orchard.0056"),
+        (["Printed in the Orchard Journal, https://doi.org/10.1234/pear-", "tree56"], "10.1234/pear-tree56"),
+        (["Printed in the Orchard Journal, https://doi.org/10.1234/j5.", "2019 was dry."], "10.1234/j5"),
+    ],
+)
+def test_the_doi_is_the_papers_own_and_whole(tmp_path, lines, doi):
+    page = Drawing(tmp_path)
+    page.lines(72, 200, lines)
+    assert page.read().doi == doi
+
+
+def test_a_cover_sheet_gives_way_to_the_paper(tmp_path):
+    page = Drawing(tmp_path)
+    page.put(72, 120, "The Valley College Digital Repository", 22)
+    page.lines(72, 200, ["Downloaded from the college's site.", "Copyright 2025. See our take-down policy."])
+    page.showPage()
+    page.put(72, 120, "Late frost and the yield of pears", 18)
+    page.lines(72, 200, ["Orchard J 2019; 12: 34. doi:10.1234/orchard.5", "", *wrapped(prose("pears", 8), 90)])
+    document = page.read()
+    assert (document.title, document.year) == ("Late frost and the yield of pears", 2019)
+    assert document.doi == "10.1234/orchard.5"

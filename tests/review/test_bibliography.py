@@ -32,6 +32,7 @@ BIB = r"""
         ("zotero.bib", BIB, "Full Text:mills/beck.md:text/markdown"),
         ("windows.bib", BIB, r"Lost:C\:\\Zotero\\a.pdf:application/pdf;Text:C\:\\Zotero\\mills\\beck.md:text/plain"),
         ("jabref.bib", BIB, ":mills/beck.md:PDF"),
+        ("jabref5.bib", BIB, r":mills/beck.md:PDF:https\://example.org/get?id=1"),
         ("bare.txt", BIB, "mills/beck.md"),
     ],
 )
@@ -61,3 +62,58 @@ def test_a_damaged_record_stops_no_other(library, mills):
     (file := mills.parent / "refs.bib").write_text("@book{a, title = {Open\n\n@book{b, file = {mills/ash.md}}\n")
     added = library.review(mills.parent / "r.review").add(file)
     assert [row.name for row in added.rows] == ["ash.md"] and "line 1 is damaged" in added.skipped[0].reason
+
+
+PUBMED = """\
+PMID- 1
+DP  - 2019 Mar 1
+TI  - Wind &
+      water.
+AID - S0000-1 [pii]
+AID - 10.1000/w_1 [doi]
+FAU - Müller, A.
+AU  - Müller A
+CN  - Mill Society
+"""
+CSL = """[{"id": "w", "title": "Wind & <i>water</i>", "DOI": "10.1000/w_1", "issued": {"date-parts": [["2019", 3]]},
+  "author": [{"family": "Müller", "given": "A."}, {"literal": "Mill Society"}]}]"""
+CINAHL = RIS.replace("DO  - https://doi.org/", "M3  - Article\nL3  - ").partition("L1")[0]
+ZOTERO = BIB.replace("{Wind}", r"{\textless}i{\textgreater}{Wind}{\textless}/i{\textgreater}").partition("@book")[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.nbib", PUBMED), ("a.txt", PUBMED), ("a.json", CSL), ("a.ris", CINAHL), ("a.bib", ZOTERO)]
+)
+def test_a_record_finds_its_paper_by_doi(library, tmp_path, name, text):
+    (paper := tmp_path / "paper.md").write_text("---\ndoi: 10.1000/W_1\n---\nMills turn.")
+    (file := tmp_path / name).write_text(text, encoding="utf-8")
+    added = library.review(tmp_path / "r.review").add([paper, file])
+    assert ([row.cited for row in added.rows], added.skipped) == ([ABOUT], [])
+
+
+def test_mendeleys_path_has_tex_accents_and_no_leading_slash(library, tmp_path):
+    (paper := tmp_path / "Müßig_à.md").write_text("Mills turn.")
+    link = tmp_path.as_posix().lstrip("/").replace(":", r"$\backslash$:") + r"/M{\"{u}}{\ss}ig{\_}{\`{a}}.md"
+    (file := tmp_path / "elsewhere" / "a.bib").parent.mkdir()
+    file.write_text(BIB.replace("LINK", f":{link}:md"))
+    assert [row.doc for row in library.review(tmp_path / "r.review").add(file).rows] == [str(paper)]
+
+
+@pytest.mark.parametrize(
+    ("links", "row"),
+    [
+        ("Supporting Information:a.md:text/markdown;Full Text:b.md:text/markdown", "b.md"),
+        ("w-mmc1.md;b.md", "b.md"),
+        ("c.md;b.md", "b.md"),
+        ("c.md;gone.md", None),
+    ],
+)
+def test_the_row_is_the_paper_and_its_supplement_is_named(library, tmp_path, links, row):
+    for name, title in {"a": "Tables", "w-mmc1": "Data", "c": "Supplementary appendix", "b": "Of mills"}.items():
+        (tmp_path / f"{name}.md").write_text(f"# {title}\n\nMills turn.")
+    (file := tmp_path / "a.bib").write_text(BIB.replace("LINK", links).partition("@book")[0])
+    added = library.review(tmp_path / "r.review").add(file)
+    assert [own.name for own in added.rows] == [row] * bool(row)
+    assert [links.partition(".md")[0].rpartition(":")[2] + ".md" in f"{s.doc} {s.reason}" for s in added.skipped] == [
+        True
+    ]

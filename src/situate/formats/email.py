@@ -87,7 +87,7 @@ class _Writer:
             elif _is_body(part):
                 self._body(part, subject, level)
             else:
-                twice = part.get_content_type() in _CALENDARS and part.get_payload(decode=True).replace(b"\r", b"")
+                twice = part.get_content_type() in _CALENDARS and mime.text_of(part).strip()
                 attachments.setdefault(twice or id(part), part)  # an invitation comes in line, and again as a file
         for part in attachments.values():
             self._attachment(part, level + 1)

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from situate.records import Entry, Skip
 from situate.review import bibliography, export, rows
-from situate.review.bibliography import Reference
 from situate.review.file import ReviewFile
 from situate.review.records import Row
+from situate.review.references import Reference
 from situate.review.sources import Sources, included
 from situate.search.scope import Scope
 from situate.store.paths import native
@@ -21,17 +21,18 @@ log = logging.getLogger("situate")
 
 class Added(NamedTuple):
     rows: list[Row]  # that are new
-    skipped: list[Skip]  # a bibliography's records that have no file
+    skipped: list[Skip]  # a bibliography's records that have no file, and their supplements
 
 
 def add_paths(file: ReviewFile, sources: Sources, paths: Sequence[str], without: Collection[str]) -> Added:
     """Files, folders and bibliographies. The paths are absolute."""
     lists = [Path(native(path)) for path in paths if bibliography.is_bibliography(Path(native(path)))]
-    references, attached = list[Reference](), list[str | None]()
+    references, attached = list[Reference](), list[list[str]]()
     for own in lists:
         references += (read := bibliography.read(own))
-        attached += [path and sources.indexer.locate([path])[0] for path in bibliography.on_disk(read, own.parent)]
-    named = [path for path in (*paths, *attached) if path and Path(native(path)) not in lists]
+        attached += [[*sources.indexer.locate(files)] for files in bibliography.on_disk(read, own.parent)]
+    given = [path for path in paths if Path(native(path)) not in lists]
+    named = [*given, *(path for files in attached for path in files)]
     sources.read(named)
     found = sources.documents(Scope(tuple(named))) if named else []
     with file.reading() as contents:
@@ -41,7 +42,8 @@ def add_paths(file: ReviewFile, sources: Sources, paths: Sequence[str], without:
     left_out = {*without, *map(str, lists), *forms}  # a file of questions looks like a corpus
     found = [stored for stored in found if stored.entry.path not in left_out and not _is_export(stored.entry)]
     held = [stored for stored in sources.documents() if (stored.entry.path, stored.entry.doc) in known]
-    return add_cited(file, sources, found, references, attached, list({s.id: s for s in (*held, *found)}.values()))
+    new = Scope(tuple(given)).select(found) if given else []
+    return add_cited(file, sources, new, references, attached, list({s.id: s for s in (*held, *found)}.values()))
 
 
 def add_cited(
@@ -49,19 +51,21 @@ def add_cited(
     sources: Sources,
     new: Sequence[Stored],
     references: Sequence[Reference],
-    attached: Sequence[str | None],
+    attached: Sequence[Sequence[str]],
     candidates: Sequence[Stored],
 ) -> Added:
     """Add the `new`, and the candidate for each record: its attached file, or else the one with its DOI or title."""
     by_path, by_entry = {s.entry.path: s for s in candidates}, {id(s.entry): s for s in candidates}
     entries, cited, skipped = [stored.entry for stored in candidates], dict[int, Reference](), []
-    for reference, path in zip(references, attached, strict=True):
-        stored = by_path.get(path) if path else by_entry.get(id(bibliography.same_work(reference, entries)))
-        if not stored:
-            skipped.append(Skip(reference.name, bibliography.lack(reference)))
-        elif (first := cited.setdefault(stored.id, reference)).about != reference.about:
+    for reference, files in zip(references, attached, strict=True):
+        work, skips = bibliography.work_of(
+            reference, [by_path[path].entry for path in files if path in by_path], entries
+        )
+        skipped += skips
+        if work and (first := cited.setdefault(by_entry[id(work)].id, reference)).about != reference.about:
             skipped.append(Skip(reference.name, f"its file is that of {first.name}, which has the row"))
-    for skip in skipped:
+    rowed = {stored.entry.doc for stored in new} | {stored.entry.doc for stored in candidates if stored.id in cited}
+    for skip in (skipped := [skip for skip in skipped if skip.doc not in rowed]):
         log.warning("no row for %s: %s", skip.doc, skip.reason)
     wanted = [*new, *(stored for stored in candidates if stored.id in cited)]
     return Added(update(file, sources, wanted, {id: own.about for id, own in cited.items()}), skipped)

@@ -1,48 +1,33 @@
-"""RIS and BibTeX, as Zotero, EndNote, Mendeley and JabRef write them, and the file that each record has attached."""
+"""A bibliography's file, and the document that each of its records stands for."""
 
-import logging
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
-from typing import Any, NamedTuple
-from urllib.parse import unquote
 
 from situate import formats
 from situate.errors import SituateError, UnreadableError
 from situate.formats.text import decode
-from situate.records import Entry
+from situate.records import Entry, Skip
+from situate.review.references import Reference, parse
 from situate.review.rows import files_under
 from situate.store.paths import native, spelled
+from situate.text.terms import folded
 
-SUFFIXES = (".ris", ".bib", ".bibtex")
-_OPENING = re.compile(r"\s*(?:(?:%|[A-Z][\w ]+:).*\s+)*(?:TY\s+-\s|@\w+\s*\{.*,\s*\w+\s*=)")
-_RIS_FIELD = re.compile(r"^[^\S\n]*([A-Z][A-Z0-9])[^\S\n]{1,3}[-–—](?:[^\S\n]|$)", re.MULTILINE)
-_DOI = re.compile(r"10\.\d+(?:\.\d+)*/\S+")
-_LOCAL = re.compile(r"(?:internal-pdf://|file:(?://(?:localhost)?)?)(.*)", re.IGNORECASE)
-_DESCRIBED = re.compile(r"(?![A-Za-z]:[\\/]|file:/|internal-pdf:).*?(?<!\\):(.+):[\w/+. -]*")  # title:path:type
-
-
-class Reference(NamedTuple):
-    about: Mapping[str, Any]  # those of title, authors, year and doi that it gives
-    attachments: tuple[str, ...] = ()  # as paths with forward slashes
-    fault: str | None = None
-
-    @property
-    def name(self) -> str:
-        first = next(iter(self.about.get("authors", ())), "")
-        source = ", ".join(str(part) for part in (first, self.about.get("year")) if part)
-        return f"{self.about.get('title') or self.about.get('doi') or 'untitled'}{f' ({source})' * bool(source)}"
+SUFFIXES = (".ris", ".bib", ".bibtex", ".nbib")
+_OPENINGS = {  # of a bibliography under a suffix that other files have too
+    ".txt": re.compile(r"\s*(?:(?:%|[A-Z][\w ]+:).*\s+)*(?:TY\s+-\s|PMID- ?\d|@\w+\s*\{.*,\s*\w+\s*=)"),
+    ".json": re.compile(r'(?s)\s*[\[{].*?"(?:issued|container-title|DOI|family)"\s*:'),
+}
 
 
 def is_bibliography(file: Path) -> bool:
-    """EndNote ends either kind in .txt."""
     with suppress(OSError, UnreadableError):
-        if file.suffix.lower() == ".txt" and file.is_file():
+        if (opening := _OPENINGS.get(file.suffix.lower())) and file.is_file():
             with file.open("rb") as content:
-                return bool(_OPENING.match(decode(content.read(4096))))
+                return bool(opening.match(decode(content.read(16_384))))
     return file.suffix.lower() in SUFFIXES and not file.is_dir()
 
 
@@ -55,15 +40,8 @@ def read(file: Path) -> list[Reference]:
         raise SituateError(f"{file}: {error}") from None
 
 
-def parse(text: str) -> list[Reference]:
-    text = re.sub("\r\n?", "\n", text.replace("\ufeff", ""))  # two exports that are joined have two marks
-    if not (references := list(_ris(text)) or list(_bibtex(text))):
-        raise SituateError("it holds no RIS or BibTeX record: export the references again, in one of those formats")
-    return references
-
-
-def on_disk(references: Sequence[Reference], folder: Path) -> list[str | None]:
-    """Each one's file: where it says, or else under the bibliography's folder, as when both were sent on."""
+def on_disk(references: Sequence[Reference], folder: Path) -> list[list[str]]:
+    """Each one's files: where it says, or else under the bibliography's folder, as when both were sent on."""
 
     def stated(reference: Reference) -> Iterator[str]:
         for path in reference.attachments:
@@ -71,15 +49,15 @@ def on_disk(references: Sequence[Reference], folder: Path) -> list[str | None]:
                 if not path.startswith("//") and (folder / path).is_file():  # a share would call its host
                     yield spelled(str(folder / path))
 
-    found = [_best(stated(reference)) for reference in references]
-    if any(reference.attachments and not file for reference, file in zip(references, found, strict=True)):
+    found = [_readable(stated(reference)) for reference in references]
+    if any(reference.attachments and not files for reference, files in zip(references, found, strict=True)):
         nearby = among(references, files_under(folder))
-        return [file or other for file, other in zip(found, nearby, strict=True)]
+        return [files or others for files, others in zip(found, nearby, strict=True)]
     return found
 
 
-def among(references: Sequence[Reference], files: Iterable[str]) -> list[str | None]:
-    """Of these files, the one whose path ends as a record's does, in enough parts that no other record's does too."""
+def among(references: Sequence[Reference], files: Iterable[str]) -> list[list[str]]:
+    """Of these files, those whose paths end as a record's does, in enough parts that no other record's does too."""
     ends: dict[tuple[str, ...], list[str]] = {}
     for file in files:
         for end in _ends(PurePath(native(file)).as_posix()):
@@ -90,120 +68,62 @@ def among(references: Sequence[Reference], files: Iterable[str]) -> list[str | N
         for path in reference.attachments:
             yield from [ends[end][0] for end in _ends(path) if claims[end] == len(ends.get(end, ())) == 1][:1]
 
-    return [_best(fitting(reference)) for reference in references]
+    return [_readable(fitting(reference)) for reference in references]
 
 
-def same_work(reference: Reference, entries: Iterable[Entry]) -> Entry | None:
-    """The one document that has its DOI, or else its title."""
+def work_of(
+    reference: Reference, attached: Sequence[Entry], others: Sequence[Entry]
+) -> tuple[Entry | None, list[Skip]]:
+    """Of a record's files, the work itself; with none, the document that has its DOI or title. And what gets no row."""
+    found = list(attached) or _alike(reference, others)
+    works = [entry for entry in found if not reference.is_supplement(_own_title(entry))]
+    if not works or (not attached and len(works) > 1):
+        return None, [Skip(reference.name, _lack(reference, found, works))]
+
+    def doubts(entry: Entry) -> tuple[bool, ...]:
+        name = PurePath(entry.path or "").name
+        return entry.type != "pdf", reference.is_supplement(name), not _alike(reference, [entry])
+
+    work = min(works, key=doubts)
+    rest = [entry.doc for entry in found if entry is not work and entry.type != "html"]  # a snapshot says the same
+    reason = f"it goes with {reference.name}, whose row is {PurePath(work.doc).name}: add it to give it its own"
+    return work, [Skip(file, reason) for file in (*rest, *reference.supplements)]
+
+
+def _own_title(entry: Entry) -> str:
+    """Its first words. A file's name, which stands in for a title, may only cite a journal's "Suppl 2"."""
+    return "" if entry.title == PurePath(entry.doc).name else " ".join(entry.title.split()[:3])
+
+
+def _alike(reference: Reference, entries: Sequence[Entry]) -> list[Entry]:
+    """Those that have its DOI; or else its title, and no other DOI."""
     doi, title = reference.about.get("doi", "").casefold(), _letters(reference.about.get("title", ""))
     by_doi = [entry for entry in entries if doi and doi == (entry.doi or "").casefold()]
-    found = by_doi or [entry for entry in entries if title and title == _letters(entry.title)]
-    return found[0] if len(found) == 1 else None
+    return by_doi or [
+        entry for entry in entries if title and title == _letters(entry.title) and not (doi and entry.doi)
+    ]
 
 
-def lack(reference: Reference) -> str:
+def _lack(reference: Reference, found: Sequence[Entry], works: Sequence[Entry]) -> str:
     """Why a record has no row."""
     if reference.fault:
         return reference.fault
+    if works:
+        return f"{works[0].doc} and {works[1].doc} both fit it: attach the right one, and export it again"
+    if found or (reference.supplements and not reference.attachments):
+        supplement = found[0].doc if found else reference.supplements[0]
+        return f"it has only a supplement, {supplement}: attach the work itself, or add the supplement by its name"
     if not reference.attachments:
         return "it has no file: attach one, and export it again with its files"
-    if not (path := _best(reference.attachments)):
+    if not (paths := _readable(reference.attachments)):
         return f"its file {reference.attachments[0]} is of no type that is read: attach a PDF"
-    return f"its file {path} was not found: export it with its files, or put them in the bibliography's folder"
+    return f"its file {paths[0]} was not found: export it with its files, or put them in the bibliography's folder"
 
 
-def _ris(text: str) -> Iterator[Reference]:
-    records: list[dict[str, list[str]]] = []
-    _, *parts = _RIS_FIELD.split(text)
-    for tag, value in zip(parts[::2], parts[1::2], strict=True):
-        if tag == "TY":
-            records.append({})
-        elif records and value.strip():
-            records[-1].setdefault(tag, []).append(value.strip())
-    for record in records:
-
-        def given(*tags: str) -> list[str]:
-            return [value for tag in tags for value in record.get(tag, ())]  # noqa: B023
-
-        links = [line for value in given("L1", "L2", "L4") for line in value.splitlines()]
-        links += [line for value in given("UR") for line in value.splitlines() if _LOCAL.match(line.strip())]
-        titles, authors = given("TI", "T1", "CT", "BT", "ST"), given("AU") or given("A1")
-        yield _reference(titles, authors, given("PY", "Y1", "DA"), given("DO", "M3", "UR"), links)
-
-
-def _bibtex(text: str) -> Iterator[Reference]:
-    import bibtexparser
-    from bibtexparser import model
-    from bibtexparser.middlewares.names import split_multiple_persons_names
-    from pylatexenc.latex2text import LatexNodes2Text
-
-    def plain(latex: str) -> str:
-        return LatexNodes2Text().latex_to_text(re.sub(r"(?<!\\)([%&#])", r"\\\1", latex))  # EndNote escapes none
-
-    logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # we name each damaged record ourselves
-    for block in bibtexparser.parse_string(text).blocks:
-        if isinstance(block, model.ParsingFailedBlock):  # a key that is given twice harms nothing
-            failed, block = block, block.ignore_error_block  # type: ignore[assignment]
-            if block is None:
-                line, opening = (failed.start_line or 0) + 1, (failed.raw or "").partition("\n")[0][:80]
-                yield Reference({"title": opening}, fault=f"the record at line {line} is damaged: mend its braces")
-        if isinstance(block, model.Entry):
-            fields = {field.key.lower(): _unbraced(str(field.value)) for field in block.fields}
-
-            def given(*names: str) -> list[str]:
-                return [fields[name] for name in names if fields.get(name)]  # noqa: B023
-
-            authors = [
-                plain(name)
-                for names in given("author")[:1]
-                for name in split_multiple_persons_names(names.replace("\xa0", " "))
-            ]
-            links = [link for value in given("file", "pdf", "local-url") for link in _links(value)]
-            links += [line for value in given("url") for line in value.splitlines() if _LOCAL.match(line.strip())]
-            dois = [re.sub(r"[\\{}]", "", value) for value in given("doi", "url")]
-            titles = [*map(plain, given("title")), block.key]
-            yield _reference(titles, [name for name in authors if name != "others"], given("year", "date"), dois, links)
-
-
-def _unbraced(value: str) -> str:
-    """The parser leaves the enclosing marks on a record whose key is given twice."""
-    return value[1:-1] if re.fullmatch(r'\{[^{}]*\}|"[^"]*"', value) else value
-
-
-def _links(field: str) -> Iterator[str]:
-    """Paths are parted by semicolons, and may each stand between a title and a type."""
-    for part in re.split(r"(?<!\\);", re.sub(r"\{(\\.)\}", r"\1", field.replace(r"$\backslash$", "\\"))):
-        described = _DESCRIBED.fullmatch(part := part.strip())
-        yield re.sub(r"\\([\\:;{}$_&%#])", r"\1", described[1] if described else part)
-
-
-def _reference(
-    titles: Sequence[str], authors: Sequence[str], dates: Sequence[str], dois: Sequence[str], links: Sequence[str]
-) -> Reference:
-    year, doi = re.search(r"(?<!\d)\d{4}", " ".join(dates)), _DOI.search(unquote(" ".join(dois)))
-    about = {
-        "title": " ".join(titles[0].split()) if titles else None,
-        "authors": [" ".join(name.split()).strip(", ") for name in authors],
-        "year": int(year[0]) if year else None,
-        "doi": doi[0] if doi else None,
-    }
-    paths = (path for link in links for path in _paths(link.strip()))
-    return Reference({name: value for name, value in about.items() if value}, tuple(dict.fromkeys(paths)))
-
-
-def _paths(link: str) -> list[str]:
-    """A link's spaces may be written %20, or a file may be called so. Nothing is fetched from the web."""
-    if local := _LOCAL.match(link):
-        link = re.sub(r"^/(?=[A-Za-z]:)", "", local[1])
-    elif not link or re.match(r"\w\w+://", link):
-        return []
-    return [path.replace("\\", "/") for path in (link, unquote(link))]
-
-
-def _best(files: Iterable[str]) -> str | None:
+def _readable(files: Iterable[str]) -> list[str]:
     """The paper before a snapshot of its web page."""
-    readable = [file for file in files if formats.kind(Path(file))]
-    return min(readable, key=lambda file: not file.lower().endswith(".pdf"), default=None)
+    readable = [file for file in dict.fromkeys(files) if formats.kind(Path(file))]
+    return sorted(readable, key=lambda file: not file.lower().endswith(".pdf"))
 
 
 def _ends(path: str) -> list[tuple[str, ...]]:
@@ -212,4 +132,4 @@ def _ends(path: str) -> list[tuple[str, ...]]:
 
 
 def _letters(title: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", title).casefold()))
+    return "".join(filter(str.isalnum, folded(title)))

@@ -14,7 +14,7 @@ def has_ocr() -> bool:
 
 def version() -> str:
     """Changes when OCR is installed, so that the next run of `index` reads the scans."""
-    return "4+ocr" if has_ocr() else "4"
+    return "5+ocr" if has_ocr() else "5"
 
 
 def read(path: Path, limits: Limits, tick: Callable[[], None] = lambda: None) -> Document:

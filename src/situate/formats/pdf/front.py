@@ -1,7 +1,7 @@
 """Title, authors, year and DOI. A file's own fields are often a program's defaults, so each is checked."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from situate.formats.builder import find_doi, find_year, is_references
@@ -19,6 +19,7 @@ _DATED = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"\b{_YEAR}\s?[;,]\s?\d+\s?(?:\([\w ]+\))?\s?:\s?e?\d",  # Lancet 2019; 394: 12
+        rf"\b(?:citation|cite this \w+|to cite)\b[^\n]{{0,400}}?\({_YEAR}\)",
         rf"\b(?:published|publication date)(?: online)?(?: on)?:? [\w ,.]{{0,16}}?{_YEAR}",
         rf"(?:©|\(c\)|copyright)[^\d\n]{{0,30}}{_YEAR}",
         rf"arXiv:\S+ \[\S+\] \d+ \w+ {_YEAR}",
@@ -28,6 +29,20 @@ _DATED = [
 _AFFILIATION_MARK = re.compile(r"\^[\w,*∗†‡§¶]*|[\d*∗†‡§¶$#]+|\b(?:M\.?D|Ph\.?D|M\.?Sc|MPH|MBBS|RN)\b\.?")
 _PARTICLES = {"van", "von", "de", "der", "den", "del", "da", "di", "la", "le", "bin", "al"}
 _INSTITUTION = re.compile(r"(?i)univers|institut|department|hospital|school|college|cent(?:er|re)|group|report|\binc\b")
+_COVER = re.compile(  # what a repository or a publisher's site prints on a sheet of its own
+    r"(?i)repository|downloaded (?:from|on|by|date)|accepted (?:manuscript|version)|author.s (?:final )?version"
+    r"|terms (?:and|&) conditions|terms of (?:use|the)|general rights|researchgate|jstor|to cite this|to link to this"
+    r"|take.?down|open access archive|research online|eprints|citation for published|publisher.s version"
+)
+_LONGEST_COVER = 3000  # characters
+_DOI_START = re.compile(r"(?<![\d.])10\.\d{4,9}/")
+_CITE_AS = re.compile(r"(?i)\bcit(?:e|ation)\b|this article")
+_OF_ANOTHER = re.compile(  # what stands before the DOI of something else
+    r"(?i)\b(?:data(?:sets?)? (?:availab|access|are |is |set|can |from)|deposited|code (?:is|availab)"
+    r"|see also|(?:related|linked) (?:article|paper)|(?:correction|erratum|comment(?:ary)?) (?:to|on)|preprint at)"
+)
+# Zenodo, Dryad, figshare, OSF, Dataverse, Mendeley Data and the register of funders; a paper's figure or supplement.
+_PART = re.compile(r"^10\.(?:5281|5061|6084|17605|7910|17632|13039)/|\.[gst]\d{3}$")
 
 
 class Front(NamedTuple):
@@ -37,8 +52,26 @@ class Front(NamedTuple):
     doi: str | None
 
 
-def read_front(fields: Mapping[str, str], first_page: list[Block], margins: str, size: float) -> Front:
-    """`margins` is the text at the top and foot of the first page, where journals print their citation."""
+def read_front(fields: Mapping[str, str], pages: Sequence[list[Block]], margins: Sequence[str], size: float) -> Front:
+    """`margins` is the text at the top and foot of the first two pages, where journals print their citation."""
+    if _COVER.search(fields.get("Title", "")):
+        fields = {**fields, "Title": ""}
+    first = _front(fields, pages[0], margins[0], size)
+    if not pages[1:] or not _is_cover(pages[0]):
+        return first
+    second = _front(fields, pages[1], margins[1], size)
+    if len(second.title.split()) < 3:  # a heading; many a cover gives the work's details
+        return first._replace(title="", year=second.year) if _COVER.search(first.title) else first
+    covered = first.authors if letters(first.title) == letters(second.title) else []
+    return Front(second.title, second.authors or covered, second.year, second.doi or first.doi)
+
+
+def _is_cover(page: list[Block]) -> bool:
+    text = " ".join(" ".join(block.text for block in page if isinstance(block, Paragraph)).lower().split())
+    return len(text) < _LONGEST_COVER and len(set(_COVER.findall(text))) > 1 and not re.search(r"\babstract\b", text)
+
+
+def _front(fields: Mapping[str, str], first_page: list[Block], margins: str, size: float) -> Front:
     paragraphs = []
     for block in first_page:
         if isinstance(block, Paragraph):
@@ -59,7 +92,25 @@ def read_front(fields: Mapping[str, str], first_page: list[Block], margins: str,
     if largest is not None and len(by_line := _by_line(paragraphs[largest + 1 : largest + 4])) > max(len(authors), 1):
         authors = by_line
     stated = "\n".join(fields.get(name, "") for name in ("Subject", "Keywords", "Title"))
-    return Front(title, authors, _year(fields, f"{stated}\n{printed}"), find_doi(stated) or find_doi(printed))
+    return Front(
+        title,
+        authors,
+        _year(fields, f"{stated}\n{printed}"),
+        find_doi(stated) or _own_doi(joiner.unwrap(margins), texts),
+    )
+
+
+def _own_doi(margins: str, texts: list[str]) -> str | None:
+    """The one to cite, or else the margin's, or else the first; never one that is given as another work's."""
+    found = []
+    for place, text in enumerate([margins, *texts]):
+        done = 0
+        for start in _DOI_START.finditer(text):
+            before, done = text[max(done, start.start() - 300) : start.start()], start.end()
+            doi, cited = find_doi(text[start.start() : done + 200]), _CITE_AS.search(before)
+            if doi and not _OF_ANOTHER.search(before[-150:] if not cited else before[cited.end() :][-60:]):
+                found.append((bool(_PART.search(doi)), place > 0 and not cited, len(found), doi))
+    return min(found)[-1] if found else None
 
 
 def _largest(paragraphs: list[Paragraph], size: float, margins: str) -> int | None:

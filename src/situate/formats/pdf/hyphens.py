@@ -8,6 +8,8 @@ from situate.formats.pdf.wording import is_unspaced
 _BROKEN = re.compile(r"-\n\S+")
 _LAST_WORD = re.compile(r"(-?)([^\W\d_]*)-$")
 _FIRST_WORD = re.compile(r"([^\W\d_]+)(-?)")
+_OPEN_DOI = re.compile(r"(?:(?i:doi)\S{0,5} ?10\.\d*|\b10\.\d{4,9}/\S*)$")
+_REST_OF_DOI = re.compile(r"[./(]?(?=[a-z\d]|[A-Z]+\d)(?=\S*\d)(?!\d{1,3}[.)]?(?!\S)|(?:19|20)\d\d[.,;]?(?!\S))")
 _PUNCTUATION = ".,;:!?()[]\"'“”‘’"
 _PREFIXES = {"self", "well", "double", "single", "half", "placebo", "open", "non", "high", "low", "dose"}
 _SUFFIXES = {"based", "related", "blind", "controlled", "up", "term", "free", "specific", "dependent", "induced"}
@@ -32,6 +34,8 @@ class Joiner:
     def join(self, above: str, below: str) -> tuple[str, str]:
         """The upper line, less any hyphen of the typesetter's, and what stands between it and the lower one."""
         last, first = above[-1:], below[:1]
+        if "10." in above and _OPEN_DOI.search(above[-200:]) and _goes_on(last, below):
+            return above, ""
         attached = bool(above[-2:-1].strip())
         if last == "-" and attached:
             before, after = _LAST_WORD.search(above[-40:]), _FIRST_WORD.match(below)
@@ -57,3 +61,8 @@ class Joiner:
         if in_compound:
             return start in self._words and end in self._words
         return len(start) > 3 and len(end) > 4 and start in self._words and end in self._words
+
+
+def _goes_on(last: str, below: str) -> bool:
+    """Whether a line holds the rest of the DOI that the line above breaks off at this character."""
+    return last in "-_(" or ((last == "." or below[:1] in "./") and bool(_REST_OF_DOI.match(below)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -43,13 +43,13 @@ def read_pdf(path: Path, limits: Limits, tick: Callable[[], None], with_ocr: boo
         if pdf.get_formtype() == raw.FORMTYPE_XFA_FULL:
             builder.gap(_XFA)
         sheets = _sheets(pdf, form, builder, tick, with_ocr)
-        first = next(sheets)
-        for sheet in without_margins(chain([first], sheets)):
+        opening = list(islice(sheets, 2))
+        for sheet in without_margins(chain(opening, sheets)):
             pages.append(lay_out(sheet))
             printed.append(sheet.printed)
         outline, fields, labels = list(read_outline(pdf)), _fields(pdf), page_labels(pdf, printed)
-    margins = "\n".join(span.text for span in first.spans if not 0.1 < span.baseline / first.height < 0.9)
-    front = read_front(fields, pages[0], margins, body_size(pages))
+    margins = ["\n".join(s.text for s in sheet.spans if not 0.1 < s.baseline / sheet.height < 0.9) for sheet in opening]
+    front = read_front(fields, pages[:2], margins, body_size(pages))
     write_pages(pages, builder, outline)
     document = builder.document(*front)
     labelled = (replace(page, label=label) for page, label in zip(document.pages, labels, strict=True))
