@@ -1,6 +1,7 @@
 """Where situate keeps its own files. They hold the user's text, so they are for their owner alone."""
 
 import os
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,7 +9,8 @@ import platformdirs
 
 
 def default_index() -> Path:
-    return platformdirs.user_data_path("situate") / "index.sqlite"
+    restrict(folder := platformdirs.user_data_path("situate"))
+    return folder / "index.sqlite"
 
 
 def state_folder() -> Path:
@@ -20,6 +22,21 @@ def cache_folder() -> Path:
     if named := os.environ.get("SITUATE_CACHE"):
         return Path(named) if Path(named).exists() else own_folder(Path(named))
     return own_folder(platformdirs.user_cache_path("situate"))
+
+
+def ledger_cache() -> Path:
+    return own_folder(cache_folder() / "ledgers")
+
+
+def forget_ledgers() -> None:
+    """The rows of all go, since those of one file may be in any ledger that includes it."""
+    shutil.rmtree(ledger_cache(), ignore_errors=True)
+
+
+def own_file(file: Path) -> None:
+    """Make an empty file, unless there is one. SQLite gives a database's access to its log and its journal."""
+    with suppress(OSError):
+        file.touch(mode=0o600, exist_ok=False)
 
 
 def own_folder(folder: Path) -> Path:

@@ -107,6 +107,13 @@ def test_the_opened_address_unlocks_every_tab(page, serving, library):
         expect(other.locator("#reader")).to_contain_text("colza")
 
 
+def test_an_unreadable_file_is_not_counted_as_ready(page, url):
+    page.goto(url)
+    choose(page, {"hedge.txt": "Hedges are cut in February.", "cut.pdf": "%PDF-1.4 cut short"})
+    expect(page.locator("#shelf li")).to_have_count(2)
+    expect(page.locator("#results h2")).to_have_text("1 document, ready for questions")
+
+
 def test_a_typo_keeps_the_editor_and_charts_show_balances_and_groups(page, url, library, tmp_path):
     text, cents = samples.ledger(3)
     (tmp_path / "home.bean").write_text(text.replace("2024-03-05", "2024-04-05"))

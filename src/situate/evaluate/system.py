@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import platformdirs
 
+from situate import private
 from situate.errors import SituateError
 from situate.evaluate.retrieval import CUTOFF
 from situate.evaluate.settings import Setting
@@ -102,7 +102,7 @@ def encoding(setting: Setting) -> Settings:
 
 
 def indexes_folder() -> Path:
-    return Path(os.environ.get("SITUATE_CACHE") or platformdirs.user_cache_dir("situate")) / "eval"
+    return private.own_folder(private.cache_folder() / "eval")
 
 
 def _cached_index(files: Sequence[str], settings: Settings) -> Path:

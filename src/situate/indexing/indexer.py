@@ -6,6 +6,7 @@ from contextlib import closing, nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from situate import private
 from situate.errors import SituateError
 from situate.indexing import unread, walk
 from situate.indexing.analysis import Cutting
@@ -164,6 +165,8 @@ class Indexer:
                     index.drop_file(path)
             index.sweep(spares_too=True)
             matrix.discard(self._store.file)
+            if any(stored.entry.type == "beancount" for stored in gone):
+                private.forget_ledgers()
             if not index.purge():
                 warn(f"the removed text stays in {self._store.file}-wal until other readers close the index")
         followed = walk.Walk(roots)

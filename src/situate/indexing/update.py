@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from situate import formats
+from situate import formats, private
 from situate.errors import UnreadableError
 from situate.formats.builder import storable
 from situate.indexing import walk
@@ -63,6 +63,8 @@ class Update:
         self._bookmarks.leave_trails(survey)
         if survey.due:
             self._read(dict(survey.due))
+        if any(formats.kind(Path(path)) == "beancount" for path in survey.gone):
+            private.forget_ledgers()
         for path in survey.gone:  # last, so that a renamed file finds what was read under its old name
             self._drop(self._index.ids(path).values(), keep_spare=True)
             self._index.drop_file(path)

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from situate import private
 from situate.errors import SituateError
 from situate.records import Answer, Hit
 from situate.review import schema
@@ -140,12 +141,14 @@ class ReviewFile:
 
     def __init__(self, file: Path) -> None:
         self.file = file
+        private.own_file(file)
         with self._transaction("DEFERRED", "rwc") as db:
             version = self._version(db)
         if version < schema.VERSION:
             with self._transaction("IMMEDIATE") as db:
                 self._version(db)
                 schema.migrate(db)
+            private.restrict(file)  # only now, so that its owner can share it afterwards
 
     @contextmanager
     def reading(self) -> Iterator[Contents]:

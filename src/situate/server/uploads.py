@@ -45,7 +45,8 @@ def save(content: BinaryIO, name: Path, into: Path, replace: bool = False) -> Pa
     """
     draft = (into / name).with_name(f".{secrets.token_hex(8)}{name.suffix}")  # a failed upload spoils no earlier one
     try:
-        into.mkdir(mode=0o700, parents=True, exist_ok=True)
+        into.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        into.mkdir(mode=0o700, exist_ok=True)
         if not (into / name).parent.resolve().is_relative_to(into.resolve()):
             raise SituateError(f"{name.parent} is a link out of the folder of uploads: send {name.name} without it")
         draft.parent.mkdir(parents=True, exist_ok=True)

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from situate import private
 from situate.errors import SituateError
-from situate.store import moving, schema
+from situate.store import matrix, moving, schema
 from situate.store.paths import spelled, uri
 from situate.store.snapshot import Snapshot
 from situate.store.writer import Writer
@@ -63,7 +64,8 @@ class Store:
             if self.file.exists():  # leave no lock beside a file that is not ours
                 with closing(self._connect()) as db:
                     self._version(db)
-            self.file.parent.mkdir(parents=True, exist_ok=True)
+            self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            private.own_file(self.file)
             lock = FileLock(f"{self.file}.lock")
             try:
                 lock.acquire(timeout=2)
@@ -74,6 +76,9 @@ class Store:
                 with closing(self._connect()) as db:
                     db.executescript("PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -64000")
                     if self._version(db) < schema.VERSION:
+                        # Only now, so that its owner can share it afterwards.
+                        for path in (*own_files(self.file), matrix.folder_of(self.file)):
+                            private.restrict(Path(path))
                         schema.migrate(db)
                     writer = Writer(db)
                     if writer.setting("home") != self._home:

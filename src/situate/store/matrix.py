@@ -65,7 +65,7 @@ class VectorFile:
     def _extend(self, index: Snapshot, documents: Sequence[Stored], encoder: str) -> _Catalogue:
         from filelock import FileLock
 
-        self._folder.mkdir(exist_ok=True)
+        self._folder.mkdir(mode=0o700, exist_ok=True)
         with FileLock(self._folder / "lock"):
             catalogue, everything = self._read(), index.documents()
             alive = sum(s.entry.passages for s in everything if catalogue and _key(s) in catalogue.starts)

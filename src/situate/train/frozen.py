@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from situate import private
 from situate.models.calibration import STOCK, Calibration
 from situate.models.encoder import Encoder, Frozen
 from situate.progress import bar
@@ -19,7 +20,7 @@ class FrozenCache:
     def __init__(
         self, folder: Path, fingerprint: str, compute: Callable[[Sequence[str]], Iterable[np.ndarray]]
     ) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
+        private.own_folder(folder)
         self._compute, self._file = compute, folder / f"{fingerprint}.f16"
         self._db = sqlite3.connect(folder / f"{fingerprint}.sqlite", timeout=60)
         self._db.execute("CREATE TABLE IF NOT EXISTS arrays (key BLOB PRIMARY KEY, offset INTEGER, shape TEXT)")

@@ -13,8 +13,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
+from situate import private
 from situate.errors import SituateError
 from situate.figures.refusal import Refusal
 from situate.figures.sources import booking
@@ -66,7 +65,7 @@ def _booked(files: dict[str, bytes]) -> bytes:
 
 def _cached(files: dict[str, bytes]) -> bytes:
     """One file for each ledger, readable by its owner alone. It opens with the digest of all that made it."""
-    folder = Path(os.environ.get("SITUATE_CACHE") or platformdirs.user_cache_dir("situate")) / "ledgers"
+    folder = private.ledger_cache()
     file = folder / hashlib.sha256(os.fsencode(next(iter(files)))).hexdigest()[:32]
     digest = hashlib.sha256(pickle.dumps((_version(), Path(booking.__file__).read_bytes(), files), 5)).digest()
     with suppress(OSError):
@@ -74,7 +73,6 @@ def _cached(files: dict[str, bytes]) -> bytes:
             return kept[len(digest) :]
     rows = _booked(files)
     with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=folder, delete=False) as new:
             new.write(digest + rows)
         Path(new.name).replace(file)

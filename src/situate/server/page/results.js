@@ -177,7 +177,7 @@ async function copy(hit) {
 }
 
 function welcome() {
-  const count = wholes().length;
+  const count = wholes().filter((entry) => entry.characters).length;
   const sample = h("div.sample", { "aria-hidden": "true" }, h("i"), h("i"), h("i.lit"), h("i"), h("i"));
   fill($("results"), h("div.empty", {}, sample, count
     ? [h("h2.title", {}, `${plural(count, "document")}, ready for questions`),
