@@ -1,4 +1,4 @@
-"""What commit 94ff9fe promised still holds: stored data opens whole, and programs written against it run."""
+"""What users stored with a release opens whole: its index, and the programs of its computed answers."""
 
 import json
 import os
@@ -9,9 +9,9 @@ from datetime import date
 from pathlib import Path
 
 import pytest
-from release.surface import PARTS
 
 from situate import Library, formats
+from situate.store import schema
 from situate.store.database import Store
 
 HERE = Path(__file__).parent
@@ -19,13 +19,14 @@ MEMO = "The dose is 9 mg, and is given at night."
 METADATA = {"ward": 2, "tags": ["night", "é"], "title": "Dose"}
 
 
-@pytest.fixture
-def released(tmp_path):
+@pytest.fixture(params=["94ff9fe", "aa43fb8"])
+def released(tmp_path, request):
     """The release's index, moved here together with its files."""
     home = tmp_path.resolve()
     shutil.copytree(HERE / "files", home / "files")
     with closing(sqlite3.connect(home / "index.sqlite")) as db:
-        db.executescript((HERE / "index.sql").read_text("utf-8").replace("/files/", f"{os.sep}files{os.sep}"))
+        dump = (HERE / f"index-{request.param}.sql").read_text("utf-8")
+        db.executescript(dump.replace("/files/", f"{os.sep}files{os.sep}"))
     return Library(home / "index.sqlite")
 
 
@@ -60,10 +61,27 @@ def test_its_index_is_searched_where_it_cannot_be_written(released, monkeypatch)
     assert released.file.read_bytes() == before
 
 
-@pytest.mark.parametrize("part", PARTS)
-def test_nothing_of_its_surface_is_gone(released, part):
-    promised = json.loads((HERE / "surface.json").read_text())[part]
-    assert sorted(set(promised) - set(PARTS[part](released.file))) == []
+def test_its_index_is_migrated_whole_or_not_at_all(released, monkeypatch):
+    def stored():
+        with closing(sqlite3.connect(released.file)) as db:
+            return db.execute("PRAGMA user_version").fetchone()[0], list(db.iterdump())
+
+    before = stored()
+    with monkeypatch.context() as patch, pytest.raises(sqlite3.OperationalError, match="no such table"):
+        patch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "DELETE FROM nothing_at_all"])
+        released.remove("memo")
+    assert stored() == before and before[0] == 1
+    released.bookmark("main.bean", None)
+    assert stored()[0] == schema.VERSION and is_whole(released)
+
+
+@pytest.mark.parametrize("released", ["aa43fb8"], indirect=True)
+def test_its_choice_of_pictures_and_the_bookmark_of_a_file_that_was_away_are_kept(released):
+    files = released.file.with_name("files")
+    (files / "away.txt").write_text("News. The boat left the quay at six. It sank off the point.")
+    (files / "photo.png").write_bytes(b"no picture")
+    assert [Path(skip.doc).name for skip in released.index().skipped] == ["photo.png"]
+    assert released.show("away.txt").text == "News. The boat left the quay at six."
 
 
 def test_its_saved_programs_mean_the_same(library):

@@ -1,6 +1,7 @@
-"""Keep a bookmark at the same words when another parser reads its file. In doubt it goes back, never on."""
+"""Keep a bookmark at the same words when its text is edited, or read by another parser. In doubt it goes back."""
 
 import hashlib
+import json
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -8,9 +9,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from situate.errors import SituateError
-from situate.indexing.survey import Survey
+from situate.indexing import walk
 from situate.records import Document
-from situate.store.snapshot import Bookmark, FileState
+from situate.store.snapshot import Bookmark
 from situate.store.writer import Writer
 from situate.warnings import warn
 
@@ -19,14 +20,13 @@ Offset = Callable[[Document, str], int]  # the first character past a place
 PHRASE = 4  # words
 NEAR = 300  # phrases on each side of a bookmark, all of which are noted
 STRIDE = 16  # of those farther off, one in so many is
+ALIKE = 0.5  # a new file with this share of the phrases of one that has gone is taken for it
 _WORD = re.compile(r"[^\W_]+")
 
 
 class Trail(NamedTuple):
-    """What had been read of a text, in hashes, so that it can outlast the text."""
+    """What had been read when a bookmark was set, in hashes, so that it can outlast the text. It never changes."""
 
-    parser: str
-    checksum: str
     place: str
     limit: int
     pages: int
@@ -36,75 +36,101 @@ class Trail(NamedTuple):
     unread: list[str]
 
 
+class Followed(NamedTuple):
+    mark: Bookmark
+    trail: Trail
+    checksum: bytes | None  # of its file, before this update
+
+
 class Bookmarks:
     """The bookmarks of an index, through one update."""
 
     def __init__(self, index: Writer, offset: Offset) -> None:
         self._index, self._offset = index, offset
-        self._by_name: dict[tuple[str, str], Trail] = {}
-        self._by_bytes: dict[tuple[str, str | None], tuple[Bookmark, Trail]] = {}  # by checksum and id
-        self._followed: list[Bookmark] = []
+        self._by_name: dict[tuple[str, str], Followed] = {}
+        for mark in map(self._with_trail, index.bookmarks()):
+            if mark.trail:
+                checksum = state.checksum if (state := index.file(mark.path)) else None
+                self._by_name[mark.path, mark.doc] = Followed(mark, Trail(*json.loads(mark.trail)), checksum)
+        self._gone = [own for own in self._by_name.values() if own.mark.path and not walk.stamp(own.mark.path)]
+        self._renamed: list[Bookmark] = []
 
-    def leave_trails(self, survey: Survey) -> None:
-        """For each bookmarked text that is about to go, or of which a copy may be about to come."""
-        sizes, gone = {state.size for state in survey.due.values()}, set(survey.gone)
-        for mark in self._index.bookmarks() if sizes or gone else ():
-            state = self._index.file(mark.path)
-            if state and (mark.path in survey.due or mark.path in gone or state.size in sizes):
-                self._leave_trail(mark, state)
-            if (kept := self._index.trail(mark.digest)) and (trail := Trail(*kept)).place == mark.place:
-                self._by_name[mark.path, mark.doc] = trail
-                self._by_bytes[trail.checksum, None if mark.doc == mark.path else mark.doc] = mark, trail
-
-    def follow(self, path: str, state: FileState, document: Document) -> None:
-        """Called when a document has been stored. With the same parser, a place keeps its name, as after an edit."""
+    def follow(self, path: str, checksum: bytes | None, document: Document, is_new: bool) -> None:
+        """Called when a document has been stored."""
         doc = document.id or path
-        trail = self._by_name.get((path, doc))
-        source = None
-        if not trail and state.checksum:
-            source, trail = self._by_bytes.get((state.checksum.hex(), document.id), (None, None))
-        if not trail or trail.parser == state.parser or not document.text:
+        own = self._by_name.get((path, doc)) or (self._former(checksum, document) if is_new else None)
+        if not own or not document.text:
             return
-        self._index.move_bookmark(path, doc, place := self._place(trail, document))
-        self._followed += [source] if source else []
-        if place != trail.place:
-            warn(f"{doc} was read anew: its bookmark {trail.place} is now {place}, so as to show no more")
+        place = _place(own, document, self._offset, edited=not checksum or checksum != own.checksum)
+        self._index.move_bookmark(Bookmark(path, doc, place, own.mark.trail))
+        if place != own.mark.place:
+            warn(f"{doc} was read anew: its bookmark {own.mark.place} is now {place}, to keep to what you have read")
 
     def finish(self) -> None:
         """A renamed file's bookmark is now under its new name."""
-        for mark in self._followed:
+        for mark in self._renamed:
             if not self._index.ids(mark.path, mark.doc):
                 self._index.drop_bookmark(mark.path, mark.doc)
 
-    def _leave_trail(self, mark: Bookmark, state: FileState) -> None:
-        for id, real in self._index.ids(mark.path, mark.doc).values():
+    def _with_trail(self, mark: Bookmark) -> Bookmark:
+        """A new bookmark gets its trail before any text is replaced."""
+        for id, _ in () if mark.trail else self._index.ids(mark.path, mark.doc).values():
             with suppress(SituateError):  # its place is lost already
-                if real:
-                    document = self._index.document(id)
-                    self._index.put_trail(mark.digest, _trail(document, state, mark.place, self._offset))
+                if (document := self._index.document(id)).text:
+                    mark = mark._replace(trail=json.dumps(_trail(document, mark.place, self._offset)))
+                    self._index.move_bookmark(mark)
+        return mark
 
-    def _place(self, trail: Trail, document: Document) -> str:
-        text = document.text
-        limit, unread = _found(trail, text)
-        with suppress(SituateError):
-            named = self._offset(document, trail.place)
-            # A page shows what it showed, and a parser can only find more on it.
-            same_page = trail.place.lstrip().lower().startswith("page") and len(document.pages) == trail.pages
-            if (same_page and named <= unread) or not _WORD.search(text, *sorted((named, limit))):
-                return trail.place
-            if trail.finished and named == len(text):
-                return trail.place
-        return f"char:{limit - 1}" if limit else "0%"
+    def _former(self, checksum: bytes | None, document: Document) -> Followed | None:
+        """The bookmark of a file with the same bytes, or else of the most similar one that has gone."""
+        twins = (own for own in self._by_name.values() if checksum and own.checksum == checksum)
+        own = next((own for own in twins if _id(own.mark) == document.id), None)
+        own = own or _most_alike([own for own in self._gone if _id(own.mark) == document.id], document.text)
+        if own and own in self._gone:
+            self._gone.remove(own)
+            self._renamed.append(own.mark)
+        return own
 
 
-def _trail(document: Document, state: FileState, place: str, offset: Offset) -> Trail:
+def _most_alike(gone: list[Followed], text: str) -> Followed | None:
+    phrases = _phrases(text) if gone else {}
+
+    def likeness(own: Followed) -> float:
+        noted = own.trail.read + own.trail.unread
+        return sum(key in phrases for key in noted) / max(len(noted), 1)
+
+    return max((own for own in gone if likeness(own) >= ALIKE), key=likeness, default=None)
+
+
+def _id(mark: Bookmark) -> str | None:
+    return None if mark.doc == mark.path else mark.doc
+
+
+def _place(own: Followed, document: Document, offset: Offset, edited: bool) -> str:
+    """A place keeps its name where that shows no word that is known to be unread."""
+    trail, text = own.trail, document.text
+    form = trail.place.partition(":")[0].strip().lower()
+    limit, unread = _found(trail, text)
+    try:
+        named = offset(document, trail.place)
+    except SituateError:
+        if edited and form == "section" and own.mark.place == trail.place:
+            return trail.place  # which is lost, until the heading is back or the reader sets it again
+    else:
+        same_part = form == "section" or (form == "page" and len(document.pages) == trail.pages)
+        same_words = not _WORD.search(text, *sorted((named, limit)))
+        if (same_part and named <= unread) or same_words or (trail.finished and named == len(text)):
+            return trail.place
+    return f"char:{limit - 1}" if limit else "0%"
+
+
+def _trail(document: Document, place: str, offset: Offset) -> Trail:
     text, limit = document.text, offset(document, place)
     phrases = _phrases(text)
     read = [key for key, (_, end) in reversed(phrases.items()) if end <= limit]
     unread = [key for key, (_, end) in phrases.items() if end > limit]
     sampled = [keys[:NEAR] + keys[NEAR::STRIDE] for keys in (read, unread)]
-    facts = state.parser, (state.checksum or b"").hex(), place, limit, len(document.pages)
-    return Trail(*facts, not _WORD.search(text, limit), _hash(text[:limit]), *sampled)
+    return Trail(place, limit, len(document.pages), not _WORD.search(text, limit), _hash(text[:limit]), *sampled)
 
 
 def _found(trail: Trail, text: str) -> tuple[int, int]:

@@ -60,7 +60,6 @@ class Update:
                 self._index.drop_root(path)
         self._counts["unchanged"] += survey.unchanged
         self._skipped += survey.skipped
-        self._bookmarks.leave_trails(survey)
         if survey.due:
             self._read(dict(survey.due))
         if any(formats.kind(Path(path)) == "beancount" for path in survey.gone):
@@ -73,6 +72,7 @@ class Update:
     def text(self, document: Document) -> None:
         """Add or replace a text from memory."""
         self._counts[self._put("", "text", document, self._index.ids("", document.id))] += 1
+        self._bookmarks.follow("", None, document, is_new=False)
 
     def finish(self, within: Within) -> Changes:
         """Cut again what older settings cut, and let go of the vectors that nothing uses."""
@@ -149,8 +149,8 @@ class Update:
         for document in documents:
             if document.id and not counts:  # a corpus is committed in parts, and until the last it is not as read
                 self._index.put_file(path, FileState(str(state.size), ""))
-            counts[self._put(path, kind, document, old)] += 1
-            self._bookmarks.follow(path, state, document)
+            counts[fate := self._put(path, kind, document, old)] += 1
+            self._bookmarks.follow(path, state.checksum, document, is_new=fate == "added")
             real += _is_real(document)
             gaps += document.gaps
             if document.id:

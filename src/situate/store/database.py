@@ -40,15 +40,13 @@ class Store:
             if self.file.exists():
                 with closing(self._connect()) as db:
                     db.execute("BEGIN")
-                    if (version := self._version(db)) == schema.VERSION:
+                    if version := self._version(db):
+                        if version < schema.VERSION:
+                            schema.pretend(db, version)
                         if moved := moving.moves(Snapshot(db), self._home):
                             moving.pretend(db, moved)
                         yield Snapshot(db)
                         return
-                if version:
-                    with self.writing() as migrated:
-                        yield migrated
-                    return
             with closing(sqlite3.connect(":memory:")) as db:
                 schema.migrate(db)
                 yield Snapshot(db)

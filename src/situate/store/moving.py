@@ -4,6 +4,7 @@ import os
 import sqlite3
 from pathlib import Path
 
+from situate.store import schema
 from situate.store.paths import lineage, native
 from situate.store.snapshot import Snapshot
 
@@ -32,16 +33,24 @@ def moves(index: Snapshot, home: str) -> dict[str, str]:
 def pretend(db: sqlite3.Connection, moved: dict[str, str]) -> None:
     """Show the new paths to this connection alone, so that a reader writes nothing."""
     _define(db, moved)
+    schema.shadow(db)
     for table in _TABLES:
-        columns = ", ".join(f"{_MOVED.get(name, name)} AS {name}" for name in _columns(db, table))
-        db.execute(f"CREATE TEMP VIEW {table} AS SELECT {columns} FROM main.{table}")
+        if table in schema.SMALL:
+            _move(db, table)
+        else:
+            columns = ", ".join(f"{_MOVED.get(name, name)} AS {name}" for name in _columns(db, table))
+            db.execute(f"CREATE TEMP VIEW {table} AS SELECT {columns} FROM main.{table}")
 
 
 def apply(db: sqlite3.Connection, moved: dict[str, str]) -> None:
     _define(db, moved)
     for table in _TABLES:
-        changes = ", ".join(f"{name} = {_MOVED[name]}" for name in _columns(db, table) if name in _MOVED)
-        db.execute(f"UPDATE OR REPLACE {table} SET {changes} WHERE moved(path) != path")
+        _move(db, table)
+
+
+def _move(db: sqlite3.Connection, table: str) -> None:
+    changes = ", ".join(f"{name} = {_MOVED[name]}" for name in _columns(db, table) if name in _MOVED)
+    db.execute(f"UPDATE OR REPLACE {table} SET {changes} WHERE moved(path) != path")
 
 
 def _define(db: sqlite3.Connection, moved: dict[str, str]) -> None:

@@ -91,8 +91,19 @@ MIGRATIONS = [
     );
     CREATE INDEX bookmarks_by_digest ON bookmarks (digest)
     """,
+    """
+    ALTER TABLE roots ADD COLUMN images INTEGER NOT NULL DEFAULT 0;
+    UPDATE roots SET images = json_extract(exclude, '$.images'), exclude = json_extract(exclude, '$.globs')
+        WHERE json_type(exclude) = 'object';
+    -- JSON: hashes of the words around the place that was set, which find it again in a changed text
+    ALTER TABLE bookmarks ADD COLUMN trail TEXT;
+    UPDATE bookmarks SET trail = (SELECT json_remove(value, '$[0]', '$[0]') FROM settings
+        WHERE name = 'trail ' || hex(digest) AND json_extract(value, '$[2]') = place);
+    DELETE FROM settings WHERE name GLOB 'trail *'
+    """,
 ]
 VERSION = len(MIGRATIONS)
+SMALL = ("settings", "roots", "bookmarks")  # the only tables that a migration after the first may change
 
 
 def migrate(db: sqlite3.Connection) -> None:
@@ -102,3 +113,16 @@ def migrate(db: sqlite3.Connection) -> None:
     db.executescript(
         f"BEGIN IMMEDIATE; {steps}; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION}; COMMIT"
     )
+
+
+def pretend(db: sqlite3.Connection, version: int) -> None:
+    """Show an older index at VERSION to this connection alone, so that a reader writes nothing."""
+    shadow(db)
+    for statement in ";\n".join(MIGRATIONS[version:]).split(";\n"):
+        db.execute(statement)
+
+
+def shadow(db: sqlite3.Connection) -> None:
+    """Put copies of the small tables in their place, which this connection may change even in a read-only file."""
+    for table in SMALL:
+        db.execute(f"CREATE TEMP TABLE IF NOT EXISTS {table} AS SELECT * FROM main.{table}")

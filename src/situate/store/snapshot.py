@@ -74,8 +74,8 @@ class Root(NamedTuple):
 class Bookmark(NamedTuple):
     path: str
     doc: str
-    digest: bytes
     place: str
+    trail: str | None
 
 
 class Snapshot:
@@ -87,13 +87,9 @@ class Snapshot:
         return json.loads(row[0]) if row else default
 
     def roots(self) -> dict[str, Root]:
-        @cache
-        def choice(text: str) -> tuple[tuple[str, ...], bool]:
-            stored = json.loads(text)
-            return (tuple(stored["globs"]), stored["images"]) if isinstance(stored, dict) else (tuple(stored), False)
-
-        rows = ((path, identity, *choice(text)) for path, text, identity in self._db.execute("SELECT * FROM roots"))
-        return {path: Root(globs, identity, images) for path, identity, globs, images in rows}
+        globs = cache(lambda text: tuple(json.loads(text)))
+        rows = self._db.execute("SELECT path, exclude, identity, images FROM roots")
+        return {path: Root(globs(exclude), identity, bool(images)) for path, exclude, identity, images in rows}
 
     def files(self, within: Within = None, limit: int = -1) -> dict[str, FileState]:
         rows = self._within(f"SELECT * FROM files WHERE {{}} LIMIT {limit}", within)
@@ -105,7 +101,7 @@ class Snapshot:
 
     def bookmarks(self) -> list[Bookmark]:
         """Those of documents that have gone, too."""
-        return [Bookmark(*row) for row in self._db.execute("SELECT path, doc, digest, place FROM bookmarks")]
+        return [Bookmark(*row) for row in self._db.execute("SELECT path, doc, place, trail FROM bookmarks")]
 
     def twin(self, checksum: bytes, parser: str) -> str | None:
         """A file that had these bytes when it was read."""

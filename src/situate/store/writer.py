@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from situate.records import Document, Passage
-from situate.store.snapshot import VECTOR, FileState, Root, Snapshot
+from situate.store.snapshot import VECTOR, Bookmark, FileState, Root, Snapshot
 
 SPARE_DAYS = 30  # a vanished file's vectors wait this long for it to come back
 _HAS_DOCUMENT = "EXISTS (SELECT 1 FROM documents WHERE path = {0}.path AND doc = {0}.doc)"
@@ -49,8 +49,8 @@ class Writer(Snapshot):
         self._visible = True
 
     def put_root(self, path: str, root: Root) -> None:
-        choice = {"globs": root.exclude, "images": True} if root.images else root.exclude
-        self._db.execute("REPLACE INTO roots VALUES (?, ?, ?)", [path, json.dumps(choice), root.identity])
+        row = [path, json.dumps(root.exclude), root.identity, root.images]
+        self._db.execute("REPLACE INTO roots VALUES (?, ?, ?, ?)", row)
 
     def drop_root(self, path: str) -> None:
         self._db.execute("DELETE FROM roots WHERE path = ?", [path])
@@ -119,8 +119,6 @@ class Writer(Snapshot):
             "DELETE FROM document_vectors WHERE digest NOT IN (SELECT digest FROM documents)",
             f"""DELETE FROM bookmarks AS lost WHERE NOT {_HAS_DOCUMENT.format("lost")} AND EXISTS
                 (SELECT 1 FROM bookmarks heir WHERE digest = lost.digest AND {_HAS_DOCUMENT.format("heir")})""",
-            """DELETE FROM settings WHERE name GLOB 'trail *'
-                AND name NOT IN (SELECT 'trail ' || hex(digest) FROM bookmarks)""",
         ):
             self._db.execute(statement, {"expiry": expiry})
 
@@ -150,22 +148,16 @@ class Writer(Snapshot):
         these = f"(path = :path AND doc = :doc) OR digest = {own}"
         self._db.execute(f"DELETE FROM bookmarks WHERE {these}", names)
         if place:
-            copies = f"SELECT path, doc, digest, :place FROM documents WHERE {these}"
+            copies = f"SELECT path, doc, digest, :place, NULL FROM documents WHERE {these}"
             self._db.execute(f"REPLACE INTO bookmarks {copies}", names)
         self._visible = True
 
-    def move_bookmark(self, path: str, doc: str, place: str) -> None:
+    def move_bookmark(self, mark: Bookmark) -> None:
         """Its copies keep theirs."""
-        query = "REPLACE INTO bookmarks SELECT path, doc, digest, ? FROM documents WHERE path = ? AND doc = ?"
-        self._db.execute(query, [place, path, doc])
+        query = """REPLACE INTO bookmarks
+            SELECT path, doc, digest, :place, :trail FROM documents WHERE path = :path AND doc = :doc"""
+        self._db.execute(query, mark._asdict())
         self._visible = True
-
-    def put_trail(self, digest: bytes, trail: Any) -> None:
-        """What finds a bookmark's place when its text has gone. It lasts while a bookmark has the digest."""
-        self._db.execute("REPLACE INTO settings VALUES ('trail ' || hex(?), ?)", [digest, json.dumps(trail)])
-
-    def trail(self, digest: bytes) -> Any:
-        return self.setting(f"trail {digest.hex().upper()}")
 
     def drop_bookmark(self, path: str, doc: str) -> None:
         """Its copies keep theirs."""
@@ -179,7 +171,8 @@ class Writer(Snapshot):
 
     def _inherit_bookmark(self, path: str, doc: str, digest: bytes) -> None:
         """A bookmark stays with a name whose text is edited, and goes with a text that is renamed or copied."""
-        query = "INSERT OR IGNORE INTO bookmarks SELECT ?, ?, digest, place FROM bookmarks WHERE digest = ? LIMIT 1"
+        query = """INSERT OR IGNORE INTO bookmarks
+            SELECT ?, ?, digest, place, trail FROM bookmarks WHERE digest = ? LIMIT 1"""
         self._db.execute(query, [path, doc, digest])
         self._db.execute("UPDATE bookmarks SET digest = ? WHERE path = ? AND doc = ?", [digest, path, doc])
 
