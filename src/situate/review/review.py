@@ -21,6 +21,7 @@ from situate.review.file import ReviewFile
 from situate.review.records import Cell, Glance, Key, Row
 from situate.review.solvers import Models
 from situate.review.sources import Sources
+from situate.search import filters
 
 Doc = str | int | os.PathLike[str]  # a row's `doc`, path, name or id
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -130,9 +131,16 @@ class Review:
             change.undo(key, standing[key])
         return self.cell(*key)
 
-    def rows(self) -> list[Row]:
+    def rows(self, where: filters.Where = ()) -> list[Row]:
+        """With `where`, those whose documents pass, by a bibliography's details where it gave them."""
         with self._file.reading() as contents:
-            return rows.named(contents.rows())
+            found = rows.named(contents.rows())
+        if not (conditions := filters.parse(where)):
+            return found
+        filters.check(conditions, documents := self._sources.documents())
+        entries = {(stored.entry.path, stored.entry.doc): stored.entry for stored in documents}
+        cited = ((row, replace(entry, **row.cited)) for row in found if (entry := entries.get((row.path, row.doc))))
+        return [row for row, entry in cited if all(filters.holds(condition, entry) for condition in conditions)]
 
     def columns(self) -> list[Column]:
         with self._file.reading() as contents:

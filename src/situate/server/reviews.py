@@ -39,7 +39,7 @@ class NewRows(Body):
     docs: Annotated[list[Name], Field(max_length=10_000)] | None = Field(None, description="Left out: all in scope.")
     paths: Names | Name = Field([], description="Files or folders that are in the library.")
     where: Names | Name = Field([], examples=[["year>=2020"]])
-    bibliography: Text | None = Field(None, description="RIS or BibTeX: only the documents that it cites are added.")
+    bibliography: Text | None = Field(None, description="RIS, BibTeX, PubMed or CSL-JSON: only what it cites is added.")
 
 
 class NewColumn(Body):
@@ -109,6 +109,11 @@ def routes(library: Library, work: Work, given: Collection[Path]) -> APIRouter:
     def open_review(name: str, since: Annotated[int | None, Query(ge=0)] = None) -> Response:
         """The table, which is then brought up to date. With `since`, an earlier `version`: only what has changed."""
         return shown(name, since or 0, wake=since is None)
+
+    @router.get("/{name}/rows", response_model=Record)
+    def list_rows(name: str, where: Annotated[Names, Query(default_factory=list)]) -> Response:
+        """The rows that pass these filters, by a bibliography's title, authors, year and DOI where it gave them."""
+        return reply({"rows": [row.to_dict() for row in opened(name).review.rows(where)]})
 
     @router.post("/{name}/rows", response_model=Record)
     def add_rows(name: str, new: NewRows) -> Response:

@@ -1,6 +1,7 @@
 // The dialogs that change a review's rows and columns.
 
-import { $, fill, h, plural, toast } from "./dom.js";
+import { decoded, withoutRows } from "./cited.js";
+import { $, fill, h, toast } from "./dom.js";
 import { matching } from "./filter.js";
 import { wholes } from "./library.js";
 import { titleOf, told } from "./names.js";
@@ -79,18 +80,8 @@ export function addRows() {
     const body = file ? { bibliography: await decoded(file) } : { docs: [...$("outsiders").querySelectorAll(":checked")].map((box) => box.doc) };
     const { skipped } = await lay("POST", "rows", { body });
     listOutsiders();
-    return skipped.length > 0 && [`The rest is added, but ${plural(skipped.length, "record")} got no row:`, ...skipped.map(({ doc, reason }) => told(`${doc}: ${reason}`))].join("\n");
+    return withoutRows(skipped);
   });
-}
-
-/** Reference managers on Windows also write UTF-16 and its own code page. */
-async function decoded(file) {
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  try {
-    return new TextDecoder({ 0xff: "utf-16le", 0xfe: "utf-16be" }[bytes[0]] ?? "utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder("windows-1252").decode(bytes);
-  }
 }
 
 $("column-type").addEventListener("change", offerChoices);

@@ -3,6 +3,7 @@
 import { CLOSED, go, here, link } from "./address.js";
 import { call, get, post } from "./api.js";
 import { openCell, redrawChecker, showChecker, start } from "./checker.js";
+import { cited, citing, startFrom, withoutRows } from "./cited.js";
 import { $, failure, fill, h, percent, plural, sentence, toast, waiting } from "./dom.js";
 import { conditions, matching } from "./filter.js";
 import { drawGrid, grid, paintCells, placeIn, pointAt } from "./grid.js";
@@ -61,11 +62,14 @@ async function create() {
   const template = $("templates").querySelector(":checked")?.value || null;
   const texts = new Set($("own-questions").value.split("\n").map((line) => line.trim()).filter(Boolean));
   if (!template && !texts.size) throw new Error("type a question, or choose a template");
-  const passed = conditions(typed).length > 0 && (await matching(typed));
+  const bibliography = cited.file && (await citing());
+  const passed = !cited.file && conditions(typed).length > 0 && (await matching(typed));
   await post("reviews", { name, template });
   try {
     await post(route("/columns", name), { columns: [...texts].map((text) => ({ text })) });
-    await post(route("/rows", name), passed ? { docs: [...passed] } : {});
+    const { skipped } = await post(route("/rows", name), passed ? { docs: [...passed] } : { bibliography });
+    Object.assign(cited, { review: name, remark: withoutRows(skipped) });
+    startFrom(null);
     $("new-review").reset();
   } catch (error) {
     toast(told(error.message)); // the review is there, and can be mended
@@ -81,9 +85,10 @@ async function sift() {
   let found = sought ? rows.filter((row) => words(row).join("\n").toLowerCase().includes(sought)) : rows;
   let fault = `No document matches the filter “${only}”.`;
   if (!found.length && /[=<>]/.test(only)) {
-    const passed = await matching(only).catch((error) => void (fault = told(error.message)));
+    const where = conditions(only).map((condition) => ["where", condition]);
+    const passed = await get(route("/rows"), where).then(({ rows }) => new Set(rows.map((row) => row.id)), (error) => void (fault += ` ${told(error.message)}.`));
     if (only !== sifted || rows !== review.rows || name !== review.name) return;
-    found = rows.filter((row) => passed?.has(row.doc));
+    found = rows.filter((row) => passed?.has(row.id));
   }
   unmatched = sought && !found.length ? `${fault} All are shown.` : null;
   drawGrid(found.length ? found : rows);
@@ -106,11 +111,13 @@ function drawBar() {
   const others = review.loaded ? outsiders().length : 0;
   $("outside").textContent = others ? others.toLocaleString() : "";
 
-  const key = JSON.stringify([fault, progress.error, unmatched, unsaved, review.loaded && !rows.length, library.waiting.length]);
+  const remark = cited.review === review.name && cited.remark;
+  const key = JSON.stringify([remark, fault, progress.error, unmatched, unsaved, review.loaded && !rows.length, library.waiting.length]);
   if (key === notices) return;
   notices = key;
   const lost = ({ name, body, reason }) => failure(`The check “${body.answer ?? "not reported"}” is not saved. ${told(reason)}`, () => check(body, name));
   fill($("review-notices"), [fault, progress.error].map((message) => message && failure(told(message), () => refresh())),
+    remark && h("p.notice.remark", {}, remark, h("button.quiet", { onclick: () => ((cited.remark = ""), drawBar()) }, "Dismiss")),
     unmatched && h("p.notice", { role: "alert" }, unmatched),
     library.waiting.length > 0 ? h("p.notice", {}, `Still being read: ${plural(library.waiting.length, "file")}. “+ Documents” then gives each a row.`)
     : review.loaded && !rows.length && h("p.notice", {}, "The review has no rows yet: drop files on the page, then choose “+ Documents”."));

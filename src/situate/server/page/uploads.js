@@ -1,6 +1,7 @@
 // Adding files. They go to the server at once and wait there to be read, so a reload loses none.
 
 import { call, get } from "./api.js";
+import { isBibliography, startFrom } from "./cited.js";
 import { $, answered, fileName, fill, h, icon, plural, toast } from "./dom.js";
 import { changed, library, load, showShelf } from "./library.js";
 import { entries, nameOf, told, uploadName } from "./names.js";
@@ -10,6 +11,7 @@ const LISTED = 4;
 const LEDGER = /\.bean(count)?$/i;
 
 const faults = new Map(); // a name, and why that file was not added
+const offers = new Map(); // bibliographies, by name
 const dismissed = new Set();
 let [sending, queue, step, drawn] = [[], Promise.resolve(), null, ""];
 
@@ -28,7 +30,9 @@ function sent(files) {
   draw();
 }
 
-async function send(files) {
+async function send(given) {
+  const files = [];
+  for (const pair of given) (await isBibliography(pair[1])) ? offers.set(...pair) : files.push(pair);
   await load(); // the names that are taken
   const plan = await placed(files.map(([name]) => name));
   const chosen = files.filter(([name]) => plan.rename(name));
@@ -114,12 +118,20 @@ function draw() {
   const share = step?.total > 1 ? step.done / step.total : null;
   const running = (doc) => (step?.docs.includes(doc) ? [nameOf(doc), share === null ? step.task : `${step.task}, ${Math.floor(100 * share)}%`, share] : [nameOf(doc), "Waiting", 0]);
   const rows = [...library.waiting.map(running), ...sending.map(([name]) => [name, "Sending", null])];
-  const key = JSON.stringify([rows.slice(0, LISTED), rows.length, [...faults]]);
+  const key = JSON.stringify([rows.slice(0, LISTED), rows.length, [...faults], [...offers.keys()]]);
   if (key === drawn) return;
   drawn = key;
   const row = ([name, note, value]) => h("li", {}, h("b", { dir: "auto" }, name), h("small", {}, note), h("progress", { value, "aria-label": `Indexing ${name}` }));
   const alike = [...Map.groupBy([...faults.keys()], (name) => faults.get(name))];
-  fill($("uploads"), rows.slice(0, LISTED).map(row), rows.length > LISTED && h("li.faint", {}, `and ${plural(rows.length - LISTED, "more file")}`), alike.map(fault));
+  fill($("uploads"), rows.slice(0, LISTED).map(row), rows.length > LISTED && h("li.faint", {}, `and ${plural(rows.length - LISTED, "more file")}`), alike.map(fault), [...offers.keys()].map(offer));
+}
+
+function offer(name) {
+  const close = () => offers.delete(name) && draw();
+  return h("li.notice", {},
+    h("b", { dir: "auto" }, fileName(name)),
+    h("small", {}, "is a bibliography. ", h("button", { onclick: () => (startFrom(offers.get(name)), close()) }, "Review what it cites")),
+    h("button.quiet", { "aria-label": "Dismiss", onclick: close }, icon("close")));
 }
 
 function fault([reason, names]) {
