@@ -1,3 +1,4 @@
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
@@ -9,13 +10,16 @@ from situate.search.places import headings, names
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("doc", metavar="DOC", help="a file's path, or a document's id")
+    parser.add_argument("doc", metavar="DOC", help="a file, which is indexed if need be, or a document's id")
     parser.add_argument("--toc", action="store_true", help="list the places that a bookmark can name")
     parser.add_argument("--until", metavar="PLACE", help="stop at this place")
 
 
 def run(args: Namespace) -> int:
-    document = Library(args.index).show(args.doc, until=args.until, whole=args.toc)
+    library = Library(args.index)
+    if os.path.isfile(args.doc):  # noqa: PTH113  (an id may be no valid path)
+        library.documents(paths=args.doc)  # which reads it, as `search` would
+    document = library.show(args.doc, until=args.until, whole=args.toc)
     for gap in document.gaps:
         terminal.note(f"warning: page {gap.page}: {gap.reason}" if gap.page else f"warning: {gap.reason}")
     if args.toc:
