@@ -17,6 +17,7 @@ _SUFFIXES = {
     "pptx": ".pptx .pptm .ppsx",
     "xlsx": ".xlsx .xlsm",
     "csv": ".csv .tsv",
+    "ofx": ".ofx .qfx .qbo",
     "html": ".html .htm .xhtml",
     "xml": ".xml .nxml .jats",
     "markdown": ".md .markdown .qmd .rmd",
@@ -53,8 +54,9 @@ _CONVERSIONS = {
     for suffix in suffixes.split()
 }
 # Raise a kind's number whenever its text or structure changes: documents of an older one are read again.
-_VERSIONS = dict.fromkeys(_SUFFIXES, 1) | {"text": 3, "csv": 3, "xlsx": 3, "ods": 2, "subtitles": 2, "email": 3}
-_VERSIONS |= dict.fromkeys(("docx", "pptx", "xml", "markdown", "beancount", "rtf", "latex"), 2) | {"epub": 3, "html": 3}
+_VERSIONS = dict.fromkeys(_SUFFIXES, 1) | {"text": 3, "csv": 4, "xlsx": 4, "ods": 3, "subtitles": 2, "email": 3}
+_VERSIONS |= dict.fromkeys(("docx", "pptx", "markdown", "beancount", "rtf", "latex"), 2)
+_VERSIONS |= dict.fromkeys(("epub", "html", "xml"), 3)
 
 
 def kind(path: Path) -> str | None:

@@ -10,7 +10,9 @@ Row = dict[int, str]  # by column; only cells with text, and "" where a merged c
 
 _FIGURE = re.compile(r"[-−+(<>≤≥~$€£¥ ]{0,4}\d[\d.,'’ :/T()\[\]±%$€£–−-]*")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/](?:19|20)?\d\d)?")
+_DAY = re.compile(r"\d+([-/.])\d+\1\d+|20\d{6}$|\d\d?[ -]?[^\W\d]{3,9}\.?[ -]?\d\d|[^\W\d]{3,9} \d\d?, \d{4}")
 _MOST_HEADER_ROWS = 4
+_MOST_LINES = 30  # above a header
 _WIDEST_SPAN = 100
 _LONGEST_LABEL = 200
 _FEW_ROWS = 30  # two longer lists are of one length only if they are one list
@@ -86,7 +88,7 @@ def sheet_blocks(rows: Sequence[Row], cuts: Sequence[int] = ()) -> Iterator[str 
     columns = (side for strip in _cut(rows, cuts) for side in _side_by_side(strip))
     for part in (part for column in columns for part in _tables(column)):
         width = max(map(len, part))
-        start, end = 0, len(part)
+        start, end = _lead_in(part), len(part)
         while start < end and (end == 1 or _is_caption(part[start], width)):
             start += 1
         while end > start + 2 and _is_note(part[end - 1], min(part[start]), width):
@@ -182,6 +184,21 @@ def _is_caption(row: Row, width: int) -> bool:
     if count == 1:
         return width > 1 and (min(row) == 0 or len(row) == width or (len(row) == 1 and width > 2))
     return count == 2 and 0 in row and (2 if 1 in row else 3) * len(row) < width
+
+
+def _lead_in(rows: Sequence[Row]) -> int:
+    """How many lines about an account, such as its number and its balance, stand straight above a wider header."""
+    for place, header in enumerate(rows[1:_MOST_LINES], 1):
+        above, below = rows[:place], rows[place + 1 : place + 4]
+        widest, names = max(len(row) for row in above), texts(header)
+        if len(names) > max(widest, 2) and below and all(map(is_label, names)) and all(map(has_figures, below[:1])):
+            dated = any(_DAY.match(text) for row in below for text in row.values())
+            stated = any(re.search(r"\d|:$", text) for row in above for text in row.values())
+            headed = all(len(row) > 1 and row.keys() <= header.keys() for row in below[:1])
+            plain = all(min(row) == min(header) and all(row.values()) for row in above)  # no stacked header
+            if stated and headed and plain and (dated or len(names) >= 2 * widest):
+                return place
+    return 0
 
 
 def _is_note(row: Row, left: int, width: int) -> bool:

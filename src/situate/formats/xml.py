@@ -1,10 +1,10 @@
-"""XML: a JATS article with its structure, and any other as plain blocks."""
+"""XML: a JATS article with its structure, a bank's statement as a table, and any other as plain blocks."""
 
 from collections.abc import Callable
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from situate.formats import markup
+from situate.formats import camt, markup
 from situate.formats.builder import Builder
 from situate.formats.equations import mathml
 from situate.formats.flow import Flow, first_title, write
@@ -22,6 +22,8 @@ def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
     articles = root.findall("article") if root.tag == "pmc-articleset" else [root]
     if articles and all(map(is_jats, articles)):
         return read_jats(articles, tick)
+    if statements := camt.statements(root):
+        return camt.read_camt(statements, tick)
     flow = Flow()
     if root.tag == "html":
         flow.put(*html_blocks(root, tick))
