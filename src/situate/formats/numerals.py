@@ -1,7 +1,7 @@
 """The numbers of list items, in the forms that Word names. Other formats map their own names to these."""
 
-_ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
-_ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
+from situate.text.roman import roman
+
 _LATIN, _CYRILLIC = "abcdefghijklmnopqrstuvwxyz", "абвгдежзиклмнопрстуфхцчшщыэюя"
 _ALPHABETS = {"lowerLetter": _LATIN, "upperLetter": _LATIN.upper()}
 _ALPHABETS |= {"russianLower": _CYRILLIC, "russianUpper": _CYRILLIC.upper(), "chicago": "*†‡§"}
@@ -34,7 +34,7 @@ def numeral(number: int, form: str) -> str:
     if number <= len(_SERIES.get(form, "")):
         return _SERIES[form][number - 1]
     if form.endswith("Roman"):
-        return _roman(number).upper() if form.startswith("upper") else _roman(number)
+        return roman(number).upper() if form.startswith("upper") else roman(number)
     if form.startswith(("chineseCounting", "japaneseCounting", "taiwaneseCounting")) and number < 100:
         digits = ["", *"一二三四五六七八九"]
         return digits[number // 10] * (number > 19) + "十" * (number > 9) + digits[number % 10]
@@ -43,14 +43,6 @@ def numeral(number: int, form: str) -> str:
     if form == "ordinal":
         return str(number) + {1: "st", 2: "nd", 3: "rd"}.get(0 if number % 100 in (11, 12, 13) else number % 10, "th")
     return str(number).zfill(2 if form == "decimalZero" else 0)
-
-
-def _roman(number: int) -> str:
-    text = ""
-    for letters, value in _ROMAN.items():
-        count, number = divmod(number, value)
-        text += letters * count
-    return text
 
 
 def _words(number: int, ordinal: bool) -> str:

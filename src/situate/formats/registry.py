@@ -15,7 +15,7 @@ _SUFFIXES = {
     "epub": ".epub",
     "docx": ".docx .docm .dotx",
     "pptx": ".pptx .pptm .ppsx",
-    "xlsx": ".xlsx .xlsm",
+    "xlsx": ".xlsx .xlsm .xls",
     "csv": ".csv .tsv",
     "ofx": ".ofx .qfx .qbo",
     "html": ".html .htm .xhtml",
@@ -45,7 +45,7 @@ _CONVERSIONS = {
     suffix: target
     for target, suffixes in {
         "DOCX": ".doc .pages .wpd",
-        "XLSX": ".xls .xlsb .numbers",
+        "XLSX": ".xlsb .numbers",
         "PPTX": ".ppt .pps .odp",
         "EPUB": ".mobi .azw .azw3 .fb2",
         "EML": ".msg",
@@ -75,8 +75,9 @@ def version(kind: str) -> str:
 
 
 def parser(path: Path) -> ModuleType:
-    """reStructuredText has one of its own, but its type is `text`."""
-    return import_module(f"situate.formats.{'rst' if path.suffix.lower() == '.rst' else kind(path)}")
+    """reStructuredText and XLS have their own, but are of the types `text` and `xlsx`."""
+    suffix = path.suffix.lower()
+    return import_module(f"situate.formats.{suffix[1:] if suffix in ('.rst', '.xls') else kind(path)}")
 
 
 def conversion(path: Path) -> str | None:

@@ -39,20 +39,25 @@ def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
                 continue
             if count := _compute(sheet, name, calculator):
                 builder.gap(f"the sheet {name!r} has formulas with no result ({count:,}): open it and save it")
-            if sheet.struck:
-                cells = ", ".join(sheet.struck[:3]) + f" and {len(sheet.struck) - 3:,} more" * (len(sheet.struck) > 3)
-                builder.gap(f"the sheet {name!r} has struck-out cells, which count for nothing ({cells})", partial=True)
-            _merge(sheet)
             cuts, notes = [], []
             try:
                 cuts, notes = _cuts(archive, part), list(_annotations(archive, part))
             except DamagedPart as error:
                 builder.gap(f"the notes of the sheet {name!r} are left out ({error}): save the workbook again")
-            left = min(map(min, sheet.rows.values()), default=0)
-            if blocks := [*sheet_blocks(spaced(sheet.rows), [cut - left for cut in cuts]), *notes]:
-                builder.heading(name)
-                write(blocks, builder)
+            write_sheet(name, sheet, cuts, notes, builder)
         return builder.document(**archive.properties())
+
+
+def write_sheet(name: str, sheet: Sheet, cuts: list[int], notes: list[str], builder: Builder) -> None:
+    """`cuts` are the columns at which a table is known to start beside another."""
+    if sheet.struck:
+        cells = ", ".join(sheet.struck[:3]) + f" and {len(sheet.struck) - 3:,} more" * (len(sheet.struck) > 3)
+        builder.gap(f"the sheet {name!r} has struck-out cells, which count for nothing ({cells})", partial=True)
+    _merge(sheet)
+    left = min(map(min, sheet.rows.values()), default=0)
+    if blocks := [*sheet_blocks(spaced(sheet.rows), [cut - left for cut in cuts]), *notes]:
+        builder.heading(name)
+        write(blocks, builder)
 
 
 def _values(workbook: Workbook, name: str) -> Cells:

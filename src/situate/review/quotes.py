@@ -1,10 +1,10 @@
 """A cell's evidence, and its place in the document."""
 
-import unicodedata
 from dataclasses import replace
 
 from situate.answer import locating
 from situate.records import Answer, Document, Highlight, Hit
+from situate.text import terms
 
 
 def marked(hit: Hit) -> Hit:
@@ -51,7 +51,7 @@ def _loosely(quote: str, text: str) -> list[tuple[int, int]]:
 
 def _letters(text: str) -> tuple[str, list[int]]:
     """Letters and digits without case or accents, and the offset of each."""
-    folded = {own: "".join(filter(str.isalnum, unicodedata.normalize("NFKD", own).casefold())) for own in set(text)}
+    folded = {own: terms.letters(own) for own in set(text)}
     return "".join(map(folded.__getitem__, text)), [at for at, own in enumerate(text) for _ in folded[own]]
 
 

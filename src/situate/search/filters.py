@@ -2,7 +2,6 @@
 
 import operator
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
@@ -12,6 +11,7 @@ from situate import formats
 from situate.errors import SituateError
 from situate.records import Entry
 from situate.store.snapshot import Stored
+from situate.text.terms import folded
 
 Where = str | Iterable[str] | Mapping[str, Any]
 Condition = tuple[str, str, str]  # field, operator, value
@@ -68,16 +68,11 @@ def _check_type(name: str, value: str, documents: Sequence[Stored]) -> None:
 
 def holds(condition: Condition, entry: Entry) -> bool:
     name, relation, wanted = condition
-    wanted = _folded(wanted.removeprefix(".") if name.lower() == "type" else wanted)
-    values = [_folded(str(value)) for value in _values(name, entry) if value is not None]
+    wanted = folded(wanted.removeprefix(".") if name.lower() == "type" else wanted)
+    values = [folded(str(value)) for value in _values(name, entry) if value is not None]
     if relation in _ORDERS:
         return any(_ORDERS[relation](*_comparable(value, wanted)) for value in values)
     return any(_equal(name.lower(), value, wanted) for value in values) == (relation == "=")
-
-
-def _folded(text: str) -> str:
-    """Without case and Latin accents."""
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text.casefold()))
 
 
 def _values(name: str, entry: Entry) -> list[Any]:

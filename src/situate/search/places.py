@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from situate.errors import SituateError
 from situate.records import Document
+from situate.text.roman import ROMAN
 from situate.warnings import warn
 
 FORMS = 'page:120, section:"Chapter 9", 40% or char:52000'
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _UNQUOTABLE = str.maketrans('"$`\\!', "'    ")  # a shell acts on these inside double quotes
-_ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100}
 
 
 class Division(NamedTuple):
@@ -133,9 +133,8 @@ def _numerals(words: list[str]) -> Iterator[str]:
     for word in words:
         if word in _NUMBERS:
             yield str(_NUMBERS.index(word) + 1)
-        elif re.fullmatch("c{0,3}(xc|xl|l?x{0,3})(ix|iv|v?i{0,3})", word):
-            values = [_ROMAN[letter] for letter in word]
-            yield str(sum(-v if v < after else v for v, after in zip(values, [*values[1:], 0], strict=True)))
+        elif word in ROMAN:
+            yield str(ROMAN[word])
         else:
             yield word.lstrip("0") or "0"
 

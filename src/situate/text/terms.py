@@ -120,6 +120,11 @@ def folded(word: str) -> str:
     return word.lower() if word.isascii() else unaccented(word).translate(_STROKES)
 
 
+def letters(text: str) -> str:
+    """Folded, and without spacing or punctuation, to compare two printings. Each character gives its own."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFD", folded(text))))
+
+
 def american(word: str) -> str:
     for british, spelling in _AMERICAN if _MAY_BE_BRITISH.search(word) else ():
         word = british.sub(spelling, word)

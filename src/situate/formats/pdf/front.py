@@ -102,7 +102,7 @@ def _front(fields: Mapping[str, str], first_page: list[Block], margins: str, siz
 
 def _own_doi(margins: str, texts: list[str]) -> str | None:
     """The one to cite, or else the margin's, or else the first; never one that is given as another work's."""
-    found = []
+    found: list[tuple[bool, bool, int, str]] = []
     for place, text in enumerate([margins, *texts]):
         done = 0
         for start in _DOI_START.finditer(text):

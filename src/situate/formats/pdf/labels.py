@@ -7,11 +7,11 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from situate.formats.builder import one_line
+from situate.text.roman import ROMAN
 
 _REACH = 4  # pages to each side
 _LONGEST = 40
-_UNITS = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
-_ROMAN = {"x" * (number // 10) + _UNITS[number % 10]: number for number in range(1, 40)}
+_FRONT_PAGES = {numeral: number for numeral, number in ROMAN.items() if number < 40}
 
 
 def page_labels(pdf: pdfium.PdfDocument, printed: Sequence[Sequence[str]]) -> list[str | None]:
@@ -48,4 +48,4 @@ def _in_sequence(printed: Sequence[Sequence[str]]) -> list[str | None]:
 
 
 def _value(text: str) -> int:
-    return int(text) if text.isdecimal() else _ROMAN.get(text.lower(), 0)
+    return int(text) if text.isdecimal() else _FRONT_PAGES.get(text.lower(), 0)

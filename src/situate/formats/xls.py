@@ -1,0 +1,82 @@
+"""Excel 97-2003 workbooks, and the web pages, CSV files and newer workbooks that programs export under that suffix."""
+
+import io
+from collections.abc import Callable
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import xlrd
+
+from situate.errors import UnreadableError
+from situate.formats import csv, html, xlsx
+from situate.formats.builder import Builder, lowered, one_line, raised
+from situate.formats.numbers import BUILT_IN, formatter
+from situate.formats.symbols import drawn
+from situate.formats.text import decode
+from situate.formats.workbook import Sheet
+from situate.limits import Limits
+from situate.records import Document
+
+_SHIFTS = {1: raised, 2: lowered}
+
+
+def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
+    data = path.read_bytes()
+    if data.startswith(b"PK\3\4"):
+        return xlsx.read(path, limits, tick)
+    if not data.startswith((xlrd.XLS_SIGNATURE, b"\x09\x00\x04", b"\x09\x02\x06", b"\x09\x04\x06", b"\x09\x08")):
+        text = decode(data).lstrip().lower()
+        if text.startswith("<") and "<td" not in text:
+            raise UnreadableError("it is XML, or a web page with no table: open it, and save it as XLSX")
+        return (html if text.startswith("<") else csv).read(path, limits, tick)
+    try:
+        book = xlrd.open_workbook(
+            file_contents=data, formatting_info=True, on_demand=True, ragged_rows=True, logfile=io.StringIO()
+        )
+    except xlrd.XLRDError as error:
+        if "encrypted" in str(error):
+            raise UnreadableError("it is password-protected: save a copy without the password") from error
+        raise
+    builder = Builder()
+    for number, name in enumerate(book.sheet_names()):
+        source = book.sheet_by_index(number)
+        notes = [f"Note on {xlrd.cellname(*at)}: {note.text}" for at, note in sorted(source.cell_note_map.items())]
+        xlsx.write_sheet(name, _sheet(book, source, tick), [], notes, builder)
+        book.unload_sheet(number)
+    return builder.document()
+
+
+def _sheet(book: Any, source: Any, tick: Callable[[], None]) -> Sheet:
+    sheet = Sheet(merged=[(top + 1, left, bottom, right - 1) for top, bottom, left, right in source.merged_cells])
+    for row in range(source.nrows):
+        tick()
+        for column, cell in enumerate(source.row(row)):
+            if cell.value == "":
+                continue
+            if text := _text(book, cell, source.rich_text_runlist_map.get((row, column), [])):
+                sheet.rows.setdefault(row + 1, {})[column] = text
+            elif book.font_list[book.xf_list[cell.xf_index].font_index].struck_out:
+                sheet.struck.append(xlrd.cellname(row, column))
+    return sheet
+
+
+def _text(book: Any, cell: Any, runs: list[tuple[int, int]]) -> str:
+    """`runs` are the offsets at which a text changes its font, with that font."""
+    style = book.xf_list[cell.xf_index]
+    if cell.ctype == xlrd.XL_CELL_TEXT:
+        text = ""
+        for (start, number), (end, _) in pairwise([(0, style.font_index), *runs, (len(cell.value), 0)]):
+            if not (font := book.font_list[number]).struck_out:
+                part = drawn(cell.value[start:end], font.name)
+                text += _SHIFTS[font.escapement](part, text) if font.escapement in _SHIFTS else part
+        return one_line(text)
+    if book.font_list[style.font_index].struck_out:
+        return ""
+    if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+        return "TRUE" if cell.value else "FALSE"
+    if cell.ctype == xlrd.XL_CELL_ERROR:
+        return xlrd.error_text_from_code.get(cell.value, "#N/A")
+    stated = book.format_map.get(style.format_key)
+    code = (stated and stated.format_str) or BUILT_IN.get(style.format_key, "General")
+    return formatter(code, bool(book.datemode))(f"{cell.value:.15g}")
