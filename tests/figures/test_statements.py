@@ -143,7 +143,7 @@ def test_a_cell_is_looked_up_by_a_program_and_a_fact_is_left_to_the_text(ask_fil
 
 def test_the_reader_never_gives_a_total_that_no_program_can(ask_file):
     answer = ask_file("What is the total of freight in 2019 and 2024?", STATEMENT)
-    assert (answer.kind, answer.answer) == ("computed", None) and answer.hits
+    assert answer.answer is None and answer.hits and "program" not in answer.reason
 
 
 def test_the_likeliest_reading_of_a_total_without_a_part_adds_up_the_other_parts():
@@ -209,7 +209,7 @@ def test_cites_its_cells_with_page_section_and_scale():
     pages = (Page(1, 0, start), Page(2, start, len(STATEMENT)))
     document = Document(STATEMENT, pages=pages, sections=(Section("Results", 0),))
     answer = ask_all("What is the sum of passengers and freight in 2024?", [("report", document)])
-    assert answer.answer == "1,850 million ($)"
+    assert answer.answer.startswith("$1,850 million, the sum of 1,250 [Revenue: Passengers(1), 2024] and 600")
     assert [(hit.page, hit.section) for hit in answer.hits] == [(1, "Results"), (2, "Results")]
     assert all(STATEMENT[hit.start : hit.end] == hit.text and "2024" in hit.header for hit in answer.hits)
     operands = [(o["row"], o["column"], STATEMENT[o["start"] : o["end"]]) for o in answer.details["operands"]]
@@ -217,8 +217,8 @@ def test_cites_its_cells_with_page_section_and_scale():
 
 
 def test_scale_is_not_put_on_rates():
-    assert ask("What was the change in the load factor from 2023 to 2024?").answer == "3.5 percentage points"
-    assert ask("What was the change in average fare per passenger from 2023 to 2024?").answer == "2.50"
+    assert ask("What was the change in the load factor from 2023 to 2024?").details["figure"] == "3.5 percentage points"
+    assert ask("What was the change in average fare per passenger from 2023 to 2024?").details["figure"] == "2.50"
 
 
 def test_two_documents_that_disagree_are_unclear_until_one_is_named():

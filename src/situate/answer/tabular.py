@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
+from pathlib import PurePath
 
 from situate.answer.asking import Asking
 from situate.figures.engine import FIGURES, Figures, run_tables
 from situate.figures.language.wording import Wording
-from situate.figures.plan.planner import Plan
+from situate.figures.plan.planner import Outcome, Plan
 from situate.figures.present import present
+from situate.figures.program import ProgramError, files_of, parse, to_text
 from situate.figures.refusal import Refusal
+from situate.figures.relation import Relation
 from situate.figures.sources.documents import outline, relations
 from situate.figures.sources.sheet import StoredTable
 from situate.records import Answer, Document, Entry, Hit
@@ -26,11 +29,12 @@ ARITHMETIC = ("change", "rise", "fall", "difference", "percent", "share", "ratio
 LOOKUPS = ("cell", "lookup")
 SURE = 0.8  # the chance at which a cell of a report is given without a look at its text
 SECONDED = 0.2  # the chance at which it is given if the reader chose the same
+SENTENCE = 20  # words, in a cell
 _HEADER = re.compile(r"^(\|.*)\n\| ---", re.MULTILINE)
 
 
 class TableQuestion:
-    """`answer` is a figure, or a refusal that the text could not better. Without one, the text is asked."""
+    """`answer` is a figure, or a sheet's refusal. Without one, the text is asked."""
 
     def __init__(self, figures: Figures, ranking: Ranking, asking: Asking) -> None:
         self._figures, self._ranking, self._asking = figures, ranking, asking
@@ -42,8 +46,8 @@ class TableQuestion:
         self.computes = bool(self._wording.mask(*ARITHMETIC) or summed) and not self._wording.mask("why")
         if asking.program:
             self.answer = self.run(asking.program)
-        elif not asking.choices and self._stored and (tables := self._tables()):
-            self._plan = Plan(ranking.question, tables, self._today)
+        elif not asking.choices and self._stored and (tables := list(filter(self._holds_data, self._tables()))):
+            self._plan = Plan(ranking.question, tables, self._today, [own.entry.doc for own in ranking.shelf.documents])
             prose = any(own.entry.type not in SHEETS for own in self._stored) or any(own.has_prose for own in tables)
             self._of_words = prose and self._plan.compares_things
             self.computes &= not self._of_words
@@ -54,7 +58,9 @@ class TableQuestion:
         return self.answer.hits if self.answer else ()
 
     def run(self, program: str) -> Answer:
-        return run_tables(program, self._documents(self._stored), self._tables, self._today)
+        files = files_of(program)
+        answer = run_tables(program, self._documents(self._stored), self._tables, self._today)
+        return replace(answer, program=to_text(parse(answer.program), files)) if answer.program else answer
 
     def outline(self) -> str:
         return "".join(outline(document) for _, document in self._documents(self._stored[:1]))
@@ -76,26 +82,39 @@ class TableQuestion:
         )
         if not wanted and not short:
             return text
-        if self._plan and (answer := present(self._plan.settled(self._asking.threshold))).answer:
+        outcome = self._plan.settled(self._asking.threshold) if self._plan else None
+        if outcome and self._is_whole(outcome) and (answer := present(outcome)).answer:
             return answer
-        if (
-            self._plan
-            and not wanted
-            and (answer := present(self._plan.settled(SECONDED))).answer
-            and said in answer.answer
-        ):
-            return answer
+        if self._plan and not wanted and self._is_whole(seconded := self._plan.settled(SECONDED)):
+            answer = present(seconded)
+            if answer.details and said in answer.details.get("figure", ""):
+                return answer
         if not wanted:  # the rows are evidence still, though no cell of theirs is vouched for
             return replace(text, kind="quote", answer=hit.text[:600], hits=text.hits[:1], claims=())
-        reason = answer.reason if self._plan else "no program over these rows fits the question: use their own words"
-        return Answer("unclear", "computed", hits=text.hits, reason=reason)
+        if kind not in (*SHEETS, "beancount"):
+            return Answer("unclear", "quote", hits=text.hits, reason="the figure may follow from these rows")
+        reason = outcome and present(outcome).reason
+        return Answer("unclear", "computed", hits=text.hits, reason=reason or "name the rows in their own words")
+
+    def _in_sheet(self, table: Relation) -> bool:
+        assert isinstance(table, StoredTable)
+        doc = table.layouts[0].table.doc
+        return any(own.entry.doc == doc and own.entry.type in SHEETS for own in self._stored)
+
+    def _holds_data(self, table: StoredTable) -> bool:
+        """A text's table of sentences, with no figures, is there for its layout."""
+        cells = [cell for row in table.layouts[0].table.rows[:50] for cell in row.cells]
+        figures = any(own.kind == "number" for own in table.columns.values())
+        return figures or self._in_sheet(table) or not any(map(_is_sentence, cells))
+
+    def _is_whole(self, outcome: Outcome) -> bool:
+        """In a text, a cell whose labels say more than the question does may be a subgroup's."""
+        return not (outcome.partial and outcome.form in LOOKUPS) or self._in_sheet(outcome.relation)
 
     def _decided(self, plan: Plan) -> Answer | None:
         outcome, stored = plan.settled(self._asking.threshold), self._ranking.shelf.documents
-        table = outcome.relation
-        assert isinstance(table, StoredTable)
         sheets = {own.entry.doc for own in stored if own.entry.type in SHEETS}
-        in_sheet = table.layouts[0].table.doc in sheets
+        in_sheet = self._in_sheet(outcome.relation)
         self.computes |= in_sheet
         if len(sheets) == len(stored) and (
             not isinstance(outcome.value, Refusal)
@@ -103,17 +122,19 @@ class TableQuestion:
             or not any(own.has_prose for own in self._tables())
         ):
             return present(outcome)
-        if isinstance(outcome.value, Refusal):
-            return present(outcome) if self.computes and plan.names_operands else None
+        if isinstance(outcome.value, Refusal):  # beside a text, only a choice between a sheet's figures is an answer
+            return present(outcome) if in_sheet and outcome.named and len(outcome.value.programs) > 1 else None
         if self._wording.mask("why") or (len(sheets) < len(stored) and not outcome.named):
             return None
-        sure = outcome.chance >= SURE and not outcome.notes
+        sure = outcome.chance >= SURE and not outcome.notes and self._is_whole(outcome)
         return present(outcome) if sure or (self.computes and (in_sheet or outcome.form not in LOOKUPS)) else None
 
     @cached_property
     def _stored(self) -> list[Stored]:
         """The documents to try. Sheets with the same columns come together."""
         ranking, shelf = self._ranking, self._ranking.shelf
+        if self._asking.program and (files := files_of(self._asking.program)):
+            return [own for file in files for own in _named(file, shelf.documents)]
         sheets = [own for own in shelf.documents if own.entry.type in SHEETS]
         if len(sheets) == len(shelf.documents) <= ALL or (self._asking.program and len(shelf.documents) <= ALL):
             return shelf.documents
@@ -153,5 +174,17 @@ class TableQuestion:
         return found
 
 
+def _named(file: str, stored: Sequence[Stored]) -> list[Stored]:
+    if found := [own for own in stored if file in (own.entry.doc, PurePath(own.entry.doc).name)]:
+        return found
+    raise ProgramError(f'the program is for "{file}", which is not in scope: name that file, or end the program at ")"')
+
+
+def _is_sentence(cell: str) -> bool:
+    return len(cell.split()) > SENTENCE
+
+
 def _rows(text: str) -> str:
-    return "\n".join(line for line in text.splitlines() if line.lstrip().startswith("|"))
+    """Those that hold data. A row of sentences is prose."""
+    rows = (line for line in text.splitlines() if line.lstrip().startswith("|"))
+    return "\n".join(row for row in rows if not any(map(_is_sentence, row.split("|"))))

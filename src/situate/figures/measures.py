@@ -11,7 +11,7 @@ from statistics import median
 import numpy as np
 
 from situate.figures.language import dates
-from situate.figures.program import Amounts, Condition, Days, Parts, Quantity, Query, Value, describe
+from situate.figures.program import Amounts, Days, Parts, Quantity, Query, Value, describe
 from situate.figures.refusal import Refusal
 from situate.figures.relation import AS_LISTED, MISSING, Amount, Column, Line, Relation
 
@@ -40,7 +40,12 @@ class Result:
             return self
         self._selected = relation.select(query)
         self.rows = self._selected.tolist()
+        if query.measure == "balance" and relation.running and query.of == relation.running:
+            self.value = self._standing()
+            return self
         self._check_period()
+        if query.gives == "table":  # which the reports make of the rows
+            return self
         if not self.rows:
             self._explain_nothing()
         if query.measure in ("top", "bottom"):
@@ -54,6 +59,40 @@ class Result:
         else:
             self.value = self.measure(query.measure, self.rows)
         return self
+
+    def of(self, query: Query) -> "Result":
+        """Another query's rows, over the same relation, whether or not it covers their period."""
+        other = Result(self.relation, query, self.today)
+        other.warnings, other._selected = self.warnings, self.relation.select(query)
+        other.rows = other._selected.tolist()
+        return other
+
+    def figure(self, query: Query) -> Quantity:
+        other = self.of(query)
+        return other._standing() if query.measure == "balance" and query.table else other.measure("total", other.rows)
+
+    def _standing(self) -> Quantity:
+        """A statement's balance after its last row up to the period's end, or else before its first."""
+        relation, query, end = self.relation, self.query, self.query.days.end
+        column, day = relation.column(query.of or ""), relation.dates_of(query)
+        since, until = relation.covered(query, self._selected)
+        if end and (end < since - dates.DAY or end > max(until, self.today)):
+            raise Refusal("not_found", f"{relation.source} runs from {since} to {until}: it has no balance on {end}")
+        if end and end > until:
+            self.warnings.append(f"{relation.source} ends on {day.days[1]}: that day's balance is given")
+        rows = [row for row in relation.select(query.during("")).tolist() if not np.isnan(column.sizes[row])]
+        if not (rows := sorted(rows, key=relation.order.__getitem__)):
+            raise Refusal("not_found", f"no row has a balance, for {describe(query)}")
+        earlier = [row for row in rows if not end or day.sizes[row] <= end.toordinal()]
+        self.rows = earlier[-1:] or rows[:1]
+        self._selected = np.array(self.rows)
+        if not earlier:
+            moved = self.of(replace(query.during(""), of=relation.flow))
+            before = [row for row in moved.rows if relation.order[row] <= relation.order[rows[0]]]
+            number, unit = self.amounts[rows[0]]
+            self.amounts[rows[0]] = number - sum(moved.total(before).values()), unit
+            self.remark = "before the first row"
+        return self.measure("total", self.rows)
 
     @cached_property
     def amounts(self) -> dict[int, Amount]:
@@ -89,14 +128,14 @@ class Result:
             sums = {unit: n / count if name == "average" else n for unit, n in sums.items() if n or not unit} or zero
         else:  # each currency has its own transactions: 100 EUR and 100 GBP do not average 50 of each
             each: dict[str, list[Decimal]] = defaultdict(list)
-            for own in self._records(rows):
+            for own in self.records(rows):
                 for unit, number in self.total(own).items():
                     each[unit].append(number)
             ways: dict[str, Callable[[list[Decimal]], Decimal]] = {"median": median, "largest": max, "smallest": min}
             sums = {unit: ways.get(name, lambda own: sum(own, Decimal(0)) / len(own))(each[unit]) for unit in each}
         return sums.get("", sums) if len(sums) == 1 else sums
 
-    def _records(self, rows: Iterable[int]) -> list[list[int]]:
+    def records(self, rows: Iterable[int]) -> list[list[int]]:
         records: dict[int, list[int]] = defaultdict(list)
         for row in rows:
             records[self.relation.records[row]].append(row)
@@ -125,8 +164,7 @@ class Result:
         early, late = start and since and start < since, end and until and end > until
         outside = (start and start > last) or (end and end < first)
         if outside or (query.measure == "balance" and late and end and end > self.today):
-            timeless = replace(query, where=tuple(own for own in query.where if own.test != "in"))
-            nearest = relation.select(timeless)[:3].tolist()
+            nearest = relation.select(query.during(""))[:3].tolist()
             raise Refusal("not_found", f"{runs}, so it does not cover {asked}", rows=nearest)
         if (early or late) and not self.rows and query.measure != "balance":
             raise Refusal("not_found", f"{runs}, and has nothing of the kind in its part of {asked}")
@@ -138,11 +176,10 @@ class Result:
     def _explain_nothing(self) -> None:
         """No rows give a 0 only where that is no fault of a name: the same names do have rows at another time."""
         relation, query = self.relation, self.query
-        timeless = replace(query, where=tuple(own for own in query.where if own.test != "in"))
-        others = relation.select(timeless).tolist()
-        named = any(own.column not in ("account", "date") for own in query.where) or query.only
+        others = relation.select(query.during("")).tolist()
+        named = any(own.column not in ("account", "date") for own in query.where) or query.only or query.table
         if query.measure in ("count", "distinct") or (
-            query.measure in ("total", "balance") and not query.table and (others or not named)
+            query.measure in ("total", "balance") and (relation.flow or not query.table) and (others or not named)
         ):
             self.remark = "nothing matches" + " in this period" * bool(others)
             self.warnings += [f"nothing matches {describe(query)}"] * (query.measure != "balance")
@@ -171,12 +208,10 @@ class Result:
             raise Refusal("unclear", "that would be over 1,000 balances: name a shorter period, or a longer step")
         while day <= last:
             end = min(dates.around(day, unit.removeprefix("week") or unit)[1], last)
-            where = (
-                *(own for own in query.where if own.test != "in"),
-                Condition(self.relation.dates_of(query).name, "in", (Days(None, end),)),
-            )
-            own = Result(self.relation, replace(query, measure="balance", where=where, by=None, each=None), self.today)
-            self.parts[dates.label(day, unit)] = value = own.compute().measure("balance", own.rows)
+            own = replace(query.during(self.relation.dates_of(query).name, Days(None, end)), by=None, each=None)
+            value = Result(self.relation, replace(own, measure="balance"), self.today).compute().value
+            assert isinstance(value, Decimal | dict)
+            self.parts[dates.label(day, unit)] = value
             day = end + dates.DAY
         return Parts(value, self.parts)
 
@@ -208,9 +243,7 @@ class Result:
         each, size = {"count": "count", "average": "average"}.get(query.rank or "", "total"), None
         if each != "count":
             groups, size = {k: v for k, v in groups.items() if any(row in self.amounts for row in v)}, self._sizer()
-        counts = [
-            len(self._records(row for row in rows if not size or row in self.amounts)) for rows in groups.values()
-        ]
+        counts = [len(self.records(row for row in rows if not size or row in self.amounts)) for rows in groups.values()]
         sizes = [
             size(rows) / (n if each == "average" else 1) if size else Decimal(n)
             for rows, n in zip(groups.values(), counts, strict=True)
@@ -224,7 +257,7 @@ class Result:
 
     def _pick(self) -> list[list[int]]:
         relation, query = self.relation, self.query
-        records = self._records(self.rows)
+        records = self.records(self.rows)
         if query.measure in ("next", "previous"):
             row = self.rows[-1] + 1 if query.measure == "next" else self.rows[0] - 1
             if not 0 <= row < relation.size or relation.summaries[row]:

@@ -15,6 +15,7 @@ import numpy as np
 from situate.figures.language import dates
 from situate.figures.language.cells import NO_YEAR, Dated
 from situate.figures.language.numbers import Figure
+from situate.figures.language.times import Fiscal
 from situate.figures.language.words import meanings
 from situate.figures.program import Condition, Query, listed
 from situate.figures.refusal import Refusal
@@ -110,7 +111,11 @@ class Relation:
     """`kind` is ledger, records (a long list, or one of money), list, or matrix (a row for each figure of a table)."""
 
     table: int | None = None  # its number in programs
-    fiscal_start: int | None = None
+    fiscal_start: Fiscal | None = None
+    # The names of a statement's columns: money in (+) and out (-), the other party, and the balance after each row.
+    flow: str | None = None
+    party: str | None = None
+    running: str | None = None
     day_first = False
 
     def __init__(self, kind: str, source: str, columns: Sequence[Column]) -> None:

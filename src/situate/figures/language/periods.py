@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from situate.figures.language.dates import DAY, MONTHS_IN, Span, add_months, around
 from situate.figures.language.sentence import Sentence, whole
-from situate.figures.language.times import Time, find_times
+from situate.figures.language.times import Fiscal, Time, find_times
 from situate.figures.refusal import Refusal
 
 EDGE = "(?: the)?(?: (?:very )?(?:end|close|start|beginning)(?: of)?)?(?: the)?"
@@ -27,8 +27,8 @@ class Period:
     ends: tuple["Period", ...] = ()  # "from 2022 to 2023" is two periods in a comparison
 
 
-def find_periods(sentence: Sentence, today: date, last: date, fiscal: int | None, day_first: bool) -> list[Period]:
-    """`last` is the latest date of the rows, and `fiscal` the month in which their fiscal year starts."""
+def find_periods(sentence: Sentence, today: date, last: date, fiscal: Fiscal | None, day_first: bool) -> list[Period]:
+    """`last` is the latest date of the rows, and `fiscal` says when their fiscal year starts."""
     anchor = min(today, around(last, "year")[1])  # "March" is of the last year that the rows reach
     try:
         times = _merge_years(sentence, find_times(sentence, today, fiscal, day_first))

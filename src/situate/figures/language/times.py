@@ -1,9 +1,11 @@
 """The single dates, months, quarters and years that a question names."""
 
 import re
+from calendar import monthrange
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from situate.figures.language.dates import DAY, MONTHS, MONTHS_IN, Span, add_months, around, months
 from situate.figures.language.sentence import Sentence
@@ -19,6 +21,14 @@ MONTH = "|".join(MONTHS)
 FISCAL = "(?:fiscal|financial|tax|business) year|fiscal|fy"
 
 
+class Fiscal(NamedTuple):
+    """The day on which a fiscal year starts. It takes its name from the year in which it ends, unless `early`."""
+
+    month: int
+    day: int = 1
+    early: bool = False
+
+
 @dataclass
 class Time:
     start: int  # its place in the sentence
@@ -30,12 +40,18 @@ class Time:
     relative: bool = False  # "the year before" counts from another time, if there is one
 
 
-def find_times(sentence: Sentence, today: date, fiscal_start: int | None, day_first: bool) -> list[Time]:
+def find_times(sentence: Sentence, today: date, fiscal_start: Fiscal | None, day_first: bool) -> list[Time]:
     times = [*_fiscal(sentence, today, fiscal_start), *_days(sentence, day_first), *_parts(sentence)]
     times += _relative(sentence, today)
     for match in sentence.take(rf"(?:(?:calendar )?year (?:of )?)?({YEAR})"):
         times.append(_months(match, "year", match[1], 1, 12))
     return sorted(times, key=lambda time: time.start)
+
+
+def year_after(month: int, day: int) -> Fiscal:
+    """The fiscal year that ends on this day. As in Fava, a month over 12 is of the year after the one in its name."""
+    early, month = month > 12, (month - 1) % 12 + 1
+    return Fiscal(month, day + 1, early) if day < monthrange(2023, month)[1] else Fiscal(month % 12 + 1, 1, early)
 
 
 def _month(name: str) -> int:
@@ -62,7 +78,7 @@ def _day(match: re.Match[str], year: str | None, month: int, first: str, last: s
     return Time(*match.span(), "days" if last else "day", span, _year(year))
 
 
-def _fiscal(sentence: Sentence, today: date, usual: int | None) -> Iterator[Time]:
+def _fiscal(sentence: Sentence, today: date, usual: Fiscal | None) -> Iterator[Time]:
     years = rf"({YEAR}|\d\d)(?:[-/]({YEAR}|\d\d))?"
     named = sentence.take(rf"(?:(this|current|last|previous) |({YEAR})(?:[-/](\d+))? )?(?:{FISCAL})(?: ?{years})?")
     if not named:
@@ -71,20 +87,21 @@ def _fiscal(sentence: Sentence, today: date, usual: int | None) -> Iterator[Time
         rf"(start|begin|end)(?:s|ed|ing|ning)? (?:in |on |from )?(?:{NTH} )?({MONTH})(?: {NTH})?{OF_YEAR}"
     )
     edge = edges[0] if edges else None
-    ending = not edge or edge[1] == "end"  # a fiscal year takes its name from the year in which it ends
-    month = (_month(edge[3]) % 12 + 1 if ending else _month(edge[3])) if edge else usual
-    day = int(edge[2] or edge[4] or 1) if edge and not ending else 1
-    if edge and ending and int(edge[2] or edge[4] or 31) < 28:
-        month, day = _month(edge[3]), int(edge[2] or edge[4]) + 1
+    fiscal = usual
+    if edge and edge[1] != "end":
+        fiscal = Fiscal(_month(edge[3]), int(edge[2] or edge[4] or 1), early=True)
+    elif edge:
+        fiscal = year_after(_month(edge[3]), int(edge[2] or edge[4] or 31))
     for match in named:
         year = _year(match[2] or match[4] or (edge[5] if edge else None))
         if sentence.says(rf"(?:{MONTH}) {YEAR} (?:to|through|-|until)(?: \d+)? (?:{MONTH})|\d+ to \d+") and not edge:
             continue  # the question spells the period out
-        if month is None:
+        if fiscal is None:
             raise Refusal("unclear", 'no fiscal year is set: say when it starts, as in "starting April 2023"')
+        month, day, early = fiscal
         if year is None:
             year = today.year - (today < date(today.year, month, day)) - (match[1] in ("last", "previous"))
-        elif ending and not (match[3] or match[5]) and (month, day) != (1, 1):
+        elif not early and not (match[3] or match[5]) and (month, day) != (1, 1):
             year -= 1
         start = date(year, month, day)
         yield _fixed(match, "year", (start, add_months(start, 12) - DAY))
@@ -112,7 +129,9 @@ def _days(sentence: Sentence, day_first: bool) -> Iterator[Time]:
 
 
 def _a_day_is_due(sentence: Sentence, match: re.Match[str]) -> bool:
-    return sentence.says(YEAR) or sentence.before(match.start()).endswith(("on ", "as of ", "to ", "and ", "from "))
+    return sentence.says(YEAR) or sentence.before(match.start()).endswith(
+        ("on ", "by ", "until ", "since ", "before ", "after ", "as of ", "to ", "and ", "from ")
+    )
 
 
 def _parts(sentence: Sentence) -> Iterator[Time]:

@@ -11,6 +11,7 @@ from situate.figures.language.dates import MONTHS
 from situate.figures.language.numbers import has_decimal_comma, read_figure
 from situate.figures.language.periods import Period, find_periods
 from situate.figures.language.sentence import TAKEN, Sentence
+from situate.figures.language.times import Fiscal
 from situate.figures.language.words import fold, meanings, singular, split, stem, table
 from situate.text.spelling import is_word
 
@@ -144,7 +145,7 @@ class Wording:
             found += [Term(f"~{name}", span(start, end)) for name in names]
         return [term for term in dict.fromkeys(found) if term.mask & ~self.grammar]
 
-    def periods(self, today: date, last: date, fiscal: int | None, day_first: bool) -> list[tuple[Period, int]]:
+    def periods(self, today: date, last: date, fiscal: Fiscal | None, day_first: bool) -> list[tuple[Period, int]]:
         """Each period with its words, which are those that are nearer to it than to any other."""
         sentence = Sentence(" ".join(word for word, _ in self.pivot))
         periods = find_periods(sentence, today, last, fiscal, day_first or self.language != "en")

@@ -34,6 +34,10 @@ class Candidate:
     fit: tuple[int, float]  # how many words it leaves out, and how much of its rows' names the question does
     named: int  # the words that name its rows or columns
 
+    @property
+    def partial(self) -> bool:
+        return bool(self.fit[1] or self.notes)
+
 
 class Listing:
     """The candidates for one scene. `left` has the words that stopped the program which came nearest."""

@@ -1,20 +1,37 @@
 """Choose among the candidates: answer, ask back, or decline."""
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from functools import cache
+from pathlib import PurePath
 
+from situate.figures.language.times import Fiscal
 from situate.figures.language.wording import Wording, union
 from situate.figures.measures import Result
 from situate.figures.plan import ranker
 from situate.figures.plan.candidates import Candidate, Listing, nearest_rows
 from situate.figures.plan.scene import OPERATIONS, Scene, vocabulary
-from situate.figures.program import Parts, Program, ProgramError, Query, Value, describe, leaves, listed, run, to_text
+from situate.figures.program import (
+    Parts,
+    Program,
+    ProgramError,
+    Query,
+    Table,
+    Value,
+    describe,
+    leaves,
+    listed,
+    run,
+    to_text,
+)
 from situate.figures.refusal import Refusal
 from situate.figures.relation import Relation
+from situate.figures.reports import report
 from situate.figures.sources.ledger import Ledger
+from situate.figures.sources.sheet import StoredTable
 
 TRIED = 8  # of the likeliest programs are run: those that agree are one answer
 RIVAL = 0.15  # the chance at which another answer is offered as a choice
@@ -31,6 +48,8 @@ class Outcome:
     notes: tuple[str, ...] = ()
     chance: float = 0.0
     form: str = ""
+    files: tuple[str, ...] = ()  # that its program names, where others are in scope
+    partial: bool = False  # the question leaves a part of its rows' labels unsaid
     named: bool = False  # the question names some of its rows or columns
 
 
@@ -40,8 +59,9 @@ def compute(relation: Relation, program: Program, today: date) -> Outcome:
     def resolve(leaf: object) -> Value:
         if not isinstance(leaf, Query):
             raise ProgramError("a ledger has no cells: use a query such as total(...)")
-        results.append(Result(relation, leaf, today).compute())
-        return results[-1].value
+        results.append(result := Result(relation, leaf, today).compute())
+        result.value = report(result) if leaf.gives == "table" else result.value
+        return result.value
 
     try:
         return Outcome(relation, program, run(program, resolve), results)
@@ -58,12 +78,14 @@ def attempt(candidate: Candidate) -> Outcome:
         rows = [row for query in queries for row in relation.select(query)[:2].tolist()]
         outcome = Outcome(relation, candidate.program, Refusal("unclear", str(error), rows=rows))
     outcome.notes, outcome.form = (*candidate.scene.wording.notes, *candidate.notes), candidate.form
-    outcome.named = bool(candidate.named)
+    outcome.named, outcome.partial = bool(candidate.named), candidate.partial
     return outcome
 
 
 def gist(value: Value | Refusal) -> Hashable:
     """What two programs must share to be one answer."""
+    if isinstance(value, Table):
+        return value.columns, value.rows
     if isinstance(value, Parts):
         return value.names or tuple((label, gist(own)) for label, own in value.groups.items())
     if isinstance(value, dict):
@@ -84,7 +106,8 @@ def _names_figure(listing: Listing) -> bool:
 class Plan:
     """A question before some relations. `best` is its likeliest outcome, and `settled` the one to give."""
 
-    def __init__(self, question: str, relations: Sequence[Relation], today: date) -> None:
+    def __init__(self, question: str, relations: Sequence[Relation], today: date, scope: Sequence[str] = ()) -> None:
+        self._scope = scope  # the documents that the question is put to
         self.wording = Wording(question, cache(lambda: frozenset().union(*map(vocabulary, relations))))
         self.listings = [Listing(Scene(self.wording, relation, today)) for relation in relations]
         self.candidates = [
@@ -105,6 +128,13 @@ class Plan:
             else 0
         )
 
+    def _files(self, relation: Relation) -> tuple[str, ...]:
+        """A table's documents, each by its name unless another has that too. None if they are all that is in scope."""
+        docs = sorted({own.table.doc for own in relation.layouts}) if isinstance(relation, StoredTable) else []
+        names = Counter(PurePath(doc).name for doc in self._scope)
+        short = tuple(name if names[name := PurePath(doc).name] == 1 else doc for doc in docs)
+        return short if len(docs) < len(self._scope) else ()
+
     def outcomes(self) -> list[Outcome]:
         chances = ranker.chances([candidate.features for candidate in self.candidates], ranker.weights())
         found: dict[Hashable, Outcome] = {}
@@ -115,6 +145,7 @@ class Plan:
                 if len(done) == TRIED or (done and chances[place] < 0.01):
                     break
                 outcome = attempt(candidate)
+                outcome.files = self._files(outcome.relation)
                 found.setdefault(done.setdefault(key, gist(outcome.value)), outcome)
             found[done[key]].chance += float(chances[place])
         return sorted(found.values(), key=lambda own: -own.chance)
@@ -136,20 +167,10 @@ class Plan:
             else "no program is likely enough; the nearest"
         )
         reason = "; ".join([*(note for note in best.notes if len(rivals) < 2), reason])
-        best.value = Refusal("unclear", reason, choices, [to_text(own.program) for own in rivals or outcomes[:1]], rows)
+        best.value = Refusal(
+            "unclear", reason, choices, [to_text(own.program, own.files) for own in rivals or outcomes[:1]], rows
+        )
         return best
-
-    @property
-    def names_operands(self) -> bool:
-        """Whether the words show a row and several operands, so that no figure in the text is the answer."""
-        wording, found = self.wording, [own for listing in self.listings for own in listing.filters]
-        relative = wording.mask("percent") and (
-            wording.mask("change") or wording.before(wording.mask("percent")) == "as"
-        )
-        several = any(own.sides and own.worth > 0.8 for own in found) or relative or wording.mask("ratio")
-        return bool(several) and (
-            bool(self.candidates) or any(own.condition.test == "=" and own.worth > 0.7 for own in found)
-        )
 
     @property
     def compares_things(self) -> bool:
@@ -182,7 +203,7 @@ class Plan:
             tags = [f"#{tag}" for tag in relation.columns["tag"].names[:20]] * ("trip" in wording.text(left))
             return Refusal("unclear", f'say what is meant by "{wording.text(left)}"', tags)
         if unknown := left & ~known & ~wording.free & ~wording.mask(*OPERATIONS):
-            dated = not relation.dated and wording.periods(date.today(), date.today(), 1, True)
+            dated = not relation.dated and wording.periods(date.today(), date.today(), Fiscal(1), True)
             lacks = "has no dates, and nothing else that matches" if dated else "has nothing that matches"
             return Refusal("not_found", f'{relation.source} {lacks} "{wording.text(unknown)}"{columns}')
         if left and left != listing.scene.everything & ~wording.grammar:

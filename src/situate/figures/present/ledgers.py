@@ -8,7 +8,7 @@ from typing import Any
 from situate.figures.measures import Result
 from situate.figures.plan.planner import Outcome
 from situate.figures.present.results import MAX_HITS, in_turn, rounded, spelled_parts
-from situate.figures.program import Query, Value, describe, spell, to_json, to_text
+from situate.figures.program import Query, Table, Value, describe, spell, to_json, to_text
 from situate.figures.relation import Line
 from situate.figures.sources.bql import to_bql
 from situate.figures.sources.ledger import Ledger
@@ -22,6 +22,7 @@ def of_ledger(ledger: Ledger, outcome: Outcome, value: Value) -> Answer:
     queries = [_query_details(ledger, result) for result in results]
     periods = [query["period"] for query in queries] or [_period(ledger, Query("total"))]
     details = {
+        "figure": spell(value, program),
         "words": describe(program),
         "source": str(ledger.sources.root),
         "period": {"start": min(p["start"] for p in periods), "end": max(p["end"] for p in periods)},
@@ -45,7 +46,7 @@ def of_ledger(ledger: Ledger, outcome: Outcome, value: Value) -> Answer:
     )
     aside = "; ".join(filter(None, notes))
     hits = entry_hits(ledger, [*(line for own in results for line in own.lines), *lines_of(ledger, rows)], MAX_HITS)
-    sentence = f"{spell(value, program)}: {words}{f' ({aside})' * bool(aside)}."
+    sentence = f"{details['figure']}: {words}{f' ({aside})' * bool(aside)}."
     return Answer(
         "answered", "computed", sentence, hits, value=to_json(value), program=to_text(program), details=details
     )
@@ -53,10 +54,10 @@ def of_ledger(ledger: Ledger, outcome: Outcome, value: Value) -> Answer:
 
 def _query_details(ledger: Ledger, result: Result) -> dict[str, Any]:
     query, plain = result.query, Query("total", convert=result.query.convert)
-    months = result.groups("month") if result.rows else {}
+    months = result.groups("month") if result.rows and query.gives != "table" else {}
     return {
         "program": to_text(query),
-        "value": to_json(rounded(query, result.value)),
+        "value": to_json(result.value.result if isinstance(result.value, Table) else rounded(query, result.value)),
         "period": _period(ledger, query),
         "accounts": sorted({ledger.postings[row].account for row in result.rows}) or list(query.named("accounts")),
         "bql": to_bql(ledger, query, result.rows, result.today),

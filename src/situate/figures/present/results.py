@@ -22,13 +22,14 @@ def rounded(query: Query, value: Value) -> Value:
     return run(query, lambda _: value)
 
 
-def spelled_parts(outcome: Outcome, value: Value) -> list[str]:
+def spelled_parts(outcome: Outcome, value: Value, currency: str = "") -> list[str]:
     program, result = outcome.program, next(iter(outcome.results), None)
     if isinstance(value, Parts):
-        parts = [f"{label}: {spell(own, program)}" for label, own in value.groups.items()]
+        parts = [f"{label}: {spell(own, program, currency)}" for label, own in value.groups.items()]
     elif isinstance(program, Query) and result:
+        currency *= program.rank != "count"
         figure = Query("average" if program.rank == "average" else "total", convert=program.convert)
-        parts = [f"{label}: {spell(rounded(figure, own), figure)}" for label, own in result.parts.items()]
+        parts = [f"{label}: {spell(rounded(figure, own), figure, currency)}" for label, own in result.parts.items()]
     else:
-        parts = [spell(rounded(own.query, own.value), own.query) for own in outcome.results]
+        parts = [spell(rounded(own.query, own.value), own.query, currency) for own in outcome.results]
     return [*parts[:MAX_PARTS], "..."] if len(parts) > MAX_PARTS else parts

@@ -1,11 +1,15 @@
 """A table's figure with the cells that it rests on."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from datetime import date
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from situate.figures.language.numbers import Figure
+from situate.figures.measures import Result
 from situate.figures.plan.planner import Outcome
 from situate.figures.present.results import MAX_HITS, in_turn, spelled_parts
 from situate.figures.program import (
@@ -50,29 +54,40 @@ def of_table(outcome: Outcome, value: Value) -> Answer:
             if len(own.rows) <= FEW_CELLS and own.rows
         }
         program = rewritten(program, lambda query: _as_cells(query, cells.get(query, ())))
-    answer = of_cells(program, value, cited)
+    currency, query = _currency(table, results, cited), outcome.program
+    answer = of_cells(program, value, cited, currency)
     details = {**(answer.details or {}), "cells": sum(len(own.rows) for own in results)}
-    text, parts = answer.answer, "; ".join(spelled_parts(outcome, value)) if isinstance(value, Parts) else ""
-    if isinstance(outcome.program, Query):
-        details["words"] += "".join(
-            f" ({own})"
-            for own in (
-                results[0].remark,
-                "; ".join(spelled_parts(outcome, value)) * (not parts and outcome.program.measure != "lookup"),
-            )
-            if own
-        )
-        scale = (
-            (details["unit"] or "").partition(" ")[0]
-            if isinstance(table, Matrix) and results[0].written[-1:] in "0123456789)"
-            else ""
-        )
-        text = f"{results[0].written} {scale * scale.isalpha()}".strip() if results[0].written else text
+    notes = [results[0].remark] if isinstance(query, Query) else []
+    if isinstance(value, Parts) or (isinstance(query, Query) and query.measure != "lookup"):
+        notes += spelled_parts(outcome, value, currency or "")
+    details["words"] += f" ({'; '.join(filter(None, notes))})" * any(notes)
+    if isinstance(query, Query) and (written := results[0].written) and not (currency and query.gives == "amount"):
+        scale = (details["unit"] or "").partition(" ")[0] * (isinstance(table, Matrix) and written[-1] in "0123456789)")
+        details["figure"] = f"{written} {scale * scale.isalpha()}".strip()
     left = (
         int(table.summaries.astype(bool).sum()) * any(len(own.rows) > 1 for own in results) * (table.kind != "matrix")
     )
     warnings = (*answer.warnings, *[f"{left:,} row{'s' * (left > 1)} of totals left out"] * bool(left))
-    return replace(answer, answer=f"{text} ({parts})" if parts else text, details=details, warnings=warnings)
+    copied = isinstance(query, Query) and query.measure == "lookup" and table.kind != "records"
+    said = _said(details, value, copied)
+    return replace(answer, answer=said, program=to_text(program, outcome.files), details=details, warnings=warnings)
+
+
+def _said(details: dict[str, Any], value: Value, copied: bool) -> str:
+    """A name, a day and a cell that is copied speak for themselves. Any other figure is followed by what it is of."""
+    return details["figure"] + f", {details['words']}" * (not copied and not isinstance(value, tuple | date))
+
+
+def _currency(table: StoredTable, results: Sequence[Result], cited: Sequence[Cited]) -> str | None:
+    """That of a sheet's money, as its cells, its heading or a column states it. None for other figures."""
+    columns = [table.column(own.query.of) for own in results if own.query.of]
+    if isinstance(table, Matrix) or not columns or not all(own.money for own in columns):
+        return None
+    stated = [own.names for own in table.columns.values() if own.meanings == {"currency"}]
+    signs = {own.spot.figure.currency for own in cited if own.spot.figure} - {""}
+    signs = signs or {sign for own in columns for sign in re.findall(r"[$€£¥₹]|(?<=[( ])(?:USD|EUR|GBP|CHF)", own.name)}
+    signs = signs or set(next(iter(stated), ()))
+    return signs.pop() if len(signs) == 1 else ""
 
 
 def _as_cells(query: Query, cells: tuple[Cell, ...]) -> Program:
@@ -101,18 +116,23 @@ def _cited(table: StoredTable, query: Query, row: int) -> list[Cited]:
     return found
 
 
-def of_cells(program: Program, value: Value, cited: Sequence[Cited]) -> Answer:
+def of_cells(program: Program, value: Value, cited: Sequence[Cited], currency: str | None = None) -> Answer:
     """An answer that rests on these cells."""
     shown = {own.cell: own for own in cited}
     figures = [(own, own.spot.figure) for own in cited if own.spot.figure]
-    counted = any(
-        isinstance(leaf, Query) and (leaf.gives != "amount" or leaf.each == "count") for leaf in leaves(program)
-    )
-    unit = "" if counted or isinstance(value, dict) else _unit(program, figures)
+    queries = [leaf for leaf in leaves(program) if isinstance(leaf, Query)]
+    counted = any(own.each == "count" or own.gives not in ("amount", "table") for own in queries)
+    counted |= any(own.measure in ("rows", "duplicates") for own in queries)
+    divided = {*_operations(program)} & {"ratio", "share", "percent_change", "multiply"}
+    plain = counted or divided or isinstance(value, dict)
+    unit, signs = "" if plain else _unit(program, figures), {figure.currency for _, figure in figures} - {""}
+    sign = "" if plain or "%" in unit or "percent" in unit else currency or (signs.pop() if len(signs) == 1 else "")
+    cents = round(value, 2) if isinstance(value, Decimal) and currency is not None and not plain else value
     details = {
-        "words": describe(program, lambda cell: _name(shown[cell])),
+        "figure": spell(cents if cents else value, program, sign) + unit,
+        "words": _labels(cited[0]) if isinstance(program, Cell) else describe(program, lambda cell: _name(shown[cell])),
         "source": cited[0].layout.table.doc if cited else None,
-        "unit": unit.strip() or None,
+        "unit": f"{unit} ({sign})".strip() if unit and sign else unit.strip() or sign or None,
         "cells": len(shown),
         "operands": list(map(_operand, dict.fromkeys(cited))),
     }
@@ -122,7 +142,7 @@ def of_cells(program: Program, value: Value, cited: Sequence[Cited]) -> Answer:
             rows.setdefault((layout, spot.row), set()).add(spot.column)
     hits = tuple(row_hit(*row, columns) for row, columns in rows.items())
     dashes = ("a dash is read as 0",) * (not counted and any(figure.dash for _, figure in figures))
-    text = spell(value, program) + unit
+    text = _said(details, value, isinstance(program, Cell))
     return Answer(
         "answered",
         "computed",
@@ -169,15 +189,10 @@ def _name(cited: Cited) -> str:
 
 def _unit(program: Program, figures: Sequence[tuple[Cited, Figure]]) -> str:
     """What follows the number in the answer's text: " million", "%"."""
-    operations = set(_operations(program))
     units = {own.layout.unit(own.spot) for own, figure in figures if not figure.dash}
-    if operations & {"ratio", "share", "percent_change", "multiply"} or len(units) != 1:
-        return ""
     if units == {"%"}:
-        return " percentage points" if operations & {"subtract", "greater", "lesser"} else "%"
-    currencies = {figure.currency for _, figure in figures} - {""}
-    currency = f" ({min(currencies)})" if len(currencies) == 1 else ""
-    return f" {min(units).replace(':', 'seconds')}".rstrip() + currency
+        return " percentage points" if {*_operations(program)} & {"subtract", "greater", "lesser"} else "%"
+    return f" {units.pop().replace(':', 'seconds')}".rstrip() if len(units) == 1 else ""
 
 
 def _operations(program: Program) -> Iterator[str]:

@@ -1,8 +1,8 @@
 """The one language in which figures are computed, from ledgers and from tables."""
 
 from situate.figures.program.grammar import CELL_GRAMMAR, GRAMMAR, LEDGER_GRAMMAR
-from situate.figures.program.interpreter import Amounts, Parts, Quantity, Value, evaluate, run, to_json
-from situate.figures.program.text import parse, to_text
+from situate.figures.program.interpreter import Amounts, Parts, Quantity, Table, Value, evaluate, run, to_json
+from situate.figures.program.text import files_of, parse, to_text
 from situate.figures.program.tree import (
     Call,
     Cell,
@@ -33,9 +33,11 @@ __all__ = [
     "ProgramError",
     "Quantity",
     "Query",
+    "Table",
     "Value",
     "describe",
     "evaluate",
+    "files_of",
     "leaves",
     "listed",
     "measured",

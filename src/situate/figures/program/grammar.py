@@ -16,7 +16,8 @@ A query on a list of rows is measure(table=1, of="column of figures", where=[con
   total  average  median  count  distinct (by="column")  lookup (show="column")
   largest  smallest  first  latest    one row; show="column"
   top  bottom    names; by="column" or month|quarter|year, n=3, rank=amount|count|average
-  breakdown      by= as for top; each=total|count|average
+  breakdown      by= as for top; each=total|count|average; across= a second column
+  rows  recurring  duplicates    lists
 Conditions: "Region" = "North"  "Region" != ["A", "B"]  "Note" has "tea"  "Units" > 5  "Date" in 2024-01-01..2024-03-31
 Example: top(table=1, of="Amount", where=["Status" = "paid", "Units" >= 10], by="Customer", n=3)
 """
@@ -28,7 +29,8 @@ A ledger query is measure(name=value, ...). Every option may be left out. Measur
   largest  smallest  first  latest    one transaction; show=amount|date|payee
   top  bottom    names; n=3, by=payee|category|account|tag|transaction|day|month|quarter|year,
                  rank=amount|count; show=amount gives their sum
-  breakdown  a total with its parts; by= as for top; each=total|count|average|balance
+  breakdown  a total with its parts; by= as for top; each=total|count|average|balance; across= a second by
+  rows  recurring  duplicates  balances (opening and closing)  income_statement  balance_sheet    tables
   price (currency="VTI", end=)  budget (accounts, start and end)  balance(of="cost") is the cost basis
 Filters, where a name is in quotes and a list ["A", "B"] means any of them:
   accounts (with sub-accounts, all under one root; the default is all expenses)  not_accounts

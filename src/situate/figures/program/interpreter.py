@@ -23,7 +23,16 @@ class Parts:
     names: Names = field(default=())
 
 
-Value = Quantity | date | Names | Parts
+@dataclass(frozen=True)
+class Table:
+    """A report, and its one result. A cell is a text, a number, a day or None."""
+
+    columns: Names
+    rows: tuple[tuple[Any, ...], ...]
+    result: Quantity | Names
+
+
+Value = Quantity | date | Names | Parts | Table
 Resolve = Callable[[Any], Value]  # gives the value of a Cell or a Query
 
 CONTEXT = Context(prec=60, rounding=ROUND_HALF_UP)
@@ -40,7 +49,7 @@ def run(program: Program, resolve: Resolve) -> Value:
             return {unit: _rounded(n, 2 if abs(n) >= Decimal("0.1") else 6, 2) for unit, n in figure.items()}
         return _rounded(figure, 2, 2) if is_percentage(program) else _rounded(figure, 4, 0)
 
-    if not _divides(program) or isinstance(value, date | tuple):
+    if not _divides(program) or isinstance(value, date | tuple | Table):
         return value
     if isinstance(value, Parts):
         return replace(value, whole=rounded(value.whole), groups={k: rounded(v) for k, v in value.groups.items()})
@@ -66,6 +75,11 @@ def is_percentage(program: Program) -> bool:
 
 def to_json(value: Value) -> dict[str, Any]:
     """The `value` of an Answer."""
+    if isinstance(value, Table):
+        found = [{type(row[at]) for row in value.rows} - {type(None)} for at in range(len(value.columns))]
+        kinds = ["number" if own == {Decimal} else "date" if own == {date} else "text" for own in found]
+        rows = [[f"{own:zf}" if isinstance(own, Decimal) else str(own or "") for own in row] for row in value.rows]
+        return to_json(value.result) | {"table": {"columns": list(value.columns), "kinds": kinds, "rows": rows}}
     if isinstance(value, Parts):
         groups = {label: to_json(figure) for label, figure in value.groups.items()}
         return to_json(value.whole) | {"groups": groups} | (to_json(value.names) if value.names else {})

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
 from decimal import Decimal
 from typing import Any, TypeVar
@@ -36,12 +36,14 @@ TOKEN = re.compile(
 OPTIONS = (  # in the order in which they are written
     *("table", "of", "accounts", "not_accounts", "payees", "not_payees", "tags", "not_tags", "links", "narration"),
     *("via", "start", "end", "above", "below", "at_least", "at_most", "where", "only", "currency", "convert"),
-    *("per", "by", "n", "place", "rank", "each", "show"),
+    *("per", "by", "across", "n", "place", "rank", "each", "show"),
 )
 _NAMES = {pair: name for name, pair in NAMED.items()}
 
 
-def to_text(program: Program) -> str:
+def to_text(program: Program, files: Sequence[str] = ()) -> str:
+    if files:
+        return f"{to_text(program)} in {_literal(tuple(files))}"
     match program:
         case Number(value):
             return _literal(value)
@@ -49,7 +51,7 @@ def to_text(program: Program) -> str:
             return f"cell({table}, {row}, {column})"
         case Call(operation, arguments):
             return f"{operation}({', '.join(map(to_text, arguments))})"
-    given, keywords = options(program), CHOICES | KEYWORDS
+    given, keywords = options(program), CHOICES | KEYWORDS | {"across": KEYWORDS["by"]}
     written = (
         f"{name}={value if value in keywords.get(name, ()) else _literal(value)}" for name, value in given.items()
     )
@@ -84,10 +86,12 @@ def _literal(value: object) -> str:
 
 def parse(text: str) -> Program:
     """Read a program, or raise ProgramError with the place of the fault."""
-    parser = _Parser(text)
-    program = parser.program(depth=0)
-    parser.take("end", "the end of the program")
-    return program
+    return _Parser(text).read()[0]
+
+
+def files_of(text: str) -> tuple[str, ...]:
+    """The files that a program names at its end, as in `count(table=1) in "orders.csv"`."""
+    return _Parser(text).read()[1]
 
 
 class _Parser:
@@ -95,6 +99,12 @@ class _Parser:
         self.matches = TOKEN.finditer(text.rstrip())
         self.length = len(text)
         self.advance()
+
+    def read(self) -> tuple[Program, tuple[str, ...]]:
+        program = self.program(depth=0)
+        files = self.some(self.string) if self.token == "in" and self.take("name") else ()
+        self.take("end", "the end of the program")
+        return program, files
 
     def advance(self) -> None:
         if (match := next(self.matches, None)) and (group := match.lastgroup):

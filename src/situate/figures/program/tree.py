@@ -13,15 +13,16 @@ OPERATIONS: dict[str, int | None] = {
     **dict.fromkeys(("add", "subtract", "multiply", "ratio", "share", "percent_change"), 2),
     **{"abs": 1, "sum": None, "mean": None, "greater": None, "lesser": None},
 }
+REPORTS = ("rows", "recurring", "duplicates", "balances", "income_statement", "balance_sheet")  # each gives a table
 # The options that each measure takes beside the filters.
 MEASURES: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(("total", "balance", "count", "median", "price"), ()),
+    **dict.fromkeys(("total", "balance", "count", "median", "price", *REPORTS), ()),
     **dict.fromkeys(("largest", "smallest", "first", "latest"), ("show", "n", "place")),
     **dict.fromkeys(("lookup", "next", "previous"), ("show",)),
     **dict.fromkeys(("top", "bottom"), ("by", "n", "place", "rank", "show")),
     **dict.fromkeys(("average", "budget"), ("per",)),
     "distinct": ("by",),
-    "breakdown": ("by", "each"),
+    "breakdown": ("by", "across", "each"),
 }
 CHOICES: dict[str, tuple[str, ...]] = {
     "only": ("increases", "decreases"),
@@ -117,6 +118,7 @@ class Query:
     convert: str | None = None
     per: str | None = None
     by: str | None = None
+    across: str | None = None  # a second thing to group by, which makes a table
     n: int | None = None
     place: int | None = None  # 2 starts at the second largest
     rank: str | None = None
@@ -129,11 +131,13 @@ class Query:
         for name, choices in (CHOICES if self.table else CHOICES | {"show": KEYWORDS["show"]}).items():
             if getattr(self, name) not in (None, *choices):
                 raise ProgramError(f"{name} is {getattr(self, name)!r}: use one of {', '.join(choices)}")
-        for name in ("per", "by", "n", "place", "rank", "each", "show"):
+        for name in ("per", "by", "across", "n", "place", "rank", "each", "show"):
             if getattr(self, name) is not None and name not in MEASURES[self.measure]:
                 raise ProgramError(f"{self.measure} takes no {name}: leave it out")
         if self.measure in ("top", "bottom") and self.show not in (None, "amount"):
             raise ProgramError(f"{self.measure} gives names or an amount: leave show out, or write show=amount")
+        if self.across and self.each == "balance":
+            raise ProgramError("balances are broken down by one thing: leave across out")
         if self.rank == "change" and [len(own.values) for own in self.where if own.test == "in"] != [2]:
             raise ProgramError(
                 'rank=change needs two periods: write where="Date" in [2023-01-01..2023-12-31, 2024-01-01..]'
@@ -143,7 +147,7 @@ class Query:
         if not self.table:
             ordered = sorted(self.where, key=lambda own: _ORDER.get((own.column, own.test), len(_ORDER)))
             object.__setattr__(self, "where", tuple(ordered))
-            if self.measure == "balance" and self.days.start:
+            if self.measure in ("balance", "balance_sheet") and self.days.start:
                 raise ProgramError("a balance has an end and no start: use total for the change over a period")
 
     def named(self, name: str) -> tuple[Any, ...]:
@@ -155,6 +159,11 @@ class Query:
         kept = [own for own in self.where if (own.column, own.test) not in map(NAMED.get, named)]
         return replace(self, where=(*kept, *(Condition(*NAMED[name], own) for name, own in named.items() if own)))
 
+    def during(self, column: str, *spans: Days) -> "Query":
+        """With these days in place of its own; with none, at any time."""
+        kept = tuple(own for own in self.where if own.test != "in")
+        return replace(self, where=(*kept, Condition(column, "in", spans)) if spans else kept)
+
     @property
     def days(self) -> Days:
         """From the first to the last day that is asked for."""
@@ -164,7 +173,9 @@ class Query:
 
     @property
     def gives(self) -> str:
-        """One of amount, number, date and names, or else the column that is shown."""
+        """One of amount, number, date, names and table, or else the column that is shown."""
+        if self.measure in REPORTS or self.across:
+            return "table"
         defaults = {"count": "number", "distinct": "number", "top": "names", "bottom": "names"}
         return self.show or (defaults | {"first": "date", "latest": "date"}).get(self.measure, "amount")
 

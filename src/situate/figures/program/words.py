@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 from decimal import Decimal
+from unicodedata import category
 
 from situate.figures.language.dates import name_of
-from situate.figures.program.interpreter import Parts, Value, is_percentage
+from situate.figures.program.interpreter import Parts, Table, Value, is_percentage
 from situate.figures.program.text import options
 from situate.figures.program.tree import Call, Cell, Condition, Days, Number, Program, Query
 
@@ -38,14 +39,24 @@ FILTERS = {
 TESTS = {"=": "is", "!=": "is not", "in": "is in", "outside": "is not in"}
 MEASURES = {
     "count": "the number of {rows}",
+    "rows": "the number of {rows}",
+    "recurring": "what recurs at a steady amount among the {rows}",
+    "duplicates": "the number of {rows} that repeat the party and amount of another within days",
+    "balances": "the closing balance{of}, beside the opening one",
+    "income_statement": "income less expenses",
+    "balance_sheet": "assets less liabilities, at cost",
     "distinct": "the number of different values of {by} in {rows}",
-    "average": "the average{per} of {of}",
-    "breakdown": "the {each} by {by} of {of}",
-    "budget": "the budget{per} for {of}",
-    "lookup": "the {gives} of {rows}",
-    "next": "the {gives} of the row after {rows}",
-    "previous": "the {gives} of the row before {rows}",
+    "average": "the average{of}{per}",
+    "breakdown": "the {each}{of} by {by}",
+    "budget": "the budget{per}{of}",
+    "lookup": "the {gives}",
+    "next": "the {gives} of the row after the one",
+    "previous": "the {gives} of the row before the one",
 }
+
+
+WAYS = {"increases": "money in", "decreases": "money out"}
+MADE = {"(amount)": "net amount", "(balance)": ""}  # the columns that a statement adds to its file's
 
 
 def _place(cell: Cell) -> str:
@@ -70,18 +81,26 @@ def describe(program: Program, cell: Callable[[Cell], str] = _place) -> str:
     return f"the {program.operation} of {listed(parts, 'and')}"
 
 
-def spell(value: Value, program: Program) -> str:
-    """A program's value as people write it: "1,204.50 EUR and 80.00 GBP", "28.46%"."""
+def spell(value: Value, program: Program, currency: str = "") -> str:
+    """A program's value as people write it: "1,204.50 EUR and £80.00", "28.46%". `currency` is a bare number's."""
+    if isinstance(value, Table):
+        return spell(value.result, program, currency) or "none"
     if isinstance(value, Parts) and value.names:
         tie = len(value.names) > 1
-        return listed(value.names, "and") + (" are equal" if tie else f", by {spell(value.whole, program)}")
+        return listed(value.names, "and") + (" are equal" if tie else f", by {spell(value.whole, program, currency)}")
     if isinstance(value, Parts):
-        return spell(value.whole, program)
+        return spell(value.whole, program, currency)
     if isinstance(value, dict):
-        return listed([f"{number:z,f} {unit}" for unit, number in value.items()] or ["0"], "and")
+        return listed([_money(number, unit) for unit, number in value.items()] or ["0"], "and")
     if isinstance(value, Decimal):
-        return f"{value:z,f}{'%' if is_percentage(program) else ''}"
+        return f"{value:z,f}%" if is_percentage(program) else _money(value, currency)
     return value.isoformat() if isinstance(value, date) else ", ".join(value)
+
+
+def _money(number: Decimal, unit: str) -> str:
+    if unit[-1:] and category(unit[-1]) == "Sc":
+        return f"{'-' * (number < 0)}{unit}{abs(number):,f}"
+    return f"{number:z,f} {unit}".rstrip()
 
 
 def listed(names: Sequence[str], conjunction: str) -> str:
@@ -91,39 +110,47 @@ def listed(names: Sequence[str], conjunction: str) -> str:
 def _query(query: Query) -> str:
     given = options(query)
     parts = [_measure(query, listed(given.get("accounts", ()), "and") or "all expenses")]
+    where = ["where " + listed(list(map(_condition, given["where"])), "and")] if "where" in given else []
+    if query.table:
+        return " ".join([*parts, *where])
     for name, phrase in FILTERS.items():
         if value := given.get(name):
             parts.append(phrase.format(listed(list(map(str, value)), "or") if isinstance(value, tuple) else value))
-    if conditions := given.get("where"):
-        parts.append("where " + listed(list(map(_condition, conditions)), "and"))
-    dated = query.table or any(own.test == "in" for own in conditions or ())
-    return ", ".join(parts if dated else [*parts, _period(query)])
+    dated = any(own.test == "in" for own in given.get("where", ()))
+    return ", ".join([*parts, *where, *[_period(query)] * (not dated)])
 
 
 def _condition(condition: Condition) -> str:
     values = [name_of(*own) if isinstance(own, Days) else str(own) or "blank" for own in condition.values]
-    return f"{condition.column} {TESTS.get(condition.test, condition.test)} {listed(values, 'or')}"
+    test = "is" if values[0].startswith(("up to ", "from ")) else TESTS.get(condition.test, condition.test)
+    return f"{MADE.get(condition.column, condition.column)} {test} {listed(values, 'or')}"
 
 
 def _measure(query: Query, accounts: str) -> str:
-    of = query.of or "the figures" if query.table else accounts + " at cost" * bool(query.of)
     if query.measure == "price":
         return "the latest price"
-    rows = "rows" if query.table else f"transactions in {of}"
-    gives = of if query.table and query.gives == "amount" else query.gives
+    if query.table:
+        of, way = MADE.get(query.of or "", query.of or ""), WAYS.get(query.only or "")
+        of = of if not way else way if of.lower() in ("amount", *MADE.values()) else f"{of} ({way})"
+        row, rows = "row", "rows" + f" of {of}" * bool(way)
+    else:
+        of = accounts + " at cost" * bool(query.of)
+        row, rows = f"transaction in {of}", f"transactions in {of}"
+    gives = of if query.table and query.gives == "amount" else MADE.get(query.gives, query.gives)
     some = f" {query.n}" * ((query.n or 1) > 1) + f" (from place {query.place})" * bool(query.place)
     if query.measure in ("top", "bottom"):
-        rank = f"{query.rank} of {of}" if query.rank in ("average", "change") else query.rank or "amount"
-        rank = (of if rank == "amount" else rank) if query.table else f"{rank}, in {of}"
-        ranking = f"{query.measure}{some or ' 1'} by {query.by or 'payee'}, ranked by {rank}"
+        rank = {"count": f"the number of {rows}", "average": f"the average of {of}", "change": f"the change in {of}"}
+        ranking = f"{query.measure}{some} {query.by or 'payee'} by {rank.get(query.rank or '', of)}"
         return f"the amount of the {ranking}" if query.show else f"the {ranking}"
+    if query.measure in ("largest", "smallest") and query.table:
+        return f"the {gives} of the row with " * (gives != of) + f"the {query.measure}{some} {of}"
     if query.measure in ("largest", "smallest", "first", "latest"):
-        which = f"row by {of}" if query.measure in ("largest", "smallest") else "row"
-        return f"the {gives} of the {query.measure}{some} {which if query.table else f'transaction in {of}'}"
+        return f"the {gives} of the {query.measure}{some} {row}" + f" of {of}" * bool(query.table and query.only)
     per = query.per or (None if query.table or query.measure == "budget" else "transaction")
-    of = rows if query.each == "count" else of
-    fields = {"by": query.by or "month", "each": query.each or "total", "per": f" per {per}" * bool(per)}
-    return MEASURES.get(query.measure, f"the {query.measure} of {{of}}").format(of=of, rows=rows, gives=gives, **fields)
+    of = rows if query.each == "count" else "" if of.lower() in (query.measure, "value") else of
+    by = listed([query.by or "month", *filter(None, [query.across])], "and")
+    fields = {"of": f" of {of}" * bool(of), "by": by, "each": query.each or "total", "per": f" per {per}" * bool(per)}
+    return MEASURES.get(query.measure, f"the {query.measure}{{of}}").format(rows=rows, gives=gives, **fields)
 
 
 def _period(query: Query) -> str:
@@ -131,5 +158,5 @@ def _period(query: Query) -> str:
     if start and end:
         return f"on {start}" if start == end else f"from {start} to {end}"
     if end:
-        return f"at the end of {end}" if query.measure == "balance" else f"up to {end}"
+        return f"at the end of {end}" if query.measure.startswith("balance") else f"up to {end}"
     return f"from {start} on" if start else "over the whole ledger"

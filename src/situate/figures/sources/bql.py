@@ -17,7 +17,8 @@ def to_bql(book: Ledger, query: Query, rows: Sequence[int], today: date) -> str 
     conditions = _conditions(book, query)
     names = (*query.named("payees"), *query.named("not_payees"), *query.named("narration"))
     other = {"where", "of", "each", "above", "below", "at_least", "at_most"} & set(options(query))
-    if other or query.measure in ("price", "budget") or any('"' in name and "'" in name for name in names):
+    unequal = query.measure in ("price", "budget") or query.gives == "table"
+    if other or unequal or any('"' in name and "'" in name for name in names):
         return None
     if not _same_rates(book, query, rows, today):
         return None
@@ -68,13 +69,15 @@ def _conditions(book: Ledger, query: Query) -> list[str]:
 
 
 def _same_rates(book: Ledger, query: Query, rows: Sequence[int], today: date) -> bool:
-    """BQL uses neither a posting's own price nor a rate by way of a third currency."""
+    """BQL uses neither a posting's own price or cost, nor a rate by way of a third currency."""
     day, target = book.valued_on(query, today), query.convert or ""
     for row in rows if target else ():
         posting, on = book.postings[row], day or book.day(row)
         own = posting.price and posting.price[1] == target and not day
         found = book.prices.find(posting.unit, target, on, book.currency)
-        if posting.unit != target and (own or found != book.prices.listed(posting.unit, target, on)):
+        if posting.unit != target and (
+            own or (posting.cost and not found) or found != book.prices.listed(posting.unit, target, on)
+        ):
             return False
     return True
 

@@ -16,6 +16,7 @@ import numpy as np
 from situate.figures.language import dates
 from situate.figures.language.cells import Dated
 from situate.figures.language.numbers import Figure
+from situate.figures.language.times import year_after
 from situate.figures.program import Amounts, ProgramError, Query, listed
 from situate.figures.refusal import Refusal
 from situate.figures.relation import Amount, Column, Line, Relation
@@ -27,6 +28,7 @@ CREDITS = ("income", "liabilities", "equity")  # negative in Beancount, positive
 BOUNDS = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operator.le}
 STALE = timedelta(45)  # the age at which a price is pointed out
 MOST_KEYS = 30  # of metadata
+FISCAL_YEAR_END = re.compile(r"fava-option fiscal[-_]year[-_]end (0?[1-9]|1\d|2[0-4])-(\d\d?)")
 
 
 class Transaction(NamedTuple):
@@ -57,6 +59,8 @@ def lineage(account: str) -> list[str]:
 
 
 class Ledger(Relation):
+    party = "payee"
+
     def __init__(self, sources: LedgerFiles) -> None:
         rows, self.sources = load(sources), sources
         self.roots: dict[str, str] = rows["roots"]  # "expenses": "Ausgaben"
@@ -76,13 +80,9 @@ class Ledger(Relation):
         self.nodes = sorted({node for account in self.accounts for node in lineage(account)} | set(self.roots.values()))
         used = Counter(posting.unit for posting in self.postings)
         self.currency: str = next(iter(rows["currencies"]), None) or max(used, key=used.__getitem__, default="")
-        for _, kind, values, *_ in rows[
-            "customs"
-        ]:  # Beancount has no fiscal year, so Fava's option is the place for one
-            if end := re.fullmatch(
-                r"fava-option fiscal[-_]year[-_]end (\d\d)-(?:2[89]|3[01])", " ".join(map(str, [kind, *values]))
-            ):
-                self.fiscal_start = int(end[1]) % 12 + 1
+        for _, kind, values, *_ in rows["customs"]:  # Beancount itself has no fiscal year
+            if end := FISCAL_YEAR_END.fullmatch(" ".join(map(str, [kind, *values]))):
+                self.fiscal_start = year_after(int(end[1]), int(end[2]))
 
     def _columns(self) -> list[Column]:
         postings, credits = self.postings, tuple(f"{self.roots[kind]}:" for kind in CREDITS)
@@ -184,7 +184,10 @@ class Ledger(Relation):
             warn(f"the ledger has no rate to {query.convert} for {', '.join(apart)}: that part is apart")
         if query.convert and day:
             for unit in sorted({self.postings[row].unit for row in found} - {query.convert}):
-                if (price := self.prices.find(unit, query.convert, day, self.currency)) and day - price.day > STALE:
+                price = self.prices.find(unit, query.convert, day, self.currency)
+                if not price and unit in self.held and not query.of:
+                    warn(f"the ledger has no price of {unit} up to {day}, so it is valued at cost")
+                elif price and day - price.day > STALE:
                     warn(f"the latest price of {unit} up to {day} is that of {price.day}")
         for bound in (own for own in query.where if own.column == "amount" and own.test in BOUNDS):
             alone = {self.records[row] for row, (n, _) in found.items() if BOUNDS[bound.test](n, bound.values[0])}
@@ -193,14 +196,16 @@ class Ledger(Relation):
         return found
 
     def _converted(self, row: int, amount: Amount, target: str, day: date | None) -> Amount:
-        """At the rate of `day`; without one, at the posting's own price or its day's rate, if there is one."""
+        """At the rate of `day`; without one, at the posting's own price or its day's rate. With no rate, at cost."""
         (number, unit), posting = amount, self.postings[row]
         if unit == target:
             return amount
         if not day and posting.price and posting.price[1] == target:  # a total price (@@) is a quotient of 28 digits
             return round(number * Decimal(posting.price[0]), 12).normalize() + Decimal("0.00"), target
         price = self.prices.find(unit, target, day or self.day(row), self.currency)
-        return (number * price.rate, target) if price else amount
+        if price or not posting.cost or unit != posting.unit:
+            return (number * price.rate, target) if price else amount
+        return self._converted(row, (number * Decimal(posting.cost[0]), posting.cost[1]), target, day)
 
     def rough_rates(self, units: set[str], warn: Callable[[str], None]) -> dict[str, Decimal]:
         money = set(filter(self.is_money, units)) or units

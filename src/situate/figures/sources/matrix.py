@@ -8,6 +8,7 @@ from datetime import date
 import numpy as np
 
 from situate.figures.language.cells import NO_YEAR, Dated, month_names, read_date
+from situate.figures.language.times import Fiscal
 from situate.figures.relation import Column
 from situate.figures.sources.layout import YEAR, Layout, Spot, says_total, years_in
 from situate.figures.sources.sheet import StoredTable
@@ -21,7 +22,7 @@ _DERIVED = re.compile(r"(?:net|gross|operating) (?:profit|income|loss|margin|res
 
 
 class Matrix(StoredTable):
-    fiscal_start = 1  # a column's year is the fiscal one already
+    fiscal_start = Fiscal(1)  # a column's year is the fiscal one already
 
     def __init__(self, layout: Layout, sheet: bool) -> None:
         self.spots = spots = layout.spots

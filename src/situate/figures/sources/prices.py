@@ -11,6 +11,7 @@ from situate.figures.language import dates
 from situate.figures.relation import Line
 
 PERIODS = {"daily": "day", "weekly": "week", "monthly": "month", "quarterly": "quarter", "yearly": "year"}
+PERIODS |= {unit: unit for unit in PERIODS.values()}
 DAYS_IN = {unit: Decimal("30.4375") * count for unit, count in dates.MONTHS_IN.items()}  # on average
 DAYS_IN |= {"day": Decimal(1), "week": Decimal(7)}
 

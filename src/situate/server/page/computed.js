@@ -6,22 +6,25 @@ import { h, percent, plural, sentence } from "./dom.js";
 import { entries, nameOf } from "./names.js";
 
 const DATE = /(\d{4}-\d\d-\d\d)/; // kept on one line
+const KINDS = { number: ".amount", date: ".date" };
+const LISTED = 500; // rows of a report
 
 export function computed(result) {
   const { answer, program, value = {}, details = {} } = result;
-  const cut = details.period ? answer.indexOf(": ") : -1; // a ledger's sentence is "figure: words"
-  const [figure, words] = cut > 0 ? [answer.slice(0, cut), answer.slice(cut + 2)] : [answer, details.words];
+  const { figure = answer } = details;
+  const words = details.period ? answer.slice(figure.length + 2) : details.words; // a ledger's sentence says more
   const groups = Object.entries(value.groups ?? {});
   const brief = (text) => (groups.length ? text.replace(/ \((?:[^()]|\([^()]*\))*\)\.?$/, "") : text); // the list follows
   const { period, accounts = [], operands = [], bql } = details;
   const postings = operands.filter((operand) => operand.account);
   return [
-    h("p.said", {}, brief(figure)),
+    h("p.said", {}, figure),
     words && h("p.reason", {}, sentence(brief(words)).split(DATE).map((part, at) => (at % 2 ? h("span.date", {}, part) : part))),
     groups.length > 0 && groupList(groups, value.names ?? []),
+    value.table && report(value.table),
     charts(result),
     facts(program, [["Period", period && `${period.start} to ${period.end}`], ["Accounts", accounts.join(", ")]]),
-    postings.length > 0 && postingList(postings, details.postings ?? postings.length),
+    postings.length > 0 && !value.table && postingList(postings, details.postings ?? postings.length),
     bql && h("details", {}, h("summary", {}, "The same in BQL"), h("pre", {}, bql)),
   ];
 }
@@ -58,6 +61,14 @@ function groupList(groups, winners) {
       most && h("td.share", {}, h(size < 0 ? "i.below" : "i", { style: { width: percent(Math.abs(size) / most) } })), h("td.amount", {}, said));
   };
   return h("div.rows.groups", { tabindex: 0 }, h("table", {}, groups.map(row)));
+}
+
+function report({ columns, kinds, rows }) {
+  const cells = (tag, texts) => h("tr", {}, texts.map((text, at) => h(tag + (KINDS[kinds[at]] ?? ""), { dir: "auto" }, text)));
+  return [
+    h("div.rows.groups", { tabindex: 0 }, h("table", {}, cells("th", columns), rows.slice(0, LISTED).map((row) => cells("td", row)))),
+    rows.length > LISTED && h("p.faint", {}, `${LISTED} of ${plural(rows.length, "row")} are listed: situate ask --out writes them all.`),
+  ];
 }
 
 function postingList(postings, count) {
