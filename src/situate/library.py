@@ -224,7 +224,8 @@ class Library:
         """A "csv" or "xlsx" file, with a row for each answer. Each comes after its `doc`, if any, and its question."""
         from situate.exchange import answer_sheet
 
-        return answer_sheet.encode(answer_sheet.rows(answers, self.documents()), format)
+        asked = list(answers)
+        return answer_sheet.encode(answer_sheet.rows(asked, self.documents()), format, [own for _, _, own in asked])
 
     def documents(self, *, paths: Paths = (), where: Where = ()) -> list[Entry]:
         """The documents in scope, unreadable files too. `paths` are indexed if need be."""

@@ -1,3 +1,4 @@
+import os
 from argparse import ArgumentParser, Namespace
 from datetime import date
 from functools import partial
@@ -32,6 +33,8 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    if args.program and not args.queries and (not args.words or os.path.exists(args.words[0])):  # noqa: PTH110
+        args.words.insert(0, "program")  # it needs no question, so the first word is a path
     models = _given(args, "reranker", "reader", "device", "llm", "llm_model")
     library = Library(args.index, **models)
     table = _table(args, library, models) if args.out else None

@@ -5,8 +5,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from rich.box import SIMPLE_HEAD
 from rich.console import Console
 from rich.padding import Padding
+from rich.table import Table
 from rich.text import Text
 
 from situate.cli.terminal import inert, one_line
@@ -14,6 +16,8 @@ from situate.display.wording import CAPTIONS, REFUSALS, with_marks
 from situate.records import Answer, Hit
 from situate.text.language import detect
 from situate.text.terms import locate_terms, terms
+
+LISTED = 50  # rows of an answer that is a table
 
 
 def short(doc: str) -> str:
@@ -46,6 +50,8 @@ def print_answer(question: str, answer: Answer) -> None:
         console.print(Text.assemble((f"{REFUSALS[answer.status]}: ", "bold yellow"), inert(answer.reason or "")))
     else:
         console.print(Text(inert(with_marks(answer)), "bold"))
+    if table := (answer.value or {}).get("table"):
+        console.print(_table(**table))
     details = answer.details or {}
     facts = {
         "how": None if details.get("words", "") in (answer.answer or "") else details["words"],
@@ -63,7 +69,17 @@ def print_answer(question: str, answer: Answer) -> None:
     console.print()
     if answer.hits and answer.status in CAPTIONS:
         console.print(f"{CAPTIONS[answer.status]}\n", style="dim")
-    print_hits(question, answer.hits, scores=False)
+    print_hits(question, () if table else answer.hits, scores=False)
+
+
+def _table(columns: list[str], kinds: list[str], rows: list[list[str]]) -> Table:
+    table = Table(box=SIMPLE_HEAD, pad_edge=False)
+    for name, kind in zip(columns, kinds, strict=True):
+        table.add_column(Text(one_line(name)), justify="right" if kind == "number" else "left", overflow="fold")
+    for row in rows[:LISTED]:
+        table.add_row(*(Text(one_line(cell)) for cell in row))
+    table.caption = f"and {len(rows) - LISTED:,} more: --out FILE writes them all" if len(rows) > LISTED else None
+    return table
 
 
 def print_warnings(warnings: Sequence[str]) -> None:

@@ -1,12 +1,15 @@
 """Answers as a table, with a row for each."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date
+from decimal import Decimal
 from typing import NamedTuple
 
 from situate.exchange import spreadsheet
 from situate.records import Answer, Entry
 
 _WIDTHS = (32, 36, 7, 32, 28, 12, 80, 7, 44)
+_KINDS: dict[str, Callable[[str], spreadsheet.Value]] = {"text": str, "number": Decimal, "date": date.fromisoformat}
 
 
 class Row(NamedTuple):
@@ -52,6 +55,14 @@ def row(entry: Entry | None, question: str, answer: Answer) -> Row:
     )
 
 
-def encode(rows: Iterable[Row], format: str) -> bytes:
-    """The table as the bytes of a "csv" or "xlsx" file."""
-    return spreadsheet.encode([spreadsheet.Sheet("Answers", Row._fields, _WIDTHS, rows)], format)
+def encode(rows: Iterable[Row], format: str, answers: Sequence[Answer] = ()) -> bytes:
+    """The bytes of a "csv" or "xlsx" file. An answer that is a table follows the rows, or alone takes their place."""
+    tables = [(at, own.value["table"]) for at, own in enumerate(answers, 1) if own.value and "table" in own.value]
+    sheets = [_report(f"Answer {at}", **table) for at, table in tables]
+    listing = spreadsheet.Sheet("Answers", Row._fields, _WIDTHS, rows)
+    return spreadsheet.encode(sheets if len(sheets) == len(answers) == 1 else [listing, *sheets], format)
+
+
+def _report(name: str, columns: list[str], kinds: list[str], rows: list[list[str]]) -> spreadsheet.Sheet:
+    cells = ([_KINDS[kind](text) if text else None for kind, text in zip(kinds, row, strict=True)] for row in rows)
+    return spreadsheet.Sheet(name, columns, [32 if kind == "text" else 14 for kind in kinds], cells)

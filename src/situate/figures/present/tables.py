@@ -130,7 +130,7 @@ def of_cells(program: Program, value: Value, cited: Sequence[Cited], currency: s
     cents = round(value, 2) if isinstance(value, Decimal) and currency is not None and not plain else value
     details = {
         "figure": spell(cents if cents else value, program, sign) + unit,
-        "words": _labels(cited[0]) if isinstance(program, Cell) else describe(program, lambda cell: _name(shown[cell])),
+        "words": describe(program, lambda cell: _name(shown[cell])),
         "source": cited[0].layout.table.doc if cited else None,
         "unit": f"{unit} ({sign})".strip() if unit and sign else unit.strip() or sign or None,
         "cells": len(shown),

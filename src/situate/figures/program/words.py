@@ -40,7 +40,7 @@ TESTS = {"=": "is", "!=": "is not", "in": "is in", "outside": "is not in"}
 MEASURES = {
     "count": "the number of {rows}",
     "rows": "the number of {rows}",
-    "recurring": "what recurs at a steady amount among the {rows}",
+    "recurring": "what recurs among the {rows}",
     "duplicates": "the number of {rows} that repeat the party and amount of another within days",
     "balances": "the closing balance{of}, beside the opening one",
     "income_statement": "income less expenses",
