@@ -1,11 +1,13 @@
 """Uploads with folders, in place of earlier ones, and without waiting; and the words on a page."""
 
+import io
 import time
 from pathlib import Path
 
 import pypdfium2
 import pytest
 from fastapi.testclient import TestClient
+from reportlab.pdfgen.canvas import Canvas
 from server import samples
 
 from situate import Library
@@ -62,6 +64,29 @@ def test_a_damaged_file_never_replaces_a_good_copy(client, library, upload, name
     assert "the earlier copy is kept" in reply["skipped"][0]["reason"]
     assert Path(doc).read_bytes() == good and library.show(doc).text == text
     assert sorted(path.name for path in Path(doc).parent.iterdir()) == [name, "b.txt"]
+
+
+def test_a_ledgers_file_that_is_sent_again_never_counts_twice(client, upload):
+    upload("main.bean", 'include "q*.bean"\n')
+    doc = upload("q1.bean", "; Spring\n")
+    reply = send(client, {"q1.bean": "; Spring, mended\n"}).json()
+    assert not reply["docs"] and "replace that" in reply["skipped"][0]["reason"]
+    assert sorted(path.name for path in Path(doc).parent.iterdir()) == ["main.bean", "q1.bean"]
+
+
+def test_words_that_a_page_prints_twice_are_marked_where_they_are_quoted(client, upload):
+    line, pdf = "The deposit is returned within thirty days.", io.BytesIO()
+    canvas = Canvas(pdf, pagesize=(600, 800))
+    for height, text in ((700, line), (550, "The garage is let on other terms."), (400, line)):
+        canvas.drawString(72, height, text)
+    canvas.save()
+    doc = upload("lease.pdf", pdf.getvalue())
+    text = client.get("/api/document", params={"doc": doc}).json()["text"]
+    for start, height in (text.index(line), 700), (text.rindex(line), 400):
+        (mark,) = client.get("/api/marks", params={"doc": doc, "start": start, "end": start + len(line)}).json()[
+            "marks"
+        ]
+        assert mark["top"] < 1 - (height + 3) / 800 < mark["top"] + mark["height"]
 
 
 def test_what_waits_when_the_server_stops_is_indexed_by_the_next(library):

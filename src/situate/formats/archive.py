@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 from situate.errors import UnreadableError
-from situate.formats.builder import find_doi, find_year
+from situate.formats.builder import find_doi, find_year, year_written
 from situate.formats.tree import parse_xml, text_of
 from situate.limits import Limits
 
@@ -86,7 +86,7 @@ class Archive:
         return {
             "title": given if given and given.lower() not in _DEFAULT_TITLES else title,
             "authors": [name for name in names if name.strip().lower() not in _DEFAULT_AUTHORS],
-            "year": find_year(text_of(core.find("created"))),
+            "year": year_written(*(find_year(text_of(core.find(name))) for name in ("created", "modified"))),
             "doi": find_doi(text_of(core.find("identifier"))),
         }
 

@@ -42,6 +42,11 @@ def find_year(date: str) -> int | None:
     return int(found[0]) if (found := _YEAR.search(date)) else None
 
 
+def year_written(created: int | None, saved: int | None) -> int | None:
+    """A file that was saved years after it was made may come from an old template or form: its year is not known."""
+    return None if created and saved and saved - created > 1 else created
+
+
 def raised(text: str, before: str = "") -> str:
     """A superscript that follows `before`: 10^6, but 4th and [12].
 

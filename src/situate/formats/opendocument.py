@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 
 from situate.errors import UnreadableError
 from situate.formats.archive import DamagedPart, open_archive, resolve
-from situate.formats.builder import find_doi, find_year, lowered, raised
+from situate.formats.builder import find_doi, find_year, lowered, raised, year_written
 from situate.formats.equations import mathml
 from situate.formats.flow import Block, Flow, Heading, TableCell, flatten
 from situate.formats.forms import box
@@ -51,7 +51,7 @@ def properties(root: Element) -> dict[str, Any]:
     return {
         "title": text_of(root.find("meta/title")),
         "authors": (text_of(root.find("meta/initial-creator")) or text_of(root.find("meta/creator"))).split(";"),
-        "year": find_year(text_of(root.find("meta/creation-date"))),
+        "year": year_written(*(find_year(text_of(root.find(f"meta/{name}"))) for name in ("creation-date", "date"))),
         "doi": find_doi(text_of(root.find("meta/identifier"))),
     }
 

@@ -55,8 +55,8 @@ _CONVERSIONS = {
 }
 # Raise a kind's number whenever its text or structure changes: documents of an older one are read again.
 _VERSIONS = dict.fromkeys(_SUFFIXES, 1) | {"text": 3, "csv": 4, "xlsx": 4, "ods": 3, "subtitles": 2, "email": 3}
-_VERSIONS |= dict.fromkeys(("docx", "pptx", "markdown", "beancount", "rtf", "latex"), 2)
-_VERSIONS |= dict.fromkeys(("epub", "html", "xml"), 3)
+_VERSIONS |= dict.fromkeys(("odt", "markdown", "beancount", "rtf", "latex"), 2)
+_VERSIONS |= dict.fromkeys(("docx", "pptx", "epub", "html", "xml"), 3)
 
 
 def kind(path: Path) -> str | None:

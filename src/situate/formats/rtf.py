@@ -8,7 +8,7 @@ from pathlib import Path
 
 from situate.errors import UnreadableError
 from situate.formats import html, text
-from situate.formats.builder import Builder, lowered, raised
+from situate.formats.builder import Builder, lowered, raised, year_written
 from situate.formats.flow import flatten, with_plain_headings, write
 from situate.formats.forms import box
 from situate.formats.rtf_story import Story
@@ -34,7 +34,8 @@ def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
     if not builder and reader.open_groups:
         raise UnreadableError("it is cut short: save or fetch it again")
     facts = reader.facts
-    return builder.document(facts.get("title", ""), facts.get("author", "").split(";"), reader.year)
+    year = year_written(reader.years.get("creatim"), reader.years.get("revtim"))
+    return builder.document(facts.get("title", ""), facts.get("author", "").split(";"), year)
 
 
 @dataclass(slots=True)
@@ -54,7 +55,7 @@ class _Group:
 class _Reader:
     def __init__(self, limits: Limits) -> None:
         self.body, self.margins, self.facts = Story(), list[str](), dict[str, str]()
-        self.year: int | None = None
+        self.years: dict[str, int | None] = {}
         self.open_groups: list[_Group] = []
         self._limits, self._group = limits, _Group(self.body)
         self._encoding, self._fonts, self._font = "cp1252", dict[int | None, str](), 0
@@ -196,8 +197,8 @@ class _Reader:
             self._fonts[group.font] = page
         elif word == "ansicpg":
             self._encoding = _code_page(number) or self._encoding
-        elif word == "yr" and group.place == "creatim":
-            self.year = number or None
+        elif word == "yr":
+            self.years[group.place] = number or None
         elif word.startswith("ff"):
             self._form[word] = number
 

@@ -14,7 +14,7 @@ CHARACTERS |= {"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote"
 
 # Groups whose text is gathered apart from the body's.
 STORIES = {"footnote", "annotation", "shptxt", "listtext", "pntext", "formfield", "ffl", "ud"}
-STORIES |= {"fonttbl", "stylesheet", "info", "title", "author", "creatim"}
+STORIES |= {"fonttbl", "stylesheet", "info", "title", "author", "creatim", "revtim"}
 STORIES |= {place + side for place in ("header", "footer") for side in ("", "l", "r", "f")}
 
 # Any other group that starts with \* is not read either.

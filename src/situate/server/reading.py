@@ -88,7 +88,9 @@ def routes(library: Library, work: Work) -> APIRouter:
             {"page": page.page} | rectangle._asdict()
             for page in document.pages[:pictures]
             if (quote := document.text[max(start, page.start) : min(end, page.end)].strip())
-            for rectangle in quote_rectangles(Path(entry.path or ""), page.page, quote)
+            for rectangle in quote_rectangles(
+                Path(entry.path or ""), page.page, quote, document.text[page.start : start]
+            )
         ]
         return reply({"marks": found})
 

@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from situate import formats
 from situate.errors import SituateError, UnreadableError
 from situate.indexing import parsers
 from situate.limits import Limits
@@ -41,7 +42,7 @@ def nested_name(given: str) -> Path:
 def save(content: BinaryIO, name: Path, into: Path, replace: bool = False) -> Path:
     """Over another file only with `replace`: without, the second `a.pdf` is `a (2).pdf`.
 
-    Raises UnreadableError if a damaged file would take the place of a better copy.
+    Raises UnreadableError if a damaged file would replace a better copy, or a ledger's file would count twice.
     """
     draft = (into / name).with_name(f".{secrets.token_hex(8)}{name.suffix}")  # a failed upload spoils no earlier one
     try:
@@ -52,6 +53,8 @@ def save(content: BinaryIO, name: Path, into: Path, replace: bool = False) -> Pa
         draft.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("wb") as file:
             shutil.copyfileobj(content, file)
+        if not replace:
+            _refuse_second_part(into / name, into)
         path = into / name if replace else _claim(name, into)
         if not replace or path.is_symlink() or not path.is_file():
             draft.replace(path)
@@ -73,6 +76,16 @@ def delete(path: Path, uploads: Path) -> None:
         with suppress(OSError):
             for parent in path.relative_to(uploads).parents[:-1]:
                 (uploads / parent).rmdir()
+
+
+def _refuse_second_part(path: Path, uploads: Path) -> None:
+    """Beside `q1.bean`, `q1 (2).bean` would be summed with it by `include "*.bean"`."""
+    if formats.kind(path) == "beancount" and path.is_file():
+        from situate.figures.sources.includes import find_ledgers
+
+        ledgers = find_ledgers([file for file in uploads.rglob("*") if formats.kind(file) == "beancount"])
+        if any(path in ledger.files and len(ledger.files) > 1 for ledger in ledgers):
+            raise UnreadableError("a ledger has a file of this name: replace that, or send this one in another folder")
 
 
 def _refuse_worse(new: Path, old: Path) -> None:

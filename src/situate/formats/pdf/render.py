@@ -1,6 +1,7 @@
 """Pictures of pages, and where a quote stands on them. Safe to call from several threads."""
 
 import io
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -41,12 +42,15 @@ def page_png(path: Path, page: int, width: int = 1200) -> bytes:
     return stream.getvalue()
 
 
-def quote_rectangles(path: Path, page: int, quote: str) -> list[Rectangle]:
-    """A rectangle for each line or cell of the part of `quote` that is on this page. A scan has none."""
-    return word_rectangles(path, page, [quote])[0]
+def quote_rectangles(path: Path, page: int, quote: str, before: str = "") -> list[Rectangle]:
+    """A rectangle for each line or cell of the part of `quote` that is on this page. A scan has none.
+
+    The page's text `before` the quote tells it from the same words elsewhere on the page.
+    """
+    return word_rectangles(path, page, [quote], before)[0]
 
 
-def word_rectangles(path: Path, page: int, words: Sequence[str]) -> list[list[Rectangle]]:
+def word_rectangles(path: Path, page: int, words: Sequence[str], before: str = "") -> list[list[Rectangle]]:
     """The rectangles of each of some words, or longer parts, that follow each other in the page's text."""
     with _page(path, page) as shown:
         glyphs = Glyphs(shown.get_textpage())
@@ -59,7 +63,7 @@ def word_rectangles(path: Path, page: int, words: Sequence[str]) -> list[list[Re
     spelt = [letters(word) for word in words]
     edges = np.cumsum([0, *map(len, spelt)])
     found: list[list[Rectangle]] = [[] for _ in words]
-    for at, start, length in _matches("".join(spelt), "".join(folded)):
+    for at, start, length in _matches("".join(spelt), "".join(folded), letters(before)):
         for word in range(np.searchsorted(edges, at, "right") - 1, np.searchsorted(edges, at + length)):
             first, last = edges[word : word + 2].clip(at, at + length) + start - at
             runs = _runs(boxes[owners[first] : owners[last - 1] + 1]) if first < last else []
@@ -80,8 +84,12 @@ def _page(path: Path, number: int) -> Iterator[pdfium.PdfPage]:
         raise UnreadableError(f"it cannot be opened ({error.strerror}): check the path and its access") from None
 
 
-def _matches(quote: str, page: str) -> Iterator[tuple[int, int, int]]:
+def _matches(quote: str, page: str, before: str) -> Iterator[tuple[int, int, int]]:
     """Stretches that both share: the start in each, and the length. Their order may differ, as in columns."""
+    repeats = [found.start() for found in re.finditer(re.escape(quote), page)] if quote else []
+    if (earlier := before.count(quote)) < len(repeats):
+        yield 0, repeats[earlier], len(quote)
+        return
     at, last = 0, None
     while at < len(quote):
         length = _longest(quote, at, page)
