@@ -30,6 +30,7 @@ class Result(NamedTuple):
 def own_index(tmp_path_factory, monkeypatch):
     """No test touches the user's library."""
     monkeypatch.setenv("SITUATE_INDEX", str(tmp_path_factory.mktemp("index") / "index.sqlite"))
+    monkeypatch.setenv("SITUATE_CHOICES", str(tmp_path_factory.mktemp("choices")))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
 
 

@@ -194,13 +194,17 @@ class Library:
         passages: int | None = None,
         threshold: float | None = None,
         program: str | None = None,
+        assume: str | Sequence[str] = (),
         wait: bool = True,
     ) -> Answer | list[Answer]:
-        """An answer with at most k citations, or the reason why there is none; with `each`, one for every document."""
+        """An answer with at most k citations, or the reason why there is none; with `each`, one for every document.
+
+        `assume` answers a choice about a table, with an option from `details["assume"]`. It is remembered.
+        """
         question = self._question(question, k)
         with gathered() as said:
             scope = self._scope(paths, doc, where, until)
-        asking = Asking(k, passages, tuple(choices), threshold, today, program, scope.paths)
+        asking = Asking(k, passages, tuple(choices), threshold, today, program, scope.paths, tuple(_listed(assume)))
 
         def answer(own: Scope) -> Answer:
             found = unlinked(self._answerer.answer(question, own, asking, wait))

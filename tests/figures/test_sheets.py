@@ -73,7 +73,7 @@ def test_a_payee_may_be_called_total(ask_file):
     assert answer.value == {"number": "45"} and answer.warnings == ("1 row of totals left out",)
 
 
-def test_files_with_the_same_columns_are_one_table_and_an_overlap_is_named(library, tmp_path):
+def test_files_with_the_same_columns_are_one_table_and_an_overlap_is_asked_about(library, tmp_path):
     for month in range(1, 15):
         day = date(2023 + month // 13, (month - 1) % 12 + 1, 5)
         (tmp_path / f"{day}.csv").write_text(f"Date,Payee,Amount\n{day},Inn,{month}\n{day},Bus,100\n")
@@ -82,4 +82,4 @@ def test_files_with_the_same_columns_are_one_table_and_an_overlap_is_named(libra
     assert answer.value == {"number": "105"} and not answer.warnings
     assert library.ask("Again?", paths=tmp_path, program=answer.program).value == answer.value
     (tmp_path / "again.csv").write_text("Date,Payee,Amount\n2023-01-05,Inn,1\n2023-01-06,Bus,3\n")
-    assert "overlap: 1 row" in library.ask("total paid to Inn", paths=tmp_path).warnings[0]
+    assert library.ask("total paid to Inn", paths=tmp_path).details["assume"] == ["count-twice", "count-once"]

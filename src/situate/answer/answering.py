@@ -9,10 +9,11 @@ from pathlib import Path
 from situate.answer.asking import Asking
 from situate.answer.llm import LanguageModel
 from situate.answer.prose import Prose
-from situate.answer.tabular import SHEETS, TableQuestion
+from situate.answer.tabular import TableQuestion
 from situate.errors import SituateError
 from situate.figures import program as programs
 from situate.figures.engine import Figures
+from situate.figures.sources.documents import is_sheet
 from situate.records import Answer, Entry
 from situate.search.omissions import Unreadable
 from situate.search.ranking import Ranking
@@ -46,7 +47,7 @@ class Answerer:
             figure = self._from_ledgers(question, ledgers, mixed, asking)
             if figure and (scope.until or any(entry.bookmark for entry in ledgers)):
                 raise SituateError("a total runs over a whole ledger: drop the bookmark, and name a period instead")
-            sheets = any(entry.type in SHEETS for entry in entries)
+            sheets = any(map(is_sheet, entries))
             if figure and (asking.program or not mixed or (figure.status != "answered" and not sheets)):
                 return figure
             if figure:

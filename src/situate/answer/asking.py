@@ -6,6 +6,7 @@ from datetime import date
 
 from situate.answer import decisions
 from situate.errors import SituateError
+from situate.figures.choices import check_options
 from situate.search.ranking import Ranking
 
 MOST_PASSAGES = 100
@@ -20,9 +21,11 @@ class Asking:
     today: date | None = None
     program: str | None = None
     named: tuple[str, ...] = ()  # the paths that the user gave
+    assume: tuple[str, ...] = ()  # what a table cannot show of itself, such as "day-first"
     ranked: Callable[[Ranking], Ranking] = lambda plain: plain  # a review's column ranks with its examples
 
     def __post_init__(self) -> None:
+        check_options(self.assume)
         if self.passages is not None and not 1 <= self.passages <= MOST_PASSAGES:
             raise SituateError(f"{self.passages} passages is out of range: read from 1 to {MOST_PASSAGES}")
         if not 0 <= (self.threshold or 0) <= 1:

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import PurePath
 
 from situate.answer.asking import Asking
+from situate.figures.assumptions import as_chosen, vouched
 from situate.figures.engine import FIGURES, Figures, run_tables
 from situate.figures.language.wording import Wording
 from situate.figures.plan.planner import Outcome, Plan
@@ -15,7 +16,7 @@ from situate.figures.present import present
 from situate.figures.program import ProgramError, files_of, parse, to_text
 from situate.figures.refusal import Refusal
 from situate.figures.relation import Relation
-from situate.figures.sources.documents import outline, relations
+from situate.figures.sources.documents import is_sheet, outline, relations
 from situate.figures.sources.sheet import StoredTable
 from situate.records import Answer, Document, Entry, Hit
 from situate.search import places
@@ -23,7 +24,6 @@ from situate.search.ranking import Ranking
 from situate.search.scoring import best
 from situate.store.snapshot import Stored
 
-SHEETS = ("csv", "xlsx", "ods")
 BEST, ALL = 3, 12  # documents: of more sheets than ALL, and of other documents, the best by their terms are tried
 ARITHMETIC = ("change", "rise", "fall", "difference", "percent", "share", "ratio", "average", "median", "sum", "minus")
 LOOKUPS = ("cell", "lookup")
@@ -47,8 +47,8 @@ class TableQuestion:
         if asking.program:
             self.answer = self.run(asking.program)
         elif not asking.choices and self._stored and (tables := list(filter(self._holds_data, self._tables()))):
-            self._plan = Plan(ranking.question, tables, self._today, [own.entry.doc for own in ranking.shelf.documents])
-            prose = any(own.entry.type not in SHEETS for own in self._stored) or any(own.has_prose for own in tables)
+            self._plan = self._planned(tables)
+            prose = any(not is_sheet(own.entry) for own in self._stored) or any(own.has_prose for own in tables)
             self._of_words = prose and self._plan.compares_things
             self.computes &= not self._of_words
             self.answer = None if self._of_words else self._decided(self._plan)
@@ -70,7 +70,7 @@ class TableQuestion:
         if text.status != "answered" or not text.hits or self._asking.choices or self._of_words:
             return text
         hit, short = text.hits[0], text.kind == "text" and bool(re.search(r"\d", text.answer or ""))
-        kind = next((entry.type for entry in entries if entry.doc == hit.doc), "")
+        kind = next(("sheet" if is_sheet(entry) else entry.type for entry in entries if entry.doc == hit.doc), "")
         said = text.answer or ""
         tabled = said in _rows(hit.text) if short else any(2 * len(_rows(own)) > len(own) for own in (hit.text, said))
         if not tabled and kind != "beancount":
@@ -78,28 +78,40 @@ class TableQuestion:
         wanted = (
             self.computes
             or self._wording.mask("total")
-            or (kind in (*SHEETS, "beancount") and self._wording.mask(*FIGURES))
+            or (kind in ("sheet", "beancount") and self._wording.mask(*FIGURES))
         )
         if not wanted and not short:
             return text
         outcome = self._plan.settled(self._asking.threshold) if self._plan else None
-        if outcome and self._is_whole(outcome) and (answer := present(outcome)).answer:
-            return answer
+        if outcome and self._is_whole(outcome) and present(outcome).answer:
+            return self._present(outcome)
         if self._plan and not wanted and self._is_whole(seconded := self._plan.settled(SECONDED)):
             answer = present(seconded)
             if answer.details and said in answer.details.get("figure", ""):
-                return answer
+                return self._present(seconded, SECONDED)
         if not wanted:  # the rows are evidence still, though no cell of theirs is vouched for
             return replace(text, kind="quote", answer=hit.text[:600], hits=text.hits[:1], claims=())
-        if kind not in (*SHEETS, "beancount"):
+        if kind not in ("sheet", "beancount"):
             return Answer("unclear", "quote", hits=text.hits, reason="the figure may follow from these rows")
         reason = outcome and present(outcome).reason
         return Answer("unclear", "computed", hits=text.hits, reason=reason or "name the rows in their own words")
 
+    def _planned(self, tables: Sequence[Relation]) -> Plan:
+        scope = [own.entry.doc for own in self._ranking.shelf.documents]
+        return Plan(self._ranking.question, tables, self._today, scope)
+
+    def _present(self, outcome: Outcome, threshold: float | None = None) -> Answer:
+        def again(reading: StoredTable) -> Answer:
+            tables = [own.relation for own in self._plan.listings] if self._plan else []
+            plan = self._planned([reading if own is outcome.relation else own for own in tables])
+            return present(plan.settled(threshold or self._asking.threshold))
+
+        return vouched(outcome.relation, present(outcome), again)
+
     def _in_sheet(self, table: Relation) -> bool:
         assert isinstance(table, StoredTable)
         doc = table.layouts[0].table.doc
-        return any(own.entry.doc == doc and own.entry.type in SHEETS for own in self._stored)
+        return any(own.entry.doc == doc and is_sheet(own.entry) for own in self._stored)
 
     def _holds_data(self, table: StoredTable) -> bool:
         """A text's table of sentences, with no figures, is there for its layout."""
@@ -113,7 +125,7 @@ class TableQuestion:
 
     def _decided(self, plan: Plan) -> Answer | None:
         outcome, stored = plan.settled(self._asking.threshold), self._ranking.shelf.documents
-        sheets = {own.entry.doc for own in stored if own.entry.type in SHEETS}
+        sheets = {own.entry.doc for own in stored if is_sheet(own.entry)}
         in_sheet = self._in_sheet(outcome.relation)
         self.computes |= in_sheet
         if len(sheets) == len(stored) and (
@@ -121,13 +133,13 @@ class TableQuestion:
             or self._wording.mask(*FIGURES, "which", "who", "when")
             or not any(own.has_prose for own in self._tables())
         ):
-            return present(outcome)
+            return self._present(outcome)
         if isinstance(outcome.value, Refusal):  # beside a text, only a choice between a sheet's figures is an answer
-            return present(outcome) if in_sheet and outcome.named and len(outcome.value.programs) > 1 else None
+            return self._present(outcome) if in_sheet and outcome.named and len(outcome.value.programs) > 1 else None
         if self._wording.mask("why") or (len(sheets) < len(stored) and not outcome.named):
             return None
         sure = outcome.chance >= SURE and not outcome.notes and self._is_whole(outcome)
-        return present(outcome) if sure or (self.computes and (in_sheet or outcome.form not in LOOKUPS)) else None
+        return self._present(outcome) if sure or (self.computes and (in_sheet or outcome.form not in LOOKUPS)) else None
 
     @cached_property
     def _stored(self) -> list[Stored]:
@@ -135,7 +147,7 @@ class TableQuestion:
         ranking, shelf = self._ranking, self._ranking.shelf
         if self._asking.program and (files := files_of(self._asking.program)):
             return [own for file in files for own in _named(file, shelf.documents)]
-        sheets = [own for own in shelf.documents if own.entry.type in SHEETS]
+        sheets = [own for own in shelf.documents if is_sheet(own.entry)]
         if len(sheets) == len(shelf.documents) <= ALL or (self._asking.program and len(shelf.documents) <= ALL):
             return shelf.documents
         rows = best(ranking.matches.scores, 10)
@@ -165,13 +177,13 @@ class TableQuestion:
         return found
 
     def _tables(self) -> list[StoredTable]:
-        sheets = sorted((own for own in self._stored if own.entry.type in SHEETS), key=lambda own: own.entry.doc)
+        sheets = sorted((own for own in self._stored if is_sheet(own.entry)), key=lambda own: own.entry.doc)
         found: list[StoredTable] = []
         for group in filter(None, [sheets, *([own] for own in self._stored if own not in sheets)]):
             state = [(own.digest, self._ranking.shelf.limits.get(own.digest)) for own in group]
             key = tuple(own.entry.doc for own in group)
             found += self._figures.kept(key, state, lambda: relations(self._documents(group), group is sheets))  # noqa: B023
-        return found
+        return [as_chosen(own, self._asking.assume) for own in found]
 
 
 def _named(file: str, stored: Sequence[Stored]) -> list[Stored]:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from situate.cli import model_options, questions, terminal
+from situate.cli import choosing, model_options, questions, terminal
 from situate.cli.answer_file import AnswerFile
 from situate.cli.outputs import Output, add_overwrite
 from situate.exchange import spreadsheet
@@ -27,6 +27,12 @@ def arguments(parser: ArgumentParser) -> None:
     model_options.for_answering(parser)
     parser.add_argument("--program", metavar="TEXT", help="run this program, as a computed answer gives it")
     parser.add_argument(
+        "--assume",
+        action="append",
+        metavar="OPTION",
+        help="settle what a table does not show, as in day-first; it is remembered",
+    )
+    parser.add_argument(
         "--out", type=Path, metavar="FILE", help="write a table, as .csv or .xlsx; a run that was stopped resumes"
     )
     add_overwrite(parser)
@@ -42,10 +48,12 @@ def run(args: Namespace) -> int:
     for question, scope, label in questions.jobs(args, library):
         if table and label.get("doc") == str(table.file):  # an earlier table, in the folder that is asked
             continue
-        options = scope | _given(args, "k", "passages", "threshold", "program")
+        options = scope | _given(args, "k", "passages", "threshold", "program", "assume")
         options |= {"choices": question.choices or args.choice, "today": question.today or args.today}
         ask = partial(_answer, library, question.text, options)
         answer = table.add(question.text, options, ask) if table else ask()
+        if not (args.json or args.queries or args.each or table) and choosing.is_watched():
+            answer = choosing.settled(answer, ask)
         answered |= answer.status == "answered"
         if args.json:
             terminal.emit(label | answer.to_dict())
@@ -57,8 +65,8 @@ def run(args: Namespace) -> int:
     return 0 if answered or args.queries else 1
 
 
-def _answer(library: Library, question: str, options: dict[str, Any]) -> Answer:
-    return library.ask(question, each=False, **options)
+def _answer(library: Library, question: str, options: dict[str, Any], **chosen: Any) -> Answer:
+    return library.ask(question, each=False, **options | chosen)
 
 
 def _given(args: Namespace, *names: str) -> dict[str, Any]:

@@ -60,6 +60,7 @@ def print_answer(question: str, answer: Answer) -> None:
         "accounts": details.get("accounts"),
         "bql": details.get("bql"),
         "program": answer.program,
+        "choose": " or ".join(f"--assume {option}" for option in details.get("assume", ())),
     }
     for name, fact in facts.items():
         if fact:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from situate.errors import SituateError
+from situate.figures.assumptions import vouched
 from situate.figures.language.wording import Wording, union
 from situate.figures.plan.planner import Plan, compute
 from situate.figures.plan.scene import OPERATIONS
@@ -16,7 +17,7 @@ from situate.figures.present import Cited, of_cells, present
 from situate.figures.program import Cell, Program, ProgramError, Query, leaves, parse, run, to_text
 from situate.figures.refusal import Refusal
 from situate.figures.sources.documents import MOST_CELLS
-from situate.figures.sources.grid import tables_in
+from situate.figures.sources.grid import PipeTable, tables_in
 from situate.figures.sources.includes import LedgerFiles, find_ledgers
 from situate.figures.sources.layout import Layout, Spot
 from situate.figures.sources.ledger import Ledger
@@ -143,19 +144,18 @@ def run_tables(program: str, documents: Documents, tables: Callable[[], Sequence
         )
     if queries:
         outcomes = [compute(own, tree, today) for own in tables() if own.table == queries[0].table]
-        answers = list(
-            {
-                own.relation.source: present(own) for own in reversed(outcomes) if not isinstance(own.value, Refusal)
-            }.values()
-        )
         if not outcomes:
             raise ProgramError(f"no document in scope has a table {queries[0].table}: name the file that has it")
-        answers = answers or [present(outcomes[-1])]
+        valued = {own.relation.source: own for own in reversed(outcomes) if not isinstance(own.value, Refusal)}
+        answers = [
+            vouched(own.relation, present(own), lambda reading: present(compute(reading, tree, today)))
+            for own in list(valued.values()) or outcomes[-1:]
+        ]
     else:
         answers, faults = [], []
         for doc, document in documents:
             try:
-                answers.append(_run_cells(tree, list(map(Layout, tables_in(doc, document)))))
+                answers.append(_of_document(tree, list(tables_in(doc, document)), tables()))
             except ProgramError as error:
                 faults.append(error)
         if not answers:
@@ -166,6 +166,18 @@ def run_tables(program: str, documents: Documents, tables: Callable[[], Sequence
             [hit for own in answers for hit in own.hits]
         )
     return answers[0]
+
+
+def _of_document(program: Program, grids: Sequence[PipeTable], tables: Sequence[StoredTable]) -> Answer:
+    """Its cells are read as the user has chosen."""
+    cited = {(own.doc, cell.table) for own in grids[:1] for cell in leaves(program)}
+    tables = [own for own in tables if any((each.table.doc, each.table.number) in cited for each in own.layouts)]
+
+    def answer(*readings: StoredTable) -> Answer:
+        read = {(each.table.doc, each.table.number): each for own in [*tables, *readings] for each in own.layouts}
+        return _run_cells(program, [read.get((own.doc, own.number)) or Layout(own) for own in grids])
+
+    return vouched(tables[0], answer(tables[0]), answer) if tables else answer()
 
 
 def _run_cells(program: Program, layouts: Sequence[Layout]) -> Answer:

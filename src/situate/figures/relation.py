@@ -114,6 +114,7 @@ class Relation:
     fiscal_start: Fiscal | None = None
     # The names of a statement's columns: money in (+) and out (-), the other party, and the balance after each row.
     flow: str | None = None
+    flow_from: tuple[str, ...] = ()  # the file's columns that `flow` is made of
     party: str | None = None
     running: str | None = None
     day_first = False

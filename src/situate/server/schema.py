@@ -46,9 +46,11 @@ class Answering(Scoped):
     today: date | None = Field(None, description='The day that "last month" counts from.')
     passages: Annotated[int, Field(ge=1, le=100)] | None = Field(None, description="How many to read.")
     threshold: Annotated[float, Field(ge=0, le=1)] | None = Field(None, description="Decline below this confidence.")
+    assume: Names | None = Field(None, description="Options from an answer's `details.assume`. They are remembered.")
 
     def options(self) -> dict[str, Any]:
-        return self.model_dump(include={"k", "choices", "today", "passages", "threshold", "program"}, exclude_none=True)
+        names = {"k", "choices", "today", "passages", "threshold", "program", "assume"}
+        return self.model_dump(include=names, exclude_none=True)
 
 
 class Ask(Answering):

@@ -1,7 +1,7 @@
 """The dates that cells and headings are written with."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cache
@@ -12,10 +12,10 @@ from situate.figures.language.words import split, table
 
 NO_YEAR = 1904  # a leap year, for dates that are written without one
 _ISO = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T].*)?")
-_NUMERIC = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?:,? \d.*)?")
+NUMERIC = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)((?:,? \d| as of ).*)?")
 _MONTH = re.compile(r"(\d{4})[-/](0[1-9]|1[0-2])|(0?[1-9]|1[0-2])[-/.](\d{4})")
 _YEAR = re.compile(r"(?:FY ?)?(1[5-9]\d\d|20\d\d)(?:\s?[-–/]\s?(?:\d\d|\d{4}|present)?)?(?: ?\(.*\)|\*+)?", re.I)
-_AFTER = re.compile(r"[*†‡]+$|(?:,| at| [-–])? \d\d?:\d\d.*")  # a footnote's mark, or the time of day
+_AFTER = re.compile(r"[*†‡]+$|(?:,| at| [-–])? \d\d?:\d\d.*| as of .*")  # a footnote, the time, or a value date
 _AROUND = {"de", "of", ",", "-", "/", "mon", "tue", "wed", "thu", "fri", "sat", "sun", "mittwoch"}
 _AROUND |= {"lunes", "martes", "miercoles", "jueves", "viernes", "sabado", "domingo"}
 
@@ -27,13 +27,21 @@ class Dated(NamedTuple):
 
 def read_dates(texts: Sequence[str], day_first: bool | None = None) -> tuple[list[Dated | None], bool]:
     """The dates of a column, and whether 03/04/2024 could be read either way: other cells may show the order."""
-    numeric = [match for match in map(_NUMERIC.fullmatch, texts) if match]
+    shown = day_order(texts)
+    open_ = shown is None and day_first is None and any(map(is_either_way, texts))
+    return [read_date(text, bool(day_first if shown is None else shown)) for text in texts], open_
+
+
+def day_order(texts: Iterable[str]) -> bool | None:
+    """Whether the day comes first, if any of the dates shows it."""
+    numeric = [match for match in map(NUMERIC.fullmatch, texts) if match]
     if any(int(match[3]) > 12 for match in numeric):
-        day_first = False
-    elif any(int(match[1]) > 12 or match[2] == "." for match in numeric):
-        day_first = True
-    open_ = day_first is None and any(int(match[1]) != int(match[3]) for match in numeric)
-    return [read_date(text, bool(day_first)) for text in texts], open_
+        return False
+    return any(int(match[1]) > 12 or match[2] == "." for match in numeric) or None
+
+
+def is_either_way(text: str) -> bool:
+    return bool((match := NUMERIC.fullmatch(text)) and int(match[1]) != int(match[3]))
 
 
 def read_date(text: str, day_first: bool = False) -> Dated | None:
@@ -41,7 +49,7 @@ def read_date(text: str, day_first: bool = False) -> Dated | None:
     with suppress(ValueError):
         if match := _ISO.fullmatch(text):
             return Dated(date(int(match[1]), int(match[2]), int(match[3])), "day")
-        if match := _NUMERIC.fullmatch(text):
+        if match := NUMERIC.fullmatch(text):
             day, month = (match[1], match[3]) if day_first else (match[3], match[1])
             return Dated(date(_year(match[4]), int(month), int(day)), "day")
         if match := _MONTH.fullmatch(text):
@@ -54,9 +62,10 @@ def read_date(text: str, day_first: bool = False) -> Dated | None:
 
 @cache
 def month_names() -> dict[str, int]:
-    glosses = [(words[0], labels[0]) for name in ("es", "de", "en") for words, labels in table(name).items()]
+    tables = map(table, ("statements", "es", "de", "en"))
+    glosses = [(words[0], labels[0]) for phrases in tables for words, labels in phrases.items()]
     names = {word: MONTHS.index(gloss) + 1 for word, gloss in glosses if gloss in MONTHS}
-    return names | {name: number for number, name in enumerate(MONTHS, 1)} | {"ago": 8}
+    return names | {name: number for number, name in enumerate(MONTHS, 1)}
 
 
 def _in_words(text: str) -> Dated | None:

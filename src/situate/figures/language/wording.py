@@ -8,11 +8,12 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from situate.figures.language.dates import MONTHS
-from situate.figures.language.numbers import has_decimal_comma, read_figure
+from situate.figures.language.numbers import read_figure
 from situate.figures.language.periods import Period, find_periods
 from situate.figures.language.sentence import TAKEN, Sentence
 from situate.figures.language.times import Fiscal
 from situate.figures.language.words import fold, meanings, singular, split, stem, table
+from situate.text.quantities import has_decimal_comma
 from situate.text.spelling import is_word
 
 LANGUAGES = ("en", "de", "es")

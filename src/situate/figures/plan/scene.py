@@ -12,8 +12,9 @@ from situate.figures.language.words import meanings, singular, split, stem
 from situate.figures.plan.drafts import Mention
 from situate.figures.plan.names import Match, Names, words_of
 from situate.figures.relation import Column, Relation
+from situate.figures.sources.columns import MONEY
 from situate.figures.sources.ledger import Ledger
-from situate.figures.sources.sheet import MONEY, StoredTable
+from situate.figures.sources.sheet import StoredTable
 
 # A program that leaves one of these out computes something else than was asked.
 OPERATIONS = (

@@ -1,21 +1,33 @@
 """Which relations the tables of some documents make."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
 
 from situate.figures.language.words import fold
 from situate.figures.sources.grid import tables_in
 from situate.figures.sources.layout import Layout
+from situate.figures.sources.listing import listing, records
 from situate.figures.sources.matrix import Matrix, period_columns
-from situate.figures.sources.sheet import StoredTable, listing
-from situate.records import Document
+from situate.figures.sources.overlap import count_once
+from situate.figures.sources.sheet import HOMES, StoredTable
+from situate.figures.sources.statement import Statement, statement
+from situate.records import Document, Entry
+
+Reader = Callable[[Sequence[Layout]], StoredTable]
 
 MOST_CELLS = 200_000  # a larger table is read as a list only
 OUTLINE_ROWS = 60
 
 
+def is_sheet(entry: Entry) -> bool:
+    """Whether a file is all tables. A bank's XML says so in its metadata."""
+    return entry.type in ("csv", "xlsx", "ods", "ofx") or (entry.type == "xml" and "statement" in entry.metadata)
+
+
 def relations(documents: Sequence[tuple[str, Document]], sheets: bool) -> list[StoredTable]:
     """A table may be read in two ways. The lists of `sheets` that have the same columns are one."""
-    found: list[StoredTable | None] = []
+    found: list[StoredTable] = []
     lists: dict[object, list[Layout]] = {}
     for doc, document in documents:
         for layout in map(Layout, tables_in(doc, document)):
@@ -26,21 +38,54 @@ def relations(documents: Sequence[tuple[str, Document]], sheets: bool) -> list[S
                 dated or sections or layout.body > 1 or not sheets
             )
             if crossed := crossed and bool(layout.spots):
-                found.append(Matrix(layout, sheets and dated))
-            if not crossed or (
-                not all(periods) if sheets and dated else sheets or not (dated or sections or layout.body > 1)
-            ):
+                found.append(_rereadable(partial(_matrix, sheet=sheets and dated), [layout]))
+            listed = not all(periods) if sheets and dated else sheets or not (dated or sections or layout.body > 1)
+            if (listed or not crossed) and any(records(layout)):
                 lists.setdefault(tuple(map(fold, layout.columns)) if sheets else layout, []).append(layout)
     for layouts in lists.values():
-        whole = listing(layouts)
-        apart = whole and len(layouts) > 1 and not whole.dated and _share_rows(whole)
-        found += [listing([layout]) for layout in layouts] if apart else [whole]
-    return [table for table in found if table]
+        whole = _rereadable(_list, layouts)
+        apart = len(layouts) > 1 and not whole.dated and _share_rows(whole)
+        found += [_rereadable(_list, _picking([layout], {})) for layout in layouts] if apart else [whole]
+    return found
+
+
+def _rereadable(read: Reader, layouts: Sequence[Layout]) -> StoredTable:
+    @cache
+    def reading(picks: frozenset[tuple[str, str]]) -> StoredTable:
+        table = read(_picking(layouts, dict(picks)) if picks else layouts)
+        table.reread = lambda others: reading(frozenset(others.items()))
+        return table
+
+    return reading(frozenset())
+
+
+def _picking(layouts: Sequence[Layout], picks: Mapping[str, str]) -> list[Layout]:
+    return [Layout(replace(own.table, picks={**own.table.picks, **picks})) for own in layouts]
+
+
+def _matrix(layouts: Sequence[Layout], sheet: bool) -> StoredTable:
+    return Matrix(layouts[0], sheet)
+
+
+def _list(layouts: Sequence[Layout]) -> StoredTable:
+    """A doubt about dates or numbers is none, if the rows add up to their balance in one reading alone."""
+    table, proved = statement(listing(layouts)), set[str]()
+    for doubt in table.doubts if isinstance(table, Statement) and table.running else ():
+        if doubt.topic in ("dates", "numbers"):
+            readings = (statement(listing(_picking(table.layouts, {doubt.key: own}))) for own in doubt.options)
+            sound = [own for own in readings if isinstance(own, Statement) and not own.faults]
+            if len(sound) == 1:
+                table, proved = sound[0], proved | {doubt.key}
+    for own in (layout.table for layout in table.layouts):
+        for doubt in [doubt for doubt in own.doubts.values() if doubt.key in proved]:
+            del own.doubts[doubt.topic]
+    count_once(table)
+    return table
 
 
 def _share_rows(table: StoredTable) -> bool:
     """Undated lists of the same things are versions of one list, and are not added to each other."""
-    names, homes = next(iter(table.columns.values())), list(table.columns.values())[-1]
+    names, homes = next(iter(table.columns.values())), next(table.columns[own] for own in HOMES if own in table.columns)
     return len(set(zip(names.codes.tolist(), homes.codes.tolist(), strict=True))) > len(names.values)
 
 

@@ -121,7 +121,7 @@ class Layout:
         width = self.table.width
         rows = [[self.table.rows[place][column] for column in range(width)] for place in places]
         caption = [row[0] for row in rows]
-        rows = [["", *_unstacked(row[1:])] for row in rows if any(row[1:])]
+        rows = [["", *(_unstacked(row[1:]) if self._is_stacked(row) else row[1:])] for row in rows if any(row[1:])]
         parts: list[list[str]] = [[] for _ in range(width)]
         for depth, row in enumerate(rows):
             filled = [column for column, text in enumerate(row) if text]
@@ -140,6 +140,14 @@ class Layout:
                 parts[column].append(text)
         names = [" ".join(dict.fromkeys(filter(None, part))) for part in parts]
         return [self.table.rows[places[-1]][0], *names[1:]], " ".join(filter(None, caption))
+
+    def _is_stacked(self, header: Sequence[str]) -> bool:
+        """A CSV merges no cells: its "Name / Payee", over words, is one heading."""
+        joined = [column for column, name in enumerate(header) if " / " in name]
+        rows = range(1, min(len(self.table.rows), 20))
+        return PurePath(self.table.doc).suffix.lower() != ".csv" or any(
+            self.table.figure(row, column) for column in joined for row in rows
+        )
 
     def _spots(self) -> Iterator[Spot]:
         rows, columns = self.table.rows, self.columns

@@ -43,11 +43,22 @@ export function facts(program, named = []) {
     program && [h("dt", {}, "Program"), h("dd.program", {}, editor, h("button", { onclick: run }, "Run"))]);
 }
 
-/** What a question that was asked back may mean, as buttons: each is a program, or one of several ledgers. */
-export function choices({ choices = [], programs = [] } = {}) {
+/** What a question that was asked back may mean, as buttons: each is a program, a way to read a file, or one of several ledgers. */
+export function choices({ choices = [], programs = [], assume = [] } = {}, choose) {
+  if (assume.length) return options(assume.map((option, at) => [option, choices[at]]), choose);
   const meant = (choice, at) => (programs[at] ? { program: programs[at] } : entries.has(choice) && { in: choice });
   const button = (choice, at) => h("button", { onclick: () => go({ ...CLOSED, ...meant(choice, at) }) }, programs[at] ? choice : nameOf(choice));
   return choices.length > 0 && choices.every(meant) && h("div.options", {}, choices.map(button));
+}
+
+/** The other option of each choice that an answer rests on. */
+export function changes({ assumed = [] } = {}, choose) {
+  const others = assumed.flatMap(({ instead }) => Object.entries(instead));
+  return others.length > 0 && options(others.map(([option, words]) => [option, `Change: ${words}`]), choose);
+}
+
+function options(labelled, choose) {
+  return h("div.options", {}, labelled.map(([option, words]) => h("button", { onclick: () => choose(option) }, words)));
 }
 
 function groupList(groups, winners) {

@@ -2,7 +2,7 @@
 
 import { CLOSED, go, here, link, linkTo, markCurrent, placeOf } from "./address.js";
 import { post, watched } from "./api.js";
-import { choices, computed, facts } from "./computed.js";
+import { changes, choices, computed, facts } from "./computed.js";
 import { $, failure, fill, h, icon, pageName, plural, toast, waiting } from "./dom.js";
 import { conditions, matching } from "./filter.js";
 import { library, load, wholes } from "./library.js";
@@ -18,7 +18,7 @@ const SCOPES = 500;
 let [shown, asking, outdated] = [null, null, false];
 
 /** Ask what the address says, unless its result is on view already. Asking `again` leaves a draft in the form alone. */
-export function showResults(again = false) {
+export function showResults(again = false, assume = undefined) {
   const { q, mode, where, in: doc, program } = here();
   const key = JSON.stringify([q, mode, where, doc, program]);
   if (key === shown && !again) return;
@@ -31,7 +31,7 @@ export function showResults(again = false) {
   asking?.abort();
   asking = new AbortController();
   publish([]);
-  if (q) run({ question: q, doc, where: conditions(where) }, { mode, program, where }, asking.signal);
+  if (q) run({ question: q, doc, where: conditions(where) }, { mode, program, where, assume }, asking.signal);
   else welcome();
 }
 
@@ -49,7 +49,7 @@ export function libraryChanged({ added = [], altered = [] } = {}) {
   fill($("results"));
 }
 
-async function run(request, { mode, program, where }, signal) {
+async function run(request, { mode, program, where, assume }, signal) {
   const wait = waiting(mode === "search" ? "Searching…" : "Reading…");
   const progress = (tasks) => {
     const step = tasks.findLast((task) => !task.docs.length && task.total);
@@ -62,7 +62,7 @@ async function run(request, { mode, program, where }, signal) {
     if (passed && request.doc && !passed.has(request.doc)) {
       throw Object.assign(new Error(`No document matches the filter “${where}”: ${nameOf(request.doc)}, which you chose, does not.`), { filter: true });
     }
-    const answer = mode === "search" ? null : await watched(post("ask", { ...request, program }, signal), progress);
+    const answer = mode === "search" ? null : await watched(post("ask", { ...request, program, assume }, signal), progress);
     if (answer?.kind === "computed") await load(); // a posting's link names its file's version
     signal.throwIfAborted();
     const evidence = ["answered", "unclear"].includes(answer?.status) ? answer.hits : [];
@@ -111,7 +111,8 @@ function card(answer, cited, program) {
   const words = answer.claims.length > 1 && answer.answer !== null
     ? claimed(answer, (claim) => [claim.text, claim.cites.map((at) => citation(cited[at]))])
     : [h("span", {}, answer.answer), cited.map(citation)];
-  const offered = choices(answer.details);
+  const assume = (option) => showResults(true, [option]); // not in the address: a link must change no setting
+  const offered = choices(answer.details, assume);
   const reason = offered ? answer.reason.replace(`: ${answer.details.choices.join("; ")}`, ":") : answer.reason;
   const said = answer.answer === null ? [h("p.reason", {}, told(reason)), offered, program && facts(program)]
     : answer.kind === "computed" ? computed(answer)
@@ -120,7 +121,8 @@ function card(answer, cited, program) {
   return h(`article.answer.${answer.status}`, {},
     h("h2.label", {}, label ?? VERDICTS[answer.status]),
     said,
-    notices(answer.warnings ?? []));
+    notices(answer.warnings ?? []),
+    changes(answer.details, assume));
 }
 
 const notices = (warnings) => warnings.map((warning) => h("p.notice", {}, told(warning)));
