@@ -26,6 +26,7 @@ from situate.figures.program import (
     to_json,
     to_text,
 )
+from situate.figures.relation import AS_LISTED
 from situate.figures.sources.layout import Layout, Spot
 from situate.figures.sources.matrix import Matrix
 from situate.figures.sources.sheet import StoredTable
@@ -80,7 +81,7 @@ def _said(details: dict[str, Any], value: Value, copied: bool) -> str:
 
 def _currency(table: StoredTable, results: Sequence[Result], cited: Sequence[Cited]) -> str | None:
     """That of a sheet's money, as its cells, its heading or a column states it. None for other figures."""
-    columns = [table.column(own.query.of) for own in results if own.query.of]
+    columns = [table.column(own.query.of or "") for own in results if own.query.of not in (None, AS_LISTED)]
     if isinstance(table, Matrix) or not columns or not all(own.money for own in columns):
         return None
     stated = [own.names for own in table.columns.values() if own.meanings == {"currency"}]
