@@ -247,15 +247,21 @@ class Library:
             limit = None if whole else reading_limits(index, [stored], until).get(stored.digest)
         return document if limit is None else places.cut(document, limit)
 
-    def bookmark(self, doc: str, place: str | None) -> None:
-        """Save how far a document has been read, or clear that with None. Nothing past it is then shown or read."""
+    def bookmark(self, doc: str, place: str | None) -> str | None:
+        """Save how far a document has been read, or clear that with None. Nothing past it is then shown or read.
+
+        "next" moves on by a chapter. Returns the place that was saved.
+        """
         if place:
             self._bring_up_to_date(doc)
         with self._store.writing() as index:
             stored = find(index.documents(), doc)
-            if place:
+            if place and places.is_next(place):
+                place = places.following(index.document(stored.id), stored.entry.bookmark)
+            elif place:
                 places.offset(index.document(stored.id), place, reading_limits(index, [stored]).get(stored.digest))
             index.put_bookmark(stored.entry.path or "", stored.entry.doc, place)
+        return place
 
     def review(self, file: str | os.PathLike[str]) -> "Review":
         """Open a review, or create it: a table of documents by questions, which is kept in `file`."""

@@ -40,6 +40,16 @@ def test_a_bookmark_is_set_in_words_keeps_the_place_and_binds_other_tabs(page, u
     library.bookmark("log", "10%")  # as the command line would
     expect(page.locator("#reader")).not_to_contain_text("Chapter 2")
 
+    page.get_by_label("Bookmark", exact=True).click()
+    page.keyboard.press("Enter")
+    expect(page.locator("#bookmark")).to_be_hidden()
+    assert library.status()["bookmarks"] == {"log": "10%"}
+    for last in "1.1", "1.2":
+        page.get_by_label("Bookmark", exact=True).click()
+        page.get_by_label("To the end of").select_option(label="the next chapter")
+        page.get_by_role("button", name="Set bookmark").click()
+        expect(page.locator("#reader .prose p").last).to_have_text(f"Day 24 of {last} was calm.")
+
 
 def test_an_old_link_follows_its_words_or_says_that_they_are_gone(page, url, library, tmp_path):
     story = tmp_path / "story.md"

@@ -8,16 +8,18 @@ from situate.search.places import FORMS
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("doc", metavar="DOC", help="a file's path, or a document's id")
-    parser.add_argument("place", nargs="?", metavar="PLACE", help=FORMS.replace("%", "%%"))
+    parser.add_argument(
+        "place", nargs="?", metavar="PLACE", help=f"{FORMS}; or next, for one chapter on".replace("%", "%%")
+    )
     parser.add_argument("--clear", action="store_true", help="remove the bookmark")
 
 
 def run(args: Namespace) -> int:
     if bool(args.place) == args.clear:
         raise SituateError(f"give either --clear or a place: {FORMS}")
-    Library(args.index).bookmark(args.doc, args.place)
+    place = Library(args.index).bookmark(args.doc, args.place)
     if args.json:
-        terminal.emit({"doc": args.doc, "place": args.place})
+        terminal.emit({"doc": args.doc, "place": place})
     else:
-        print(f"Nothing past {args.place} will be shown or read." if args.place else "The bookmark is cleared.")
+        print(terminal.inert(f"Nothing past {place} will be shown or read.") if place else "The bookmark is cleared.")
     return 0

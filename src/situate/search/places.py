@@ -12,6 +12,7 @@ from situate.text.roman import ROMAN
 from situate.warnings import warn
 
 FORMS = 'page:120, section:"Chapter 9", 40% or char:52000'
+_FIGURE = re.compile(r"\d(?:[.,:/'’ \u00a0\u202f-]?\d)*(?: ?[^\W\d]{1,12}| ?%)?")  # with its scale or its unit
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _UNQUOTABLE = str.maketrans('"$`\\!', "'    ")  # a shell acts on these inside double quotes
 
@@ -37,8 +38,7 @@ def headings(document: Document) -> list[Division]:
 
 def offset(document: Document, place: str, read: int | None = None) -> int:
     """The first character past the place. An error names no heading past the offset `read`."""
-    form, _, name = (part.strip() for part in place.partition(":"))
-    form, length = form.lower(), len(document.text)
+    (form, name), length = _parts(place), len(document.text)
     if share := re.fullmatch(r"(\d{1,3}(?:[.,]\d+)?) ?%", form):
         if (percent := float(share[1].replace(",", "."))) > 100:
             raise SituateError(f"{place} is past the end: give 0% to 100%")
@@ -54,7 +54,7 @@ def offset(document: Document, place: str, read: int | None = None) -> int:
             raise SituateError(f"there is no page {name}: give one from 1 to {len(document.pages)}")
         return document.pages[int(name) - 1].end
     if form == "section" and name.strip("\"' "):
-        return _section(document, name.strip("\"'"), read).end
+        return _section(document, name, read).end
     raise SituateError(f"{place!r} is no place: give one such as {FORMS}")
 
 
@@ -67,7 +67,42 @@ def reading_limit(document: Document, bookmark: str | None, until: str | None = 
         except SituateError as error:
             limit = 0
             warn(f"{document.id} is left out, as its bookmark is lost ({error}): set it again")
-    return min(limit, offset(document, until, limit)) if until else limit
+    return _unbroken(document.text, min(limit, offset(document, until, limit)) if until else limit)
+
+
+def _unbroken(text: str, limit: int) -> int:
+    """A table's row or a number that the limit would cut in two is left unread: its start says another thing."""
+    start = text.rfind("\n", 0, limit) + 1
+    if text.startswith("|", start) and text[limit : limit + 1].strip("\r\n"):
+        return start
+    figures = _FIGURE.finditer(text, max(start, limit - 100), limit + 100)
+    return next((figure.start() for figure in figures if figure.start() < limit < figure.end()), limit)
+
+
+def is_next(place: str) -> bool:
+    return place.strip().lower() == "next"
+
+
+def following(document: Document, bookmark: str | None) -> str:
+    """The end of the first chapter that has unread text; with no headings, of the first such page.
+
+    A bookmark that names a section moves on by sections of that rank, with their subsections.
+    """
+    text, read = document.text, offset(document, bookmark, read=0) if bookmark else 0
+    found = list(zip(headings(document), names(document), strict=True))
+    form, name = _parts(bookmark or "")
+    if form == "section":
+        rank = len(_section(document, name, 0).path)
+        found = [(heading, place) for heading, place in found if len(heading.path) <= rank]
+    for (heading, place), end in zip(found, [*(later.start for later, _ in found[1:]), len(text)], strict=False):
+        if (title_end := text.find("\n", heading.start, end)) >= 0 and text[max(read, title_end) : end].strip():
+            return place if heading.end == end else f"char:{end - 1}"
+    for page in document.pages:
+        if text[max(read, page.start) : page.end].strip():
+            return f"page:{page.page}"
+    if text[read:].strip():
+        raise SituateError("no chapter or page follows: give a place such as 40%")
+    raise SituateError("the bookmark is at the end already: clear it, or leave it there")
 
 
 def names(document: Document) -> list[str]:
@@ -91,8 +126,13 @@ def names(document: Document) -> list[str]:
     return [name(number, heading) for number, heading in enumerate(found)]
 
 
+def _parts(place: str) -> tuple[str, str]:
+    form, _, name = place.partition(":")
+    return form.strip().lower(), name.strip()
+
+
 def _section(document: Document, name: str, read: int | None) -> Division:
-    found = headings(document)
+    found, name = headings(document), name.strip("\"'")
     titles = {number: (plain_words(" ".join(one.path)), plain_words(one.path[-1])) for number, one in enumerate(found)}
     matches = [found[number] for number in _matches(plain_words(name), titles)]
     if len(matches) == 1:

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from situate.formats.pdf.wording import UNSPACED
 from situate.library import Library
 from situate.records import Document, Entry
-from situate.search.places import headings, names, offset
+from situate.search.places import headings, is_next, names, offset
 from situate.server import schema, scope
 from situate.server.replies import reply
 from situate.server.work import Work
@@ -111,13 +111,12 @@ def routes(library: Library, work: Work) -> APIRouter:
     async def bookmark(mark: schema.Bookmark) -> Response:
         """Save how far a document has been read. Nothing past it is then shown or read, on any interface."""
 
-        def save() -> None:
+        def save() -> str | None:
             doc = scope.named(library, mark.doc).doc
-            if mark.place:  # whoever moves a bookmark on must see which later headings are meant
+            if mark.place and not is_next(mark.place):  # whoever moves on must see which later headings are meant
                 offset(library.show(doc, whole=True), mark.place)
-            library.bookmark(doc, mark.place)
+            return library.bookmark(doc, mark.place)
 
-        await work.change(save, [])
-        return reply(mark.model_dump())
+        return reply({"doc": mark.doc, "place": await work.change(save, [])})
 
     return router

@@ -91,7 +91,7 @@ class Upload(BaseModel):
 
 class Bookmark(Body):
     doc: Name
-    place: Name | None = Field(description=f"{FORMS}; null clears it.")
+    place: Name | None = Field(description=f"{FORMS}; `next` moves it on by a chapter; null clears it.")
 
 
 class DocumentHits(BaseModel):

@@ -38,7 +38,10 @@ $("set-bookmark").addEventListener("click", async () => {
   if (!shown) return;
   doc = shown.doc;
   const read = entries.get(doc)?.read;
-  fill($("places"), spot(shown));
+  const now = shown.bookmark && h("option", { value: shown.bookmark }, "what I have read, as it is now");
+  const next = shown.bookmark && shown.readable < shown.characters && h("option", { value: "next" }, "the next chapter");
+  fill($("places"), now, next, spot(shown));
+  const first = $("places").firstChild;
   $("place").value = "";
   $("bookmark-now").textContent = read ? `It is now at ${read}.` : "";
   $("clear-bookmark").hidden = !shown.bookmark;
@@ -46,7 +49,7 @@ $("set-bookmark").addEventListener("click", async () => {
   $("bookmark").showModal();
   $("place").focus();
   const { places = [] } = (await get("places", { doc }).catch(refuse)) ?? {};
-  if (reader.shown === shown && $("places").length < 2) $("places").append(...sections(places));
+  if (reader.shown === shown && $("places").firstChild === first) $("places").append(...sections(places));
 });
 
 $("places").addEventListener("change", () => ($("place").value = ""));
@@ -54,7 +57,7 @@ $("bookmark").addEventListener("submit", async (event) => {
   event.preventDefault();
   const action = event.submitter.value;
   const typed = $("place").value.trim().replace(/^(?:p(?:age|\.)? *)?(\d+)$/i, "page:$1");
-  const place = typed && !/^(page|section|char) *:|%$/i.test(typed) ? `section:${typed}` : typed || $("places").value;
+  const place = typed && !/^(page|section|char) *:|%$|^next$/i.test(typed) ? `section:${typed}` : typed || $("places").value;
   try {
     if (action !== "cancel") {
       await call("PUT", "bookmark", { body: { doc, place: action === "set" ? place : null } });
