@@ -48,7 +48,7 @@ def test_our_own_folders_are_closed_but_not_one_that_the_user_names(tmp_path, mo
         monkeypatch.setattr(private.platformdirs, f"user_{name}_path", lambda _, name=name: tmp_path / name)
     for variable in ("SITUATE_INDEX", "SITUATE_CACHE"):
         monkeypatch.delenv(variable, raising=False)
-    assert mode(private.default_index().parent) == mode(private.cache_folder()) == 0o700
+    assert mode(Library().file.parent) == mode(private.cache_folder()) == 0o700
 
     (named := tmp_path / "named").mkdir()
     monkeypatch.setenv("SITUATE_CACHE", str(named))

@@ -10,9 +10,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-import platformdirs
-
-from situate import formats
+from situate import formats, private
 from situate.answer.asking import Asking
 from situate.answer.links import unlinked
 from situate.display.notebook import Hits
@@ -67,7 +65,7 @@ class Library:
         if bool(llm) != bool(llm_model):
             raise SituateError("a language model needs an address and a name: give both --llm URL and --llm-model NAME")
         self._llm = (llm, llm_model) if llm and llm_model else None
-        default = os.environ.get("SITUATE_INDEX") or platformdirs.user_data_path("situate") / "index.sqlite"
+        default = os.environ.get("SITUATE_INDEX") or private.default_index()
         self.file = Path(real_path(str(Path(file or default).expanduser())))
         self._reranker, self._reader, self._device = reranker, reader, device
         self._limits = Limits.from_environment()
