@@ -40,6 +40,7 @@ def test_a_clause_that_is_named_comes_first(library):
     assert "Bicycles" in library.search("Was steht in Abschnitt 4?")[0].text
     assert "street door" in library.search("appendix B")[0].text
     assert "by post" in library.search("How is a section 4 notice served?")[0].text
+    assert "by post" in library.search("Who may serve a section 4?")[0].text
     assert all("dog" not in hit.text for hit in library.search("clause 4.2", until='section:"3. Rent"'))
 
 

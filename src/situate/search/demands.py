@@ -9,6 +9,7 @@ from situate.search.lookup import Lookup
 from situate.search.shelf import Shelf
 from situate.search.spacing import long_numbers
 from situate.store.snapshot import Snapshot
+from situate.text.language import UNKNOWN
 from situate.text.passages import in_context
 from situate.text.terms import folded, locate_words, term_of, terms
 
@@ -21,6 +22,7 @@ _ACTING = re.compile(  # "Can I fly without a passport?" is about passports
     re.IGNORECASE,
 )
 _JOINT = re.compile(r",| (?:and|n?or|und|oder|y|o|ni|et|ou) ")
+SHORT = 6  # terms of a question, beside its numbers
 SAMPLE = 50  # passages that are read, to see how the text speaks of a word
 
 
@@ -36,8 +38,9 @@ def phrases(question: str) -> list[str]:
 
 
 def numbers(question: str) -> list[str]:
-    """Its long numbers, however they are spaced."""
-    return [f" {'[ .,]?'.join(digits)} " for digits in long_numbers(question).values()]
+    """Its long numbers, however they are spaced. In a long question they are a detail, or two that stand together."""
+    found = long_numbers(question) if len(terms(re.sub(r"\d", "", question), UNKNOWN)) <= SHORT else {}
+    return [f" {'[ .,]?'.join(digits)} " for digits in found.values()]
 
 
 def is_keywords(question: str) -> bool:

@@ -69,11 +69,18 @@ def _names(question: str) -> Iterator[re.Match[str]]:
 
 
 def _is_cited(name: re.Match[str], document: Document, language: str) -> bool:
-    """Whether the text goes on from the name as the question does: a "section 21 notice" is no place in a lease."""
-    words = re.findall(r"\w+", name.string[name.end() :])
-    telling = next((count for count, word in enumerate(words, 1) if term_of(word, language)), 0)
-    cited = r"\W+".join(re.findall(r"[\w§]+", name[0]) + words[:telling])
-    return bool(telling and re.search(rf"[\w,] {cited}\b", document.text, re.IGNORECASE))
+    """Whether the text words it as the question does: a "section 21 notice" is no place in a lease."""
+    own, sides = re.findall(r"[\w§]+", name[0]), (name.string[: name.start()], name.string[name.end() :])
+    before, after = (re.findall(r"\w+", side) for side in sides)
+    wordings = [own + words for words in _up_to_a_term(after, language)]
+    if name["word"] and "." not in name["number"]:  # "converted to chapter 7", but not "set out in clause 4.2"
+        wordings += [words[::-1] + own for words in _up_to_a_term(before[::-1], language)]
+    cited = "|".join(r"\W+".join(words) for words in wordings)
+    return bool(cited and re.search(rf"[\w,] (?:{cited})\b", document.text, re.IGNORECASE))
+
+
+def _up_to_a_term(words: list[str], language: str) -> list[list[str]]:
+    return [words[:count] for count, word in enumerate(words[:6], 1) if term_of(word, language)][:1]
 
 
 def _pages(name: re.Match[str], document: Document) -> list[Span]:
@@ -85,14 +92,16 @@ def _pages(name: re.Match[str], document: Document) -> list[Span]:
 
 
 def _divisions(name: re.Match[str], document: Document) -> list[Span]:
-    """The headings with this word and number; or else with the number under any word, or none; or else such a line."""
-    number = plain_words(name["number"])
-    titles = [(plain_words(heading.path[-1]), (heading.start, heading.end)) for heading in headings(document)]
-    for word in [name["word"].strip("§.")] if name["annex"] else [name["word"].strip("§."), f"(?:{_DIVISION})?"]:
-        label = re.compile(rf" ?{word}{number}(?!\d{{1,2}} )", re.IGNORECASE)
-        if found := [span for title, span in titles if label.match(title)]:
-            return found
-    return [] if name["annex"] else _clauses(number.split(), document)
+    """The headings with this word and number. If none has the word: the highest with the number, or such a line."""
+    number, word = plain_words(name["number"]), name["word"].strip("§.").lower()
+    titles = [(plain_words(heading.path[-1]), heading) for heading in headings(document)]
+    worded = bool(name["annex"]) or any(re.match(rf" {word} \d", title) for title, _ in titles)
+    label = re.compile(rf" ?{word if worded else f'(?:{_DIVISION})?'}{number}(?!\d{{1,2}} )")
+    found = [heading for title, heading in titles if label.match(title)]
+    top = min((len(heading.path) for heading in found), default=0)
+    if found or name["annex"] or (worded and "." not in name["number"]):
+        return [(heading.start, heading.end) for heading in found if worded or len(heading.path) == top]
+    return _clauses(number.split(), document)
 
 
 def _clauses(number: list[str], document: Document) -> list[Span]:
