@@ -6,7 +6,8 @@ from operator import attrgetter
 
 from situate.formats.pdf.annotations import TICKED, UNTICKED, Annotations, FormField
 from situate.formats.pdf.parts import Inset, PageText, TextSpan
-from situate.formats.pdf.wording import is_figure, letters
+from situate.formats.pdf.wording import is_figure
+from situate.text.terms import letters
 
 _BLANK = re.compile(r" ?(?:_{2,}|…) ?")  # dots have become one ellipsis by now
 _BOX = re.compile("^[☐□❏❑○◯] ?")

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from situate.formats.builder import find_doi, find_year, is_references
 from situate.formats.pdf.hyphens import Joiner
 from situate.formats.pdf.parts import Block, Paragraph
-from situate.formats.pdf.wording import COMMENT, is_unspaced, letters
+from situate.formats.pdf.wording import COMMENT, is_unspaced
+from situate.text.terms import letters
 
 _DEFAULT_TITLE = re.compile(
     r"(?i)^(?:microsoft \w+ - |untitled|\(?(?:unspecified|anonymous)|no job name|doi:|pii:|powerpoint"

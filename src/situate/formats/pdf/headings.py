@@ -9,7 +9,8 @@ import pypdfium2 as pdfium
 
 from situate.formats.builder import is_references
 from situate.formats.pdf.parts import Block, Paragraph
-from situate.formats.pdf.wording import BULLET, CAPTION, letters
+from situate.formats.pdf.wording import BULLET, CAPTION
+from situate.text.terms import letters
 
 _NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2}){0,4})\.?\s+(?=[^\W\d])")
 _CITATION = re.compile(r"(?s)\[?(\d{1,2})[.\]]?\s(?=.{0,30}\b[A-Z]{1,3}[.,]).{10,400}?\b(?:19|20)\d\d\b")

@@ -14,7 +14,7 @@ from situate.errors import SituateError, UnreadableError
 from situate.formats.pdf.characters import mended
 from situate.formats.pdf.file import opened
 from situate.formats.pdf.glyphs import Array, Glyphs, as_text
-from situate.formats.pdf.wording import letters
+from situate.text.terms import letters
 
 _MAX_PIXELS = 4000
 _ANCHOR = 12  # letters: a shorter match could be chance

@@ -1,7 +1,6 @@
 """What a string looks like: prose, a figure, a caption, the end of a sentence."""
 
 import re
-import unicodedata
 
 UNSPACED = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"  # Chinese and Japanese
 CAPTION = re.compile(
@@ -37,8 +36,3 @@ def is_unspaced(character: str) -> bool:
 
 def ends_sentence(text: str) -> bool:
     return bool(_SENTENCE_END.search(text[-24:]))
-
-
-def letters(text: str) -> str:
-    """A text without its case, spacing and punctuation, for comparing two printings of it."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
