@@ -160,7 +160,7 @@ class TableQuestion:
             [shelf.documents[owner] for owner in dict.fromkeys(shelf.owners[rows].tolist())][:BEST] if tabled else []
         )
         headers = {self._header(own) for own in chosen if own in sheets} - {""}
-        return chosen + [own for own in sheets[:2000] if headers and own not in chosen and self._header(own) in headers]
+        return chosen + [own for own in sheets if headers and own not in chosen and self._header(own) in headers]
 
     def _header(self, stored: Stored) -> str:
         passages = self._ranking.index.passages(stored.id, 0, 2)
@@ -179,7 +179,7 @@ class TableQuestion:
     def _tables(self) -> list[StoredTable]:
         sheets = sorted((own for own in self._stored if is_sheet(own.entry)), key=lambda own: own.entry.doc)
         found: list[StoredTable] = []
-        for group in filter(None, [sheets, *([own] for own in self._stored if own not in sheets)]):
+        for group in filter(None, [sheets, *([own] for own in self._stored if not is_sheet(own.entry))]):
             state = [(own.digest, self._ranking.shelf.limits.get(own.digest)) for own in group]
             key = tuple(own.entry.doc for own in group)
             found += self._figures.kept(key, state, lambda: relations(self._documents(group), group is sheets))  # noqa: B023
