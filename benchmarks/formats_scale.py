@@ -22,12 +22,12 @@ from formats import samples
 from formats.office_builder import article, book, chapter, links
 
 READ = """
-import importlib, pathlib, re, sys, time
+import pathlib, re, sys, time
 from situate import formats, limits
 def peak():
     return int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024
 path = pathlib.Path(sys.argv[1])
-importlib.import_module(f"situate.formats.{formats.kind(path)}")
+formats.registry.parser(path)
 start, before = time.process_time(), peak()
 size = sum(len(document.text) for document in formats.read(path, limits.Limits()))
 print(f"{size:>11,} characters {time.process_time() - start:6.2f} s of CPU {peak() - before:5.0f} MB")

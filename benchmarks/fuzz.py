@@ -8,6 +8,7 @@ FOLDER then holds the file. The last lines give the number of executions.
 """
 
 import argparse
+import pkgutil
 import sys
 import tempfile
 import time
@@ -17,15 +18,13 @@ from pathlib import Path
 import atheris
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-PARSERS = ("csv", "docx", "epub", "html", "jsonl", "markdown", "pptx", "text", "xlsx", "xml")
-PARSERS += ("email", "latex", "notebook", "ods", "odt", "org", "pdf.reader", "rst", "rtf", "subtitles")
 
 
 def main() -> None:
     with atheris.instrument_imports(include=["situate"]):
         mutants = import_module("formats.mutants")
-        for name in PARSERS:
-            import_module(f"situate.formats.{name}")
+        for module in pkgutil.walk_packages(import_module("situate.formats").__path__, "situate.formats."):
+            import_module(module.name)
     import_module("situate.formats.pdf.entry").has_ocr = lambda: False  # a page of OCR takes the whole ten seconds
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("target", choices=mutants.TARGETS)

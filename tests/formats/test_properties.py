@@ -20,10 +20,10 @@ from openpyxl.utils.datetime import from_excel
 from selectolax.lexbor import LexborHTMLParser
 
 from situate.formats.equations import mathml, office_math
-from situate.formats.formulas import Calculator, Formula
-from situate.formats.front_matter import front_matter
-from situate.formats.numbers import shown
-from situate.formats.reading_order import Box, reading_order
+from situate.formats.office.formulas import Calculator, Formula
+from situate.formats.office.numbers import shown
+from situate.formats.office.reading_order import Box, reading_order
+from situate.formats.plain.front_matter import front_matter
 from situate.formats.tables import TextTable, sheet_blocks
 from situate.formats.tree import stream
 

@@ -35,7 +35,7 @@ def read(path, limits, tick):
     return Document(order)
 
 print("noise at start", end="", flush=True)
-sys.modules["situate.formats.markdown"] = types.SimpleNamespace(read=read, __spec__=None)
+sys.modules["situate.formats.plain.markdown"] = types.SimpleNamespace(read=read, __spec__=None)
 """
 
 

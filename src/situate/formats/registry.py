@@ -10,32 +10,34 @@ from situate.errors import SituateError, UnreadableError
 from situate.limits import Limits
 from situate.records import Document
 
-_SUFFIXES = {
+_PARSERS = {  # a module's own name is the type of its documents
     "pdf": ".pdf",
-    "epub": ".epub",
-    "docx": ".docx .docm .dotx",
-    "pptx": ".pptx .pptm .ppsx",
-    "xlsx": ".xlsx .xlsm .xls",
-    "csv": ".csv .tsv",
-    "ofx": ".ofx .qfx .qbo",
-    "html": ".html .htm .xhtml",
-    "xml": ".xml .nxml .jats",
-    "markdown": ".md .markdown .qmd .rmd",
+    "web.epub": ".epub",
+    "office.docx": ".docx .docm .dotx",
+    "office.pptx": ".pptx .pptm .ppsx",
+    "office.xlsx": ".xlsx .xlsm .xls",
+    "plain.csv": ".csv .tsv",
+    "bank.ofx": ".ofx .qfx .qbo",
+    "web.html": ".html .htm .xhtml",
+    "web.xml": ".xml .nxml .jats",
+    "plain.markdown": ".md .markdown .qmd .rmd",
     "text": ".txt .text .rst",
-    "jsonl": ".jsonl .ndjson",
-    "beancount": ".beancount .bean",
-    "odt": ".odt .ott .fodt",
-    "ods": ".ods .ots .fods",
-    "rtf": ".rtf",
-    "email": ".eml .emlx .mbox",
-    "calendar": ".ics",
-    "subtitles": ".srt .vtt .ass .ssa",
-    "notebook": ".ipynb",
-    "latex": ".tex .latex .ltx",
-    "org": ".org",
-    "image": ".png .jpg .jpeg .tif .tiff .webp .bmp .gif",
+    "plain.jsonl": ".jsonl .ndjson",
+    "plain.beancount": ".beancount .bean",
+    "office.odt": ".odt .ott .fodt",
+    "office.ods": ".ods .ots .fods",
+    "office.rtf": ".rtf",
+    "mail.email": ".eml .emlx .mbox",
+    "mail.calendar": ".ics",
+    "plain.subtitles": ".srt .vtt .ass .ssa",
+    "plain.notebook": ".ipynb",
+    "plain.latex": ".tex .latex .ltx",
+    "plain.org": ".org",
+    "pdf.image": ".png .jpg .jpeg .tif .tiff .webp .bmp .gif",
 }
-_KINDS = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_MODULES = {suffix: module for module, suffixes in _PARSERS.items() for suffix in suffixes.split()}
+_KINDS = {suffix: module.rpartition(".")[2] for suffix, module in _MODULES.items()}
+_MODULES |= {".rst": "plain.rst", ".xls": "office.xls"}  # but these are of the types `text` and `xlsx`
 # With no text, these may still show something that we cannot read.
 _RICH = ("epub", "docx", "pptx", "xlsx", "html", "odt", "ods", "rtf")
 _WITH_OCR = ("image", "email")  # what they hold is read as a PDF is
@@ -54,7 +56,7 @@ _CONVERSIONS = {
     for suffix in suffixes.split()
 }
 # Raise a kind's number whenever its text or structure changes: documents of an older one are read again.
-_VERSIONS = dict.fromkeys(_SUFFIXES, 1) | {"text": 3, "csv": 4, "xlsx": 4, "ods": 3, "subtitles": 2, "email": 3}
+_VERSIONS = dict.fromkeys(_KINDS.values(), 1) | {"text": 3, "csv": 4, "xlsx": 4, "ods": 3, "subtitles": 2, "email": 3}
 _VERSIONS |= dict.fromkeys(("odt", "markdown", "beancount", "rtf", "latex"), 2)
 _VERSIONS |= dict.fromkeys(("docx", "pptx", "epub", "html", "xml"), 3)
 
@@ -65,7 +67,7 @@ def kind(path: Path) -> str | None:
 
 
 def kinds() -> list[str]:
-    return sorted(_SUFFIXES)
+    return sorted(set(_KINDS.values()))
 
 
 def version(kind: str) -> str:
@@ -75,9 +77,7 @@ def version(kind: str) -> str:
 
 
 def parser(path: Path) -> ModuleType:
-    """reStructuredText and XLS have their own, but are of the types `text` and `xlsx`."""
-    suffix = path.suffix.lower()
-    return import_module(f"situate.formats.{suffix[1:] if suffix in ('.rst', '.xls') else kind(path)}")
+    return import_module(f"situate.formats.{_MODULES[path.suffix.lower()]}")
 
 
 def conversion(path: Path) -> str | None:

@@ -12,7 +12,7 @@ from situate.figures.program import Query, Table, Value, describe, spell, to_jso
 from situate.figures.relation import Line
 from situate.figures.sources.bql import to_bql
 from situate.figures.sources.ledger import Ledger
-from situate.formats.beancount import text_of
+from situate.formats.plain.beancount import text_of
 from situate.records import Answer, Hit
 
 

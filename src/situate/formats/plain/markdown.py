@@ -8,7 +8,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 from situate.formats.builder import find_doi, find_year, is_references, one_line
-from situate.formats.front_matter import Fields, front_matter
+from situate.formats.plain.front_matter import Fields, front_matter
 from situate.formats.text import decode
 from situate.limits import Limits
 from situate.records import Document, Section

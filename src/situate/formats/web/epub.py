@@ -14,11 +14,11 @@ from xml.etree.ElementTree import Element
 from situate.errors import UnreadableError
 from situate.formats.archive import Archive, DamagedPart, open_archive, resolve
 from situate.formats.builder import Builder, find_doi, find_year
-from situate.formats.css import StyleSheet
 from situate.formats.flow import Block, Heading, with_plain_headings, write
-from situate.formats.html import html_blocks, parse_html
 from situate.formats.text import decode
 from situate.formats.tree import Visit, attribute, parse_xml, text_of, walk
+from situate.formats.web.css import StyleSheet
+from situate.formats.web.html import html_blocks, parse_html
 from situate.limits import Limits
 from situate.records import Document
 

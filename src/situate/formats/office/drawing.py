@@ -10,8 +10,8 @@ from situate.formats.archive import Archive, Link
 from situate.formats.builder import lowered, raised
 from situate.formats.equations import office_math
 from situate.formats.flow import Block, Flow, TableCell
-from situate.formats.numbers import shown
 from situate.formats.numerals import numeral
+from situate.formats.office.numbers import shown
 from situate.formats.symbols import drawn
 from situate.formats.tables import TextTable
 from situate.formats.tree import attribute, integer, text_of

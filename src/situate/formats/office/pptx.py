@@ -8,11 +8,11 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from situate.errors import UnreadableError
-from situate.formats import drawing
 from situate.formats.archive import Archive, DamagedPart, linked, open_archive
 from situate.formats.builder import Builder
 from situate.formats.flow import Block, Heading, first_title, flatten, write
-from situate.formats.reading_order import Box, reading_order
+from situate.formats.office import drawing
+from situate.formats.office.reading_order import Box, reading_order
 from situate.formats.tree import Visit, attribute, text_of, walk
 from situate.limits import Limits
 from situate.records import Document

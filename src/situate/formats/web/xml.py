@@ -4,13 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from situate.formats import camt, markup
+from situate.formats.bank import camt
 from situate.formats.builder import Builder
 from situate.formats.equations import mathml
 from situate.formats.flow import Flow, first_title, write
-from situate.formats.html import html_blocks
-from situate.formats.jats import is_jats, read_jats
 from situate.formats.tree import Visit, parse_xml, text_of, walk
+from situate.formats.web import markup
+from situate.formats.web.html import html_blocks
+from situate.formats.web.jats import is_jats, read_jats
 from situate.limits import Limits
 from situate.records import Document
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from xml.etree.ElementTree import Element
 
-from situate.formats import banking
+from situate.formats.bank import banking
 from situate.formats.tree import attribute, text_of
 from situate.records import Document
 

@@ -10,9 +10,9 @@ from xml.etree.ElementTree import Element
 
 import tinycss2
 
-from situate.formats.markup import strike
 from situate.formats.symbols import drawn, is_symbolic
 from situate.formats.tree import Visit, text_of, walk
+from situate.formats.web.markup import strike
 
 _PROPERTY = re.compile(r"(display|visibility|text-decoration|vertical-align|font-family|list-style)(?:-line|-type)?")
 _PANEL = re.compile("accordion|collaps|dropdown|expand|panel|pane\\b|spoiler|\\btab|toggle", re.IGNORECASE)

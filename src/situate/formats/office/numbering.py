@@ -5,7 +5,7 @@ from functools import cache
 from xml.etree.ElementTree import Element
 
 from situate.formats.numerals import numeral
-from situate.formats.styles import Styles
+from situate.formats.office.styles import Styles
 from situate.formats.symbols import drawn
 from situate.formats.tree import attribute, integer, is_on
 

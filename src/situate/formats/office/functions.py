@@ -8,7 +8,7 @@ from functools import partial
 from math import prod
 from statistics import median
 
-from situate.formats.numbers import COMPARISONS, shown
+from situate.formats.office.numbers import COMPARISONS, shown
 
 
 class Unsupported(Exception):

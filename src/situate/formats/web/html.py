@@ -8,15 +8,15 @@ from xml.etree.ElementTree import Element, TreeBuilder
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from situate.formats import markup
 from situate.formats.builder import Builder
-from situate.formats.css import StyleSheet, apply_styles, roles_of
 from situate.formats.flow import Block, Code, Flow, Heading, first_title, flatten, with_plain_headings, write
 from situate.formats.forms import box
-from situate.formats.html_metadata import describe
 from situate.formats.numerals import numeral
 from situate.formats.text import decode
 from situate.formats.tree import Visit, check_depth, integer, text_of, walk
+from situate.formats.web import markup
+from situate.formats.web.css import StyleSheet, apply_styles, roles_of
+from situate.formats.web.html_metadata import describe
 from situate.limits import Limits
 from situate.records import Document
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from situate.formats.archive import DamagedPart
 from situate.formats.builder import Builder
 from situate.formats.flow import flatten, with_plain_headings, write
-from situate.formats.opendocument import TextReader, load, properties
+from situate.formats.office.opendocument import TextReader, load, properties
 from situate.limits import Limits
 from situate.records import Document
 

@@ -6,14 +6,14 @@ from itertools import groupby
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from situate.formats import drawing
 from situate.formats.archive import Archive, DamagedPart, linked, open_archive
 from situate.formats.builder import Builder, lowered, raised
 from situate.formats.equations import office_math
 from situate.formats.flow import Flow, Heading, TableCell, flatten, with_plain_headings, write
 from situate.formats.forms import box, word_field
-from situate.formats.numbering import Numbering
-from situate.formats.styles import Look, Styles
+from situate.formats.office import drawing
+from situate.formats.office.numbering import Numbering
+from situate.formats.office.styles import Look, Styles
 from situate.formats.symbols import drawn, is_symbolic
 from situate.formats.tree import Visit, attribute, integer, is_on, walk
 from situate.limits import Limits

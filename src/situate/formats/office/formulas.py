@@ -6,7 +6,17 @@ from decimal import Decimal
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from situate.formats.functions import FUNCTIONS, Area, Argument, ErrorValue, Unsupported, Value, number, operate, single
+from situate.formats.office.functions import (
+    FUNCTIONS,
+    Area,
+    Argument,
+    ErrorValue,
+    Unsupported,
+    Value,
+    number,
+    operate,
+    single,
+)
 
 _CELL = r"(\$?)([A-Za-z]{1,3})(?:(\$?)(\d{1,7}))?"
 _TOKEN = re.compile(

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from situate.errors import UnreadableError
-from situate.formats import banking
+from situate.formats.bank import banking
 from situate.formats.text import decode
 from situate.limits import Limits
 from situate.records import Document

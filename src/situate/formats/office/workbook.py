@@ -10,9 +10,9 @@ from xml.etree.ElementTree import Element
 
 from situate.formats.archive import Archive, DamagedPart, linked
 from situate.formats.builder import lowered, one_line, raised
-from situate.formats.formulas import Cells, Formula, column_number, corners
-from situate.formats.functions import ErrorValue, Value
-from situate.formats.numbers import BUILT_IN, formatter
+from situate.formats.office.formulas import Cells, Formula, column_number, corners
+from situate.formats.office.functions import ErrorValue, Value
+from situate.formats.office.numbers import BUILT_IN, formatter
 from situate.formats.symbols import drawn, is_symbolic
 from situate.formats.tables import Row
 from situate.formats.tree import attribute, integer, is_on, stream, without_namespaces

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from xml.etree.ElementTree import Element
 
-from situate.formats import markup
 from situate.formats.builder import Builder, find_doi, find_year
 from situate.formats.flow import Code, Flow, Heading, flatten, write
 from situate.formats.numerals import numeral
 from situate.formats.tree import Visit, text_of, walk
+from situate.formats.web import markup
 from situate.records import Document
 
 # What each kind of section is called when it has no title. With no name either, it stays in the section above.

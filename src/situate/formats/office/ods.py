@@ -12,11 +12,11 @@ from situate.errors import UnreadableError
 from situate.formats.archive import DamagedPart
 from situate.formats.builder import Builder
 from situate.formats.flow import Block, flatten, write
-from situate.formats.numbers import shown
-from situate.formats.opendocument import TextReader, is_struck, load, properties, rows_in
+from situate.formats.office.numbers import shown
+from situate.formats.office.opendocument import TextReader, is_struck, load, properties, rows_in
+from situate.formats.office.xlsx import UNCOMPUTED
 from situate.formats.tables import Row, is_label, sheet_blocks, spaced
 from situate.formats.tree import integer
-from situate.formats.xlsx import UNCOMPUTED
 from situate.limits import Limits
 from situate.records import Document
 from situate.text.struck import standing

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from situate.formats.builder import find_doi, find_year, one_line
 from situate.formats.headings import plain_sections
-from situate.formats.outline import sections_of
+from situate.formats.plain.outline import sections_of
 from situate.formats.text import decode
 from situate.limits import Limits
 from situate.records import Document

@@ -11,8 +11,8 @@ from markdown_it import MarkdownIt
 from situate.errors import UnreadableError
 from situate.formats.builder import Builder
 from situate.formats.flow import Block, Code, first_title, write
-from situate.formats.html import html_blocks, parse_html
 from situate.formats.text import decode
+from situate.formats.web.html import html_blocks, parse_html
 from situate.limits import Limits
 from situate.records import Document
 

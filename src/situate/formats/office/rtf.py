@@ -7,14 +7,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from situate.errors import UnreadableError
-from situate.formats import html, text
+from situate.formats import text
 from situate.formats.builder import Builder, lowered, raised, year_written
 from situate.formats.flow import flatten, with_plain_headings, write
 from situate.formats.forms import box
-from situate.formats.rtf_story import Story
-from situate.formats.rtf_words import CHARACTERS, CHARSETS, STORIES, TOKEN, UNREAD, read_equation
+from situate.formats.office.rtf_story import Story
+from situate.formats.office.rtf_words import CHARACTERS, CHARSETS, STORIES, TOKEN, UNREAD, read_equation
 from situate.formats.symbols import drawn, is_symbolic
 from situate.formats.tree import check_depth
+from situate.formats.web import html
 from situate.limits import Limits
 from situate.records import Document
 from situate.text.struck import struck

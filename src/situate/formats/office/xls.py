@@ -9,12 +9,14 @@ from typing import Any
 import xlrd
 
 from situate.errors import UnreadableError
-from situate.formats import csv, html, xlsx
 from situate.formats.builder import Builder, lowered, one_line, raised
-from situate.formats.numbers import BUILT_IN, formatter
+from situate.formats.office import xlsx
+from situate.formats.office.numbers import BUILT_IN, formatter
+from situate.formats.office.workbook import Sheet
+from situate.formats.plain import csv
 from situate.formats.symbols import drawn
 from situate.formats.text import decode
-from situate.formats.workbook import Sheet
+from situate.formats.web import html
 from situate.limits import Limits
 from situate.records import Document
 

@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from situate.errors import UnreadableError
-from situate.formats import mime, registry
+from situate.formats import registry
 from situate.formats.builder import Builder
 from situate.formats.flow import Heading, write
-from situate.formats.html import html_blocks, parse_html
+from situate.formats.mail import mime
 from situate.formats.text import decode
 from situate.formats.tree import check_depth
+from situate.formats.web.html import html_blocks, parse_html
 from situate.limits import Limits
 from situate.records import Document
 

@@ -12,11 +12,11 @@ from pylatexenc.latex2text import LatexNodes2Text
 
 from situate.formats.builder import Builder, find_year
 from situate.formats.flow import Heading, flatten, write
-from situate.formats.html import html_blocks, parse_html
-from situate.formats.latex_commands import COMMANDS, ENVIRONMENTS
-from situate.formats.latex_source import PARAGRAPH, Html, Stream, escaped, tokens_of
+from situate.formats.plain.latex_commands import COMMANDS, ENVIRONMENTS
+from situate.formats.plain.latex_source import PARAGRAPH, Html, Stream, escaped, tokens_of
 from situate.formats.text import decode
 from situate.formats.tree import check_depth
+from situate.formats.web.html import html_blocks, parse_html
 from situate.limits import Limits
 from situate.records import Document
 

@@ -6,16 +6,16 @@ from decimal import Decimal
 from itertools import combinations
 from pathlib import Path
 
-from situate.formats import drawing
 from situate.formats.archive import Archive, DamagedPart, linked, open_archive
 from situate.formats.builder import Builder, one_line
 from situate.formats.flow import write
-from situate.formats.formulas import Calculator, Cells, corners
-from situate.formats.functions import ErrorValue
-from situate.formats.numbers import shown
+from situate.formats.office import drawing
+from situate.formats.office.formulas import Calculator, Cells, corners
+from situate.formats.office.functions import ErrorValue
+from situate.formats.office.numbers import shown
+from situate.formats.office.workbook import Sheet, Workbook
 from situate.formats.tables import is_label, sheet_blocks, spaced
 from situate.formats.tree import text_of
-from situate.formats.workbook import Sheet, Workbook
 from situate.limits import Limits
 from situate.records import Document
 

@@ -1,0 +1,1 @@
+"""A bank's statements in OFX and CAMT."""
