@@ -6,7 +6,8 @@ from decimal import Decimal
 
 from situate.text import quantities
 
-_PLAIN = re.compile(r"-?[1-9]\d*(?:\.\d+)?")
+_PLAIN = re.compile(r"(-?)([$€£]?)((?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.\d+)?)")
+OTHER_MARKS = str.maketrans(".,", ",.")
 _DASH = re.compile(r"[$€£*_ ]*[-−–—‒]+[ %*_]*")
 _SIGN = re.compile(r"[A-Z]{0,2}[$€£¥₹₩₽]")
 _SPACED = re.compile(r"(?<=[(−-]) +| +(?=[)%])|^'")  # Excel keeps a cell as text by an apostrophe
@@ -34,6 +35,8 @@ def read_figure(text: str, comma: bool = False) -> Figure | None:
 
 def read_measure(text: str, comma: bool = False, hours: bool = False) -> Figure | None:
     """For a column of one kind, where "12 kg", "3rd", "50 Dr" and "1:05" are numbers too. A time may be in `hours`."""
+    if figure := read_figure(text, comma):
+        return figure
     if (side := SIDE.fullmatch(text)) and (figure := read_figure(side[1], comma)):
         return replace(figure, value=-abs(figure.value)) if (side[2] or side[3])[0] in "dDS" else figure
     if clock := CLOCK.fullmatch(text):
@@ -52,8 +55,8 @@ def scale_in(label: str) -> str:
 
 
 def _quantity(text: str, comma: bool) -> Figure | None:
-    if text.isdecimal() or (_PLAIN.fullmatch(text) and not (comma and "." in text)):
-        return Figure(Decimal(text))
+    if plain := _PLAIN.fullmatch(text.translate(OTHER_MARKS) if comma else text):  # most cells, ten times as fast
+        return Figure(Decimal(plain[1] + plain[3].replace(",", "")), "", plain[2])
     if _DASH.fullmatch(text):
         return Figure(Decimal(0), dash=True)
     if len(text) > _LONGEST or not re.search(r"\d", text) or quantities.has_decimal_comma([text]) == (not comma):

@@ -17,7 +17,9 @@ ZERO = Decimal(0)
 
 
 def numbers(column: Column, rows: Rows) -> Numbers:
-    figures = (column.figures[code] if column.figures else None for code in column.codes[list(rows)].tolist())
+    if not column.figures:
+        return [None] * len(rows)
+    figures = map(column.figures.__getitem__, column.codes[list(rows)].tolist())
     return [figure.value if figure else None for figure in figures]
 
 

@@ -33,11 +33,17 @@ class Directions:
 
     def signs(self, parts: Mapping[PipeTable, Rows]) -> dict[PipeTable, int]:
         """-1 for a file whose money out is positive. Empty for invoices or expenses, even with a credit note."""
+        if self.flow.out and not self.rises and "account" in self.headings and self._is_balanced(parts):
+            return {}
         signs = {table: self._sign(rows) for table, rows in parts.items()}
         shown = set(signs.values()) - {0}
         if not shown and not self.rises and ("trade" in self.headings or not (self.flow.amount.sizes < 0).any()):
             return {}
         return {table: own or (min(shown) if len(shown) == 1 else self._asked(table)) for table, own in signs.items()}
+
+    def _is_balanced(self, parts: Mapping[PipeTable, Rows]) -> bool:
+        """A bookkeeper's journal has both sides of each entry."""
+        return not any(table.account or sum(filter(None, self.flow.values(rows))) for table, rows in parts.items())
 
     def _sign(self, rows: Rows) -> int:
         """Most rows of an account go out. Where most are positive, their words tell, or the balance. Else 0."""
@@ -55,7 +61,7 @@ class Directions:
         signed = [(row, n > 0) for row, n in zip(rows[:SAMPLE], values, strict=False) if n]
         said = {(role, positive) for row, positive in signed for own in self.texts for role in roles(own[row])}
         against, along = said & {("spent", True), ("repaid", False)}, said & {("spent", False), ("repaid", True)}
-        if against and not along:
+        if (against or "card" in self.headings) and not along:
             return -1
         if not against and (along or not lead or "security" in self.headings):
             return 1

@@ -35,6 +35,7 @@ class Flow:
             moved = _netted(moved, numbers(self.out, rows))
         elif self.code:
             pairs = list(zip(moved, ways or self.ways(rows), strict=True))
+            pairs = [(n and abs(n), way) for n, way in pairs] if _is_trade(self.code) else pairs
             moved = _netted(*([n if way == own else None for n, way in pairs] for own in (1, -1)))
         fees = _sized(numbers(self.fee, rows)) if self.fee else [None] * len(rows)
         return [sign * (n or ZERO) - fee if fee else n and sign * n for n, fee in zip(moved, fees, strict=True)]
@@ -62,6 +63,7 @@ def read_flow(columns: Sequence[Column], rows: Rows) -> tuple[Flow, Column | Non
     figures = [own for own in figures if "opening" not in roles(own.name)]
     named = [own for own in figures if roles(own.name) & {"balance", "closing"}]
     flows = list(_flows([own for own in figures if own not in named], columns, named, rows))
+    named = [own for own in named if len(own.names) > 1 or len(rows) < 3]  # not just one at the foot
     best, most = None, 0
     for balance in named or [own for own in figures if not own.meanings]:
         balances = numbers(balance, rows)
@@ -121,12 +123,20 @@ def _coded(amount: Column, columns: Sequence[Column], rows: Rows) -> Iterator[Fl
     if {_mark(amount[row]) for row in rows} - {"", "+" * signed}:
         yield Flow(amount, code=amount, directed=True)
     for column in sorted(columns, key=lambda own: len(own.values)):
-        heading, few = roles(column.name), 3 if signed else MOST_KINDS
-        if column.kind == "text" and 0 < len(column.names) < few and not heading & {"party", "text", "method"}:
+        heading = roles(column.name)
+        if column.kind == "text" and 0 < len(column.names) < MOST_KINDS and not heading & {"party", "text", "method"}:
             ways = (flow := Flow(amount, code=column, directed=True)).ways(rows)
+            unsigned = {way for row, way in zip(rows, ways, strict=True) if (values[row] or 0) > 0} >= {1, -1}
+            if signed and len(column.names) > 2 and not (unsigned and _is_trade(column)):
+                continue  # the signs say more than the kinds do
             plain = heading >= {"in", "out"} or "/" in column.name or roles(column.names[0]) in ({"in"}, {"out"})
             if ways.count(0) <= len(ways) // 5 * (not signed) and (plain or {1, -1} <= set(ways)):
                 yield flow
+
+
+def _is_trade(code: Column) -> bool:
+    """Some brokers sign a withdrawal, and no purchase."""
+    return code.kind == "text" and any("buy" in fold(name).split() for name in code.names)
 
 
 def _mark(amount: str) -> str:

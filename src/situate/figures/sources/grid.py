@@ -17,6 +17,7 @@ from situate.figures.sources.roles import roles
 from situate.records import Document
 from situate.text.language import UNKNOWN, detect
 from situate.text.quantities import has_decimal_comma
+from situate.text.quantities.vocabulary import lowered
 from situate.text.struck import blanked
 
 _BLOCK = re.compile(r"(?:^[ \t]*\|.*\n?)+", re.MULTILINE)
@@ -24,7 +25,8 @@ _RULE = re.compile(r"[ \t]*\|[ :|]*-[-:| ]*\s*")
 _BAR = re.compile(r"(?<!\\)\|")
 _FIGURE = re.compile(r"\W{0,4}(?:[A-Z]{1,3}\W{0,3})?\d[\d.,'’\s]*+\W{0,3}[^\W\d]{0,8}\W?")
 _EITHER_WAY = re.compile(r"\D*\d{1,3}([.,])(\d{3})\D*")
-_ACCOUNT = re.compile(r"(?<![\d./-])(?!(?:19|20)\d\d\b)\d(?:[ -]?\d){3,}(?![\d/]|[.,]\d)")
+_ACCOUNT = re.compile(r"(?<![\d./])(?<!\d-)(?!(?:19|20)\d\d\b)\d(?:[ -]?\d){3,}(?![\d/]|[.,]\d)")
+COMMA_LANGUAGES = lowered("comma")
 _SAMPLE = 500  # cells of a column
 _NEAR = 2500  # characters on either side of a table that may introduce it
 
@@ -135,8 +137,8 @@ class PipeTable:
             if padded and any(re.fullmatch(r"\D*[1-9]\d{0,2}\D*", text) for text in figures):
                 return padded[1] == "."  # beside a bare 90, a last decimal of 0 would not have been written
             doubtful += found
-        english = detect(f"{prose} {self.rows[0].text}") in ("en", UNKNOWN)
-        text = next((own[0] for own in doubtful if own[1] == "." or not english), None)
+        language = detect(f"{prose} {self.rows[0].text}") if doubtful else UNKNOWN
+        text = next((own[0] for own in doubtful if own[1] == "." or language in COMMA_LANGUAGES), None)
         return bool(text) and self.assumes("numbers", f"whether {text} has decimals or thousands")
 
     @cached_property

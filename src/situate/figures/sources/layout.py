@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import PurePath
 
+from situate.figures.language.cells import read_date
 from situate.figures.language.numbers import Figure, scale_in
 from situate.figures.language.words import meanings, split
 from situate.figures.relation import MISSING
@@ -121,7 +122,7 @@ class Layout:
         width = self.table.width
         rows = [[self.table.rows[place][column] for column in range(width)] for place in places]
         caption = [row[0] for row in rows]
-        rows = [["", *(_unstacked(row[1:]) if self._is_stacked(row) else row[1:])] for row in rows if any(row[1:])]
+        rows = [["", *(row[1:] if self._is_export else _unstacked(row[1:]))] for row in rows if any(row[1:])]
         parts: list[list[str]] = [[] for _ in range(width)]
         for depth, row in enumerate(rows):
             filled = [column for column, text in enumerate(row) if text]
@@ -141,13 +142,12 @@ class Layout:
         names = [" ".join(dict.fromkeys(filter(None, part))) for part in parts]
         return [self.table.rows[places[-1]][0], *names[1:]], " ".join(filter(None, caption))
 
-    def _is_stacked(self, header: Sequence[str]) -> bool:
-        """A CSV merges no cells: its "Name / Payee", over words, is one heading."""
-        joined = [column for column, name in enumerate(header) if " / " in name]
-        rows = range(1, min(len(self.table.rows), 20))
-        return PurePath(self.table.doc).suffix.lower() != ".csv" or any(
-            self.table.figure(row, column) for column in joined for row in rows
-        )
+    @cached_property
+    def _is_export(self) -> bool:
+        """In a CSV of dated rows, "Name / Payee" is one heading, and stands over no other."""
+        cells = (text for row in self.table.rows[1:4] for text in row.cells)
+        dated = (re.match(r"20\d{6}$", text) or ((own := read_date(text)) and own.grain == "day") for text in cells)
+        return PurePath(self.table.doc).suffix.lower() == ".csv" and any(dated)
 
     def _spots(self) -> Iterator[Spot]:
         rows, columns = self.table.rows, self.columns

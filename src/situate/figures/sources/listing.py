@@ -8,6 +8,7 @@ from pathlib import PurePath
 import numpy as np
 
 from situate.figures.language.cells import NUMERIC, is_either_way
+from situate.figures.language.numbers import OTHER_MARKS
 from situate.figures.language.words import fold, split
 from situate.figures.relation import Column
 from situate.figures.sources.columns import has_cents, typed
@@ -66,7 +67,7 @@ def _alike(table: PipeTable, places: Sequence[int], first: PipeTable, swapped: b
             cells = [*cells, *[""] * width][:width]
         for at in marked:
             if not re.search(r"[^\W\d]{4}|[.,]\d\d?[.,]", cells[at]):  # neither words nor a date
-                cells[at] = cells[at].translate(str.maketrans(".,", ",."))
+                cells[at] = cells[at].translate(OTHER_MARKS)
         yield (
             [NUMERIC.sub(r"\3\2\1\2\4", own) if NUMERIC.fullmatch(own) else own for own in cells] if swapped else cells
         )

@@ -6,7 +6,7 @@ from functools import lru_cache
 from situate.figures.language.words import split, table
 
 CODES = ("d c", "d k", "db cr", "s h", "w d", "- +")  # money out, and money in
-_COMPOUNDED = ("amount", "balance", "party", "text", "fee")
+_COMPOUNDED = ("amount", "balance", "party", "text", "fee", "account")
 
 
 @lru_cache(1 << 12)

@@ -106,7 +106,10 @@ class StoredTable(Relation):
     def units(self, column: Column) -> Column | None:
         if column.name not in self._units:
             foreign = roles(column.name) & {"foreign"}  # "Original currency" is that of "Original amount" alone
-            named = (own for own in self.columns.values() if "currency" in own.meanings and own.kind == "text")
+            columns = list(self.columns.values())
+            place = columns.index(column) + 0.1 if column in columns else 0
+            named = [own for own in columns if "currency" in own.meanings and own.kind == "text"]
+            named.sort(key=lambda own: abs(columns.index(own) - place))
             stated = next((own for own in named if roles(own.name) & {"foreign"} == foreign), None)
             marks = [own.currency or own.unit if own and not own.dash else "" for own in column.figures]
             mixed = Column("unit", (marks[code] for code in column.codes)) if len(set(marks) - {""}) > 1 else None

@@ -208,9 +208,9 @@ def _unread(flow: Flow, row: int, value: Decimal | None) -> str:
     return f"{flow.amount[row]}, neither in nor out" if value is None and flow.amount.sizes[row] > 0 else ""
 
 
-def _party_rank(column: Column) -> tuple[bool, ...]:
+def _party_rank(column: Column) -> tuple[int, ...]:
     """A column of names, else of descriptions, that is mostly filled and varies."""
     own, sample = roles(column.name), column.names[:SAMPLE]
     coded = sum(map(str.isdigit, "".join(sample))) > sum(map(str.isalpha, "".join(sample)))
     poor = coded or len(sample) < 2 or column.passes("=", [""]).mean() > 0.5 or bool(own & {"id", "account"})
-    return poor, "party" not in own, "text" not in own, len(sample) < len(column.codes[:SAMPLE]) / 3
+    return poor, "party" not in own, "text" not in own, -len(sample)
