@@ -29,6 +29,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--assume",
         action="append",
+        default=[],
         metavar="OPTION",
         help="settle what a table does not show, as in day-first; it is remembered",
     )
@@ -48,8 +49,9 @@ def run(args: Namespace) -> int:
     for question, scope, label in questions.jobs(args, library):
         if table and label.get("doc") == str(table.file):  # an earlier table, in the folder that is asked
             continue
-        options = scope | _given(args, "k", "passages", "threshold", "program", "assume")
+        options = scope | _given(args, "k", "passages", "threshold", "program")
         options |= {"choices": question.choices or args.choice, "today": question.today or args.today}
+        options |= {"assume": question.fields.get("assume") or args.assume}
         ask = partial(_answer, library, question.text, options)
         answer = table.add(question.text, options, ask) if table else ask()
         if not (args.json or args.queries or args.each or table) and choosing.is_watched():

@@ -41,7 +41,7 @@ class QuestionSet:
 
 
 def read_questions(file: Path) -> list[Question]:
-    """JSON Lines of `{_id, text, scope?, today?, choices?}`. A line with no `_id` is known by its number."""
+    """JSON Lines of `{_id, text, scope?, today?, choices?, assume?}`. A line with no `_id` is known by its number."""
     questions = []
     for line, record in json_lines(file):
         try:
@@ -145,6 +145,8 @@ def _question(record: dict[str, Any], line: int) -> Question:
         raise ValueError('the question is empty: give it a "text"')
     if not isinstance(choices, list) or not all(isinstance(choice, str) for choice in choices):
         raise ValueError('"choices" is no list of texts: write it as ["yes", "no"]')
+    if not isinstance(assume := record.get("assume") or [], list) or not all(isinstance(own, str) for own in assume):
+        raise ValueError('"assume" is no list of options: write it as ["day-first"]')
     try:
         today = date.fromisoformat(record["today"]) if record.get("today") else None
     except (TypeError, ValueError):

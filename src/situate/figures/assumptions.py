@@ -37,7 +37,7 @@ def vouched(table: Relation, answer: Answer, again: Callable[[StoredTable], Answ
     open_ = [own for own in table.doubts if own.key not in picks]
     if doubt := next((own for own in open_ if matter([own])), open_[0] if open_[1:] and matter(open_) else None):
         choice = {"choices": list(doubt.options.values()), "assume": list(doubt.options)}
-        reason = f"{doubt.reason}: {'; '.join(doubt.options.values())}"
+        reason = f"{doubt.reason}, so choose: {'; '.join(doubt.options.values())}"
         return Answer("unclear", "computed", hits=answer.hits[:3], reason=reason, details=choice, warnings=warnings)
     rests = {picks[own.key]: own for own in table.doubts if own.key in picks and matter([own])}
     assumed = [
