@@ -116,10 +116,11 @@ def test_attachments_without_a_name(parse):
     message = mail()
     message.add_attachment(rb"{\rtf1 The berth is number 4.}", "application", "octet-stream")
     message.add_attachment(b"\x01\x02", "application", "x-chart", disposition="inline")
+    message.add_attachment(bytes(range(200)), "text", "calendar")
     message.add_attachment(bytes(mail("Earlier", "It left at 8.")), "application", "x-enclosed")
     document = parse("a.eml", bytes(message).replace(b"application/x-enclosed", b"message/rfc822"))
     assert "The berth is number 4." in document.text and "It left at 8." in document.text
-    assert ["x-chart" in gap.reason for gap in document.gaps] == [True]
+    assert [gap.reason.split("'")[1] for gap in document.gaps] == ["application/x-chart", "text/calendar"]
 
 
 @pytest.mark.parametrize(

@@ -88,12 +88,12 @@ class _Writer:
             elif _is_body(part):
                 self._body(part, subject, level)
             else:
-                twice = part.get_content_type() in _CALENDARS and mime.text_of(part).strip()
+                twice = part.get_content_type() in _CALENDARS and tuple(part.get_payload(decode=True).split())
                 attachments.setdefault(twice or id(part), part)  # an invitation comes in line, and again as a file
         for part in attachments.values():
             self._attachment(part, level + 1)
 
-    def _parts(self, part: Any, depth: int) -> Iterator[Message]:
+    def _parts(self, part: Any, depth: int) -> Iterator[Any]:
         """Of several forms of one text, only one gives its text, but each gives its files and invitations."""
         check_depth(depth, self._limits)
         if part.get_content_maintype() != "multipart" or part.get_content_type() in _SEALED:
