@@ -42,6 +42,14 @@ def test_a_new_index_its_folder_and_a_review_are_closed_until_they_are_shared(tm
     assert (mode(library.file), mode(review.file)) == (0o644, 0o644)
 
 
+def test_an_index_of_an_earlier_release_is_closed_when_it_is_migrated(tmp_path):
+    with closing(sqlite3.connect(file := tmp_path / "index.sqlite")) as db:
+        db.executescript((Path(__file__).parent / "release/index-aa43fb8.sql").read_text("utf-8"))
+    assert mode(file) == 0o644
+    Library(file).remove("memo")
+    assert mode(file) == 0o600
+
+
 def test_our_own_folders_are_closed_but_not_one_that_the_user_names(tmp_path, monkeypatch):
     for name in ("data", "cache"):
         (tmp_path / name).mkdir()

@@ -91,7 +91,7 @@ def _refuse_second_part(path: Path, uploads: Path) -> None:
 def _refuse_worse(new: Path, old: Path) -> None:
     characters, fault = _reading(new)
     if fault and characters < _reading(old)[0]:
-        raise UnreadableError(f"the earlier copy is kept, as this one cannot be read as well: {fault}")
+        raise UnreadableError(f"the earlier copy is kept, as this one is not fully readable: {fault}")
 
 
 def _reading(file: Path) -> tuple[int, str | None]:

@@ -75,8 +75,8 @@ class Store:
                     db.executescript("PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -64000")
                     if self._version(db) < schema.VERSION:
                         # Only now, so that its owner can share it afterwards.
-                        for path in (*own_files(self.file), matrix.folder_of(self.file)):
-                            private.restrict(Path(path))
+                        for path in (*map(Path, own_files(self.file)), matrix.folder_of(self.file)):
+                            private.restrict(path)
                         schema.migrate(db)
                     writer = Writer(db)
                     if writer.setting("home") != self._home:

@@ -29,8 +29,8 @@ function sections(places) {
 }
 
 function refuse(error) {
-  const message = /sections are called/.test(error.message) ? "Several sections have that name: choose one from the list." : told(error.message);
-  Object.assign($("bookmark-error"), { textContent: message.replace(/`situate show --toc` lists the places/, "choose one from the list"), hidden: false });
+  const message = /sections are called/.test(error.message) ? "Several sections have that name: choose one from the list." : error.message;
+  Object.assign($("bookmark-error"), { textContent: told(message.replace(/`situate show --toc` lists the places/, "choose one from the list")), hidden: false });
 }
 
 $("set-bookmark").addEventListener("click", async () => {
