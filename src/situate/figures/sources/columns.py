@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from datetime import date, timedelta
 from functools import cache
 from typing import Any
 
@@ -18,6 +19,7 @@ MONEY |= {"cogs", "fees", "rent", "vat", "taxes", "arrears", "commissions", "USD
 FIGURES = MONEY | {"quantity", "total", "stock", "score", "hours", "distance", "visitors", "population", "height"}
 NO_DATES = FIGURES | {"identifier", "_code", "invoice", "order"}
 SAMPLE = 200  # distinct cells, which decide a column's kind
+_SERIAL, _DAY_ZERO = re.compile(r"(?:3[6-9]|4\d)\d{3}"), date(1899, 12, 30)
 _COMPACT = re.compile(r"^((?:199|20[0-4])\d)(0[1-9]|1[0-2])([0-3]\d)(?:[ T]?\d{6})?$")
 
 
@@ -39,8 +41,7 @@ class Cells(Sequence[Figure | None]):
 def typed(column: Column, table: PipeTable, place: int, day_first: bool) -> None:
     """Gives a column its kind, by its cells and its name."""
     sample = [text for text in column.values[:SAMPLE] if not MISSING.fullmatch(text) and not says_total(text)]
-    compact = all(map(_COMPACT.match, sample)) and ("date" in column.meanings or not column.meanings & NO_DATES)
-    texts = [_COMPACT.sub(r"\1-\2-\3", text) for text in column.values] if compact else column.values
+    texts = _spelt_dates(column, sample)
     grains = Counter(own.grain for own in read_dates(texts[:SAMPLE], day_first)[0] if own)
     grain = max(grains, key=grains.__getitem__, default="")
     enough = grains.total() >= (0.5 if grain == "day" and "date" in column.meanings else 0.8) * len(sample)
@@ -56,6 +57,16 @@ def typed(column: Column, table: PipeTable, place: int, day_first: bool) -> None
         priced = column.meanings & (MONEY - {"sales"} if "quantity" in column.meanings else MONEY)  # "Units sold"
         percent = "%" in column.name or any(own.unit == "%" for own in figures)
         column.money = column.kind == "number" and bool(signed or (priced and not percent))
+
+
+def _spelt_dates(column: Column, sample: Sequence[str]) -> Sequence[str]:
+    """With 20240302, or Excel's 45353 under a heading of dates, as 2024-03-02."""
+    dated = "date" in column.meanings
+    if all(map(_COMPACT.match, sample)) and (dated or not column.meanings & NO_DATES):
+        return [_COMPACT.sub(r"\1-\2-\3", text) for text in column.values]
+    if dated and not column.meanings & NO_DATES and all(map(_SERIAL.fullmatch, sample)):
+        return [str(_DAY_ZERO + timedelta(int(own))) if _SERIAL.fullmatch(own) else own for own in column.values]
+    return column.values
 
 
 def _in_hours(column: Column, sample: Sequence[str], table: PipeTable) -> bool:

@@ -32,7 +32,7 @@ def statement(table: StoredTable) -> StoredTable:
     states = [*(own for own in columns if own.kind == "text" and "state" in roles(own.name)), *days]
     left, void = _marked(table, states, {"declined"}), _marked(table, states, {"declined", "void"})
     rows = [row for row in max(table.parts.values(), key=len) if not void[row]][:SAMPLE]
-    if (found := rows and read_flow(columns, rows)) and (days or (found[0].code and found[0].code.kind == "text")):
+    if rows and (days or any("date" in own.meanings for own in columns)) and (found := read_flow(columns, rows)):
         directions = Directions(columns, *found)
         void &= ~_in_balance(directions, table.size)
         remarks = _remarks(table, directions.flow)
@@ -71,6 +71,8 @@ class Statement(StoredTable):
                     unread[row] = text
                 else:
                     self._flows[row] = value
+        if blank := sum(self._flows[row] is None and row not in unread for own in moved.values() for row in own):
+            self.warnings.append(f"{blank:,} row{'s have' if blank > 1 else ' has'} no amount")
         amount, rows = directions.flow.amount, [row for own in parts.values() for row in own]
         signed = len(used) == 1 and [self._flows[row] for row in rows] == numbers(amount, rows)
         self.flow_from = tuple(used)

@@ -44,8 +44,9 @@ _WORD_BEFORE = re.compile(r"(?:([^\W\d_]+) |: ?)\Z")
 # "12 (5)" is left alone: with the space, it may as well be a mean and its deviation.
 _NOTE = re.compile(r"(?<=[\d)%])(?:\(\d\)| ?\([a-z]\)| ?\[\w{1,2}\]|\^[a-z]| ?[*†‡§¹²³⁴⁵⁶⁷⁸⁹]{1,3})$")
 _OWN_UNIT = re.compile(r" ?([^\W\d_]+[²³23.]?(?:/[^\W\d_]+)*)")
+_IN_LABELS = [word for word, size in SCALES.items() if size >= 1000 and word != "mil"]  # "mil" is either size
 _LABEL = re.compile(
-    rf"(?<![^\W\d_])(?i:(?P<word>{one_of(word for word, size in SCALES.items() if size >= 1000 and word != 'mil')})){_EDGE}"
+    rf"(?<![^\W\d_])(?i:(?P<word>{one_of(_IN_LABELS)})){_EDGE}"
     rf"|(?:{_SIGN}) ?['’]?(?P<short>{one_of(MONEY_SCALES)})\b|\b(?P<prefix>[kTM])(?:EUR|USD|€)"
     r"|(?P<zeros>[$€£'’‘(] ?000(?!\d)|\b000'?s\b)"
 )
