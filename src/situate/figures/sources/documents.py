@@ -77,8 +77,9 @@ def _list(layouts: Sequence[Layout]) -> StoredTable:
             if len(sound) == 1:
                 table, proved = sound[0], proved | {doubt.key}
     for own in (layout.table for layout in table.layouts):
-        for doubt in [doubt for doubt in own.doubts.values() if doubt.key in proved]:
-            del own.doubts[doubt.topic]
+        for doubt in list(own.doubts.values()):
+            if doubt.key in proved or (table.flow and doubt.topic == "times"):  # a statement's are times of day
+                del own.doubts[doubt.topic]
     count_once(table)
     return table
 

@@ -15,7 +15,7 @@ from situate.figures.sources.sheet import HOMES, StoredTable
 def count_once(table: StoredTable) -> None:
     """Where an id or the balance shows that they are one row; else the user says. Equal rows of one sheet all count."""
     home = next((name for name in HOMES if name in table.columns), None)
-    if not home:
+    if not home or table.dated is table.columns[home]:  # each month's sheet may have the same rent
         return
     proofs = [own for own in table.columns.values() if own.name == table.running or _is_id(own, table)]
     shown = [table.dated, table.columns[table.flow], table.columns.get(table.party or "")] if table.flow else []
