@@ -16,6 +16,7 @@ from situate.store.paths import lineage, native
 from situate.store.snapshot import FileState, Root, Snapshot
 
 UNREADABLE, STOPPED = "unreadable", "stopped"
+EMPTY = "it is empty: there is nothing to search"
 
 
 @dataclass

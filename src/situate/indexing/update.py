@@ -16,7 +16,7 @@ from situate.indexing import walk
 from situate.indexing.analysis import Cutting
 from situate.indexing.bookmarks import Bookmarks, Offset
 from situate.indexing.head_start import HeadStart
-from situate.indexing.survey import STOPPED, UNREADABLE, Survey, signature, skips
+from situate.indexing.survey import EMPTY, STOPPED, UNREADABLE, Survey, signature, skips
 from situate.limits import Limits
 from situate.models.runtime import cores
 from situate.progress import Advance, bar
@@ -157,7 +157,7 @@ class Update:
                 self._commit_if_due()
         self._drop(old.values(), keep_spare=False)
         self._counts += counts
-        reasons = _reasons(gaps) or ([] if real else ["it is empty: there is nothing to search"])
+        reasons = _reasons(gaps) or ([] if real else [EMPTY])
         self._record(path, state._replace(documents=real, skipped=json.dumps(reasons) if reasons else None))
 
     def _refuse(self, path: str, state: FileState, reason: str, before: Mapping[str, tuple[int, bool]]) -> None:

@@ -38,18 +38,15 @@ class Searcher:
     ) -> T:
         """With `enough`, the work is tried before all is embedded. That nothing was found is never said so early."""
         if enough and self._embed_promising(question, scope):
-            result, said = self._fresh(question, scope, work, quoted)
+            result = self._fresh(question, scope, work, quoted, enough)
             if enough(result):
-                warn(*said)
                 return result
         self._indexer.embed(scope.paths)
-        return self.by_terms(question, scope, work, quoted)
+        return self._fresh(question, scope, work, quoted)
 
     def by_terms(self, question: str, scope: Scope, work: Work[T], quoted: Callable[[T], Sequence[Hit]]) -> T:
         """For work that needs no vectors, and waits for none."""
-        result, said = self._fresh(question, scope, work, quoted)
-        warn(*said)
-        return result
+        return self._fresh(question, scope, work, quoted)
 
     def entries(self, scope: Scope) -> list[Entry]:
         with self._store.reading() as index:
@@ -76,11 +73,16 @@ class Searcher:
         return bool(chosen)
 
     def _fresh(
-        self, question: str, scope: Scope, work: Work[T], quoted: Callable[[T], Sequence[Hit]]
-    ) -> tuple[T, list[str]]:
+        self,
+        question: str,
+        scope: Scope,
+        work: Work[T],
+        quoted: Callable[[T], Sequence[Hit]],
+        kept: Callable[[T], bool] = lambda _: True,
+    ) -> T:
         """Do the work until it quotes no file that has changed. Such a file is read again, or else left out.
 
-        The warnings are those of the last try.
+        The work's warnings are those of its last try, and only if that result is `kept`.
         """
         reread: set[str] = set()
         without: frozenset[str] = frozenset()
@@ -95,6 +97,7 @@ class Searcher:
                 if stale and not few:  # a change seldom comes alone
                     stale |= self._indexer.stale(index, {entry.path for entry in entries if entry.path})
             if not stale:
-                return result, said
+                warn(*said if kept(result) else ())
+                return result
             without |= self._indexer.refresh(stale, spent=reread)
             reread |= stale
