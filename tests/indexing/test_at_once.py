@@ -32,7 +32,8 @@ def test_the_promising_passages_are_embedded_first_and_it_says_so(situate, book,
 
 @pytest.mark.parametrize("question", ["black holes", "wind black holes quasars"])
 def test_nothing_is_called_absent_before_all_is_embedded(situate, book, library, question):
-    assert situate("search", question, book, "--fast").code == 1
+    result = situate("search", question, book, "--fast")
+    assert result.code == 1 and "no vector" not in result.out
     assert library.status()["unembedded"] == 0
 
 

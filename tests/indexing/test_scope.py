@@ -62,6 +62,11 @@ def test_next_moves_on_by_chapters_of_the_same_rank(library, situate, write):
     assert "at the end already" in result.err
 
 
+def test_a_bookmark_may_be_set_before_the_first_question(library, situate, write):
+    assert situate("bookmark", write("story.md", STORY), "section:Chapter 2").code == 0
+    assert library.show("story.md").text.strip().endswith("It rained.")
+
+
 def test_next_finishes_a_chapter_that_is_begun_and_turns_a_page_where_there_is_none(library, write):
     library.index(write("story.md", STORY))
     library.bookmark("story.md", f"char:{STORY.index('They')}")

@@ -1,3 +1,4 @@
+import os
 from argparse import ArgumentParser, Namespace
 
 from situate.cli import terminal
@@ -17,7 +18,10 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if bool(args.place) == args.clear:
         raise SituateError(f"give either --clear or a place: {FORMS}")
-    place = Library(args.index).bookmark(args.doc, args.place)
+    library = Library(args.index)
+    if args.place and os.path.isfile(args.doc):  # noqa: PTH113  (an id may be no valid path)
+        library.documents(paths=args.doc)  # so that it can be set before the first question
+    place = library.bookmark(args.doc, args.place)
     if args.json:
         terminal.emit({"doc": args.doc, "place": place})
     else:
