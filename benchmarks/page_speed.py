@@ -35,12 +35,14 @@ def write_review(folder: Path) -> Path:
     review.add(folder / "plots.jsonl")
     review.add_columns(f"How many saplings grew in year {n}?" for n in range(COLUMNS))
     doubts = random.Random(0)
-    with ReviewFile(review.file).writing() as change:
-        for job in filling.due(Grid(change)):
+    file = ReviewFile(review.file)
+    jobs = filling.due(Grid(file, review._sources))
+    with file.writing() as change:
+        for job in jobs:
             doc, text = job.row.doc, texts[job.row.doc]
             answer = Answer("answered", "quote", text, (Hit(doc, doc, 0, len(text), text),))
             proposal = Proposal(0, job.basis, "answered", text, doubts.random())
-            change.put_answer((job.row.id, job.column.id), job.row.digest, answer, proposal)
+            change.put_answer((job.row.id, job.column.id), job.row.digest, answer, proposal, "this benchmark")
     return review.file
 
 

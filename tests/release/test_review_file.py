@@ -2,12 +2,17 @@
 
 import csv
 import io
+import os
 import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
+
+from situate import SituateError
+from situate.review import schema
 
 HERE = Path(__file__).with_name("review")
 STANDING = {
@@ -52,3 +57,42 @@ def test_its_checks_stand_with_their_quotes_and_their_history(library, file):
     _, _, knee, _ = csv.reader(io.StringIO(review.export("csv").decode("utf-8-sig")))
     assert {"248", "3000000", "EUR", "2021-03-03"} <= set(knee)
     assert review.undo("knee.md", "size").text == "412"
+
+
+def test_what_was_taken_out_comes_back_with_its_checks(library, file):
+    review = library.review(file)
+    review.add(file.with_name("papers"))
+    review.add_columns([{"_id": "payer", "text": "Who paid?"}])
+    assert checked(review) == STANDING | {("pilot.md", "size"): "18", ("knee.md", "payer"): "a charity"}
+
+
+def test_a_check_that_is_now_read_otherwise_is_flagged_and_shows_both(library, file):
+    review = library.review(file)
+    assert review.fill() == 1  # the proposal in which "-$5" had lost its unit
+    assert {(cell.name, cell.column): cell.answer.warnings for cell in review.cells() if cell.flagged} == {
+        ("hip.md", "size"): ("its document has changed since it was checked",),
+        ("hip.md", "cost"): ("“-$5” was read as -5 by an earlier release, and is now read as -5 $",),
+        ("studie.md", "cost"): ("“1.125” was read as 1125 by an earlier release, and can be read in two ways",),
+        ("studie.md", "start"): (ANY,),
+    }
+    assert review.cell("studie.md", "size").answer.value == {"number": "1200"}
+    cost = review.check("studie.md", "cost", 1.125)
+    assert (cost.answer.value, cost.flagged) == ({"number": "1.125"}, False)
+
+
+def test_it_is_read_and_merged_where_it_may_not_be_written(library, file, monkeypatch):
+    before, ours = file.read_bytes(), library.review(file.with_name("ours.review"))
+    assert (ours.merge(file), ours.merge(file), checked(ours)) == (13, 0, STANDING)
+    monkeypatch.setattr(os, "access", lambda *_: False)
+    assert checked(library.review(file)) == STANDING
+    with pytest.raises(SituateError, match="cannot use the review"):
+        library.review(file).undo()
+    assert file.read_bytes() == before
+
+
+def test_a_migration_that_fails_changes_nothing(library, file, monkeypatch):
+    before = file.read_bytes()
+    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, [lambda _: 1 / 0]])
+    with pytest.raises(ZeroDivisionError):
+        library.review(file)
+    assert file.read_bytes() == before

@@ -2,6 +2,10 @@ import json
 
 import pytest
 
+from situate import Answer, Hit
+from situate.review import solvers
+from situate.review.solving import Solution
+
 MILLS = {
     "ash": ("The wheel is turned by the river Ash.", "A legacy from the last miller paid for its repair."),
     "beck": ("The sails are turned by the west wind.", "A lottery grant paid for its repair."),
@@ -34,3 +38,17 @@ def lines(tmp_path):
         return file
 
     return write
+
+
+@pytest.fixture
+def no_models(monkeypatch):
+    """Each cell proposes the last line that may be read of its document."""
+
+    def here(sources, _, jobs):
+        for job in jobs:
+            text = sources.document(job.row).text.rstrip()
+            start = text.rfind("\n") + 1
+            hit = Hit(job.row.doc, "", start, len(text), text[start:])
+            yield job, Solution(Answer("answered", "quote", hit.text, (hit,)), 0.9 if "?" in hit.text else 0.1)
+
+    monkeypatch.setattr(solvers, "here", here)

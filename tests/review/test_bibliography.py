@@ -58,6 +58,16 @@ def test_a_name_that_two_records_share_is_given_to_neither(library, mills):
     assert (added.rows, [skip.doc for skip in added.skipped]) == ([], ["Paper 1", "Paper 2"])
 
 
+def test_a_missing_file_is_not_taken_for_another_of_its_name(library, mills):
+    (mills / "ash.md").rename(mills / "Full Text.md")
+    record = "TY  - JOUR\nTI  - {}\nL1  - files/ABCD/Full Text.md\nER  - \n"
+    (file := mills.parent / "refs.ris").write_text(record.format("Tide mills"))
+    added = (review := library.review(mills.parent / "r.review")).add(file)
+    assert added.rows == [] and "was not found" in added.skipped[0].reason
+    file.write_text(record.format("Ash Mill"))
+    assert [row.name for row in review.add(file).rows] == ["Full Text.md"]
+
+
 def test_a_damaged_record_stops_no_other(library, mills):
     (file := mills.parent / "refs.bib").write_text("@book{a, title = {Open\n\n@book{b, file = {mills/ash.md}}\n")
     added = library.review(mills.parent / "r.review").add(file)

@@ -72,16 +72,17 @@ def test_typed_columns_are_exported_as_the_screen_shows_them(situate, lines, tmp
         "",
     ]
 
-    table, evidence = ([*sheet.values] for sheet in load_workbook(tmp_path / "r.xlsx"))
-    assert table[0][:7] == ("document", "title", "authors", "year", "DOI", *table[0][5:6], f"{table[0][5]} (unit)")
+    table, evidence, _ = ([*sheet.values] for sheet in load_workbook(tmp_path / "r.xlsx"))
+    assert table[0][:4] == ("document", "title", "How much is the rent?", "How much is the rent? (unit)")
     shown = (1250, "EUR", datetime.datetime(2021, 3, 3), "No", "gas", cells[4]["text"], "not reported")
-    assert table[1:] == [("lease.md", "Lease", None, None, None, *shown)]
+    assert table[1:] == [("lease.md", "Lease", *shown)]
     assert evidence[1][:5] == ("lease.md", "How much is the rent?", "EUR 1,250", "answered", cells[0]["quote"]["text"])
-    assert [row[6].split()[0] for row in evidence[1:]] == ["unchecked"] * 5 + ["checked"]
+    assert [row[evidence[0].index("check")].split()[0] for row in evidence[1:]] == ["unchecked"] * 5 + ["checked"]
 
     assert situate(*command, tmp_path / "r.csv").lines == cells  # the form, the checks and the tables are no rows
+    assert situate(*command, tmp_path / "again.csv").lines == cells
     header, row = csv.reader(io.StringIO((tmp_path / "r.csv").read_text("utf-8-sig")))
-    assert (header[-1], row[5:8]) == ("'=Owner", ["1250", "EUR", "2021-03-03"])
+    assert (header[-2], row[2:4], row[5]) == ("'=Owner", ["1250", "EUR"], "2021-03-03")
 
 
 @pytest.mark.parametrize(

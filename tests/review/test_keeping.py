@@ -130,8 +130,9 @@ def test_what_is_removed_comes_back_with_its_checks(review, mills):
 
 def test_files_of_one_name_are_told_apart(review, mills):
     (mills / "old").mkdir()
-    shutil.copy(mills / "ash.md", mills / "old")
-    review.add(mills)
+    shutil.copy(mills / "beck.md", mills / "old")
+    (mills / "old" / "ash.md").write_text("# The first Ash Mill")
+    assert [skip.reason for skip in review.add(mills).skipped] == [f"it is a copy of {mills / 'beck.md'}"]
     assert [row.name for row in review.rows()] == ["mills/ash.md", "beck.md", "cole.md", "old/ash.md"]
     with pytest.raises(SituateError, match="names 2 rows"):
         review.check("ash.md", "power", "water")
@@ -146,10 +147,10 @@ def test_a_ledgers_included_files_get_no_rows_but_count(library, tmp_path):
     assert [row.name for row in review.add(tmp_path).rows] == ["main.bean"]
     review.add_columns([{"text": "How much did I spend on tea?", "type": "number"}])
     review.fill()
-    assert review.export("csv").decode().splitlines()[1].endswith(",3.10,USD")
+    assert review.export("csv").decode().splitlines()[1].endswith(",3.10,USD,proposed")
     (tmp_path / "q1.bean").write_text('2024-01-05 * "Kiosk"\n  Expenses:Tea  4.50 USD\n  Assets:Cash\n')
     review.fill()
-    assert review.export("csv").decode().splitlines()[1].endswith(",4.50,USD")
+    assert review.export("csv").decode().splitlines()[1].endswith(",4.50,USD,proposed")
 
 
 def test_a_file_that_goes_while_it_is_asked_leaves_no_false_not_found(review, mills, tmp_path, monkeypatch):

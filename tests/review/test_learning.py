@@ -37,7 +37,7 @@ def test_a_corrected_quote_leads_in_the_other_rows_until_it_is_undone(review):
         True,
         before[2],
     )
-    assert review.table()["counts"] == {"cells": 6, "checked": 2, "changed": 1, "flagged": 0, "due": 0}
+    assert {name: n for name, n in review.table()["counts"].items() if n} == {"cells": 6, "checked": 2, "changed": 1}
     review.undo()
     review.undo()
     review.fill()

@@ -17,22 +17,3 @@ from situate.review import values
 )
 def test_dates_are_iso_unless_they_can_be_read_in_two_ways(text, language, found):
     assert [own.text for own in values.dates(text, language)] == found
-
-
-@pytest.mark.parametrize(
-    ("typed", "type", "value"),
-    [
-        ("1,200 patients", "number", {"number": "1200", "unit": "patients"}),
-        ("-3.5", "number", {"number": "-3.5"}),
-        ("about 40", "number", None),
-        ("10-20 mg", "number", None),
-        ("<5", "number", None),
-        ("40 or more", "number", None),
-        ("3 March 2021", "date", {"date": "2021-03-03"}),
-        ("03/04/2024", "date", None),
-        ("no", "yesno", {"yes": False}),
-        ("pain; sleep", "list", {"names": ["pain", "sleep"]}),
-    ],
-)
-def test_what_a_person_typed_is_a_value_only_if_all_of_it_is(typed, type, value):
-    assert values.value_of(typed, type, "en") == value

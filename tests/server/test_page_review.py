@@ -1,6 +1,7 @@
 """Checking a review in the page. What each cell proposes is given, so no model answers."""
 
 import csv
+import shutil
 
 import pytest
 from playwright.sync_api import expect
@@ -128,7 +129,7 @@ def test_it_outlasts_a_typo_a_bookmark_a_removal_and_a_lost_connection(page, url
     page.get_by_label("Or another place").fill("40%")
     page.keyboard.press("Enter")
     expect(page.locator("#reader .stop")).to_be_visible()
-    assert "paid for them" not in page.locator("#reader").inner_text()
+    expect(page.locator("#reader")).not_to_contain_text("paid for them")
 
     page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Library").click()
@@ -194,3 +195,63 @@ def test_on_a_phone_a_large_table_holds_only_the_cells_in_view(page, url, librar
     page.get_by_label("Close the document").click()
     expect(page.locator("#reader")).to_be_hidden()
     assert cells.last.bounding_box()["y"] == pytest.approx(before, abs=2)
+
+
+def test_a_typed_answer_outlasts_a_click_elsewhere_and_is_shown_as_it_is_read(page, url, review):
+    cells, answer, reading = opened(page, url), page.get_by_label("Answer", exact=True), page.locator("#cell-reading")
+    cells.first.click()
+    expect(page.locator("#cell-quote q")).to_have_text("We planted 40 trees.")
+    answer.fill("EUR 3 million")
+    expect(reading).to_have_text("Read as 3000000 EUR")
+    cells.nth(1).click()
+    expect(answer).to_have_value("A trust")
+    cells.first.click()
+    expect(answer).to_have_value("EUR 3 million")
+    for typed, said in ("banana", "is no number"), ("1.2m", "two ways"):
+        answer.fill(typed)
+        answer.press("Enter")
+        expect(reading).to_contain_text(said)
+    saved(page, 0)
+    reading.get_by_role("button", name="1200000").click()
+    saved(page, 1)
+    cell = review.cell("ash", "trees")
+    assert (cell.text, cell.answer.value, cell.quote) == ("1.2m", {"number": "1200000"}, None)
+
+
+def test_a_difference_is_settled_between_both_quotes(page, url, library, review, tmp_path):
+    theirs = library.review(shutil.copy(review.file, tmp_path / "theirs.review"))
+    review.check("elm", "trees", "90", author="first")
+    theirs.check("elm", "trees", "75", "We planted 75 of them.", author="second")
+    review.merge(theirs.file)
+    opened(page, url)
+    page.get_by_role("button", name="Settle 1 difference").click()
+    expect(page.locator(".sides q")).to_have_text(["We bought 90 trees.", "We planted 75 of them."])
+    page.locator(".sides q").last.click()
+    expect(page.locator("#reader mark")).to_have_text("We planted 75 of them.")
+    page.get_by_role("button", name="Take this").last.click()
+    expect(page.get_by_role("button", name="Check the least sure")).to_be_visible()
+    saved(page, 1)
+    cell = review.cell("elm", "trees")
+    assert (cell.text, cell.quote.text, cell.disputed, len(cell.checks)) == ("75", "We planted 75 of them.", False, 3)
+
+
+def test_a_cell_comes_alive_with_the_server_and_its_quote_is_whole_and_found_again(page, url, library, review):
+    quote = "In the second winter, which was the coldest that anyone in the parish could remember, "
+    quote += "we planted 7 more elms by the brook."
+    library.add("long", "Nothing happened that year.\n\n" * 200 + quote)
+    review.add_documents(library.documents())
+    review.check("long", "trees", "seven", quote)
+    page.set_viewport_size({"width": 1280, "height": 800})
+    cells = opened(page, url)
+    page.route("**/cell?*", lambda route: route.abort(), times=1)
+    cells.nth(6).click()
+    expect(page.locator("#cell-quote q")).to_be_in_viewport(ratio=1)
+    expect(page.locator("#reader mark")).to_be_in_viewport()
+    page.locator("#reader-body").evaluate("pane => pane.scrollTo(0, 0)")
+    page.locator("#cell-quote q").click()
+    expect(page.locator("#reader mark")).to_be_in_viewport()
+
+    page.get_by_role("button", name="Add a question").click()
+    with page.expect_response("**/columns"):
+        page.get_by_role("button", name="Paper", exact=True).click()
+    assert len(review.columns()) == 12

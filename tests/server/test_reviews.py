@@ -46,7 +46,7 @@ def test_a_check_is_saved_while_its_column_is_still_being_redone(client, mills, 
     assert [cell["row"] for cell in settled(client, mills, news["version"])["cells"]] == [1]
     assert [cell["row"] for cell in client.get(f"{mills}/queue").json()["cells"]] == [1]
     exported = client.get(f"{mills}/export", params={"format": "csv"})
-    assert exported.text.splitlines()[2] == "beck.md,Beck Mill,,,,wind"
+    assert exported.text.splitlines()[2] == "beck.md,Beck Mill,wind,checked"
     assert client.post(f"{mills}/undo", json={}).json()["text"] == WIND
 
 

@@ -7,6 +7,7 @@ from situate.cli.outputs import Output, add_overwrite
 from situate.exchange import spreadsheet
 from situate.library import Library
 from situate.review import Review, checks, columns
+from situate.review.records import MARKS
 
 SHOWN = 5  # of the cells that are most in doubt
 
@@ -23,8 +24,13 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--check", type=Path, metavar="FILE", help="checks: JSON Lines of {doc, column, answer, quote?}"
     )
+    parser.add_argument(
+        "--restore", action="store_true", help="bring back rows, columns and checks that were taken out or changed"
+    )
+    parser.add_argument("--merge", type=Path, metavar="FILE", help="bring in the checks of a colleague's copy")
     parser.add_argument("--out", type=Path, metavar="FILE", help="write the table, as .csv or .xlsx")
     add_overwrite(parser)
+    parser.add_argument("--semicolons", action="store_true", help="write CSV with semicolons and decimal commas")
     parser.add_argument("--redo", action="store_true", help="answer all unchecked cells anew, as with another model")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="read and fill on this Dask cluster")
     model_options.for_ranking(parser)
@@ -33,7 +39,8 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     models = {name: getattr(args, name) for name in ("reranker", "reader", "device", "llm", "llm_model")}
-    library, inputs = Library(args.index, **models), [file for file in (args.file, args.queries, args.check) if file]
+    library = Library(args.index, **models)
+    inputs = [file for file in (args.file, args.queries, args.check, args.merge) if file]
     asked = columns.read_columns(args.queries) if args.queries else []
     shipped = columns.template(args.template) if args.template else []
     verdicts = checks.read_checks(args.check) if args.check else []
@@ -41,17 +48,18 @@ def run(args: Namespace) -> int:
     output = Output(args.out, library.file, inputs, args.overwrite) if args.out else None
 
     review = library.review(args.file)
-    review.add_columns(shipped, replacing=False)
-    review.add_columns(asked)
-    review.add(args.paths, without=[*inputs, *filter(None, [args.out])], scheduler=args.scheduler)
-    review.check_all(verdicts)
+    review.apply_form(shipped, asked, args.restore)
+    review.add(args.paths, without=[*inputs, *filter(None, [args.out])], scheduler=args.scheduler, restore=args.restore)
+    review.check_all(verdicts, restore=args.restore)
+    if args.merge:
+        terminal.note(f"new checks from {args.merge}: {review.merge(args.merge):,}")
     filled = review.fill(redo=args.redo, scheduler=args.scheduler)
     for row in (row for row in review.rows() if row.missing):
         terminal.note(
-            f"warning: {row.doc} is gone, and its cells are kept: put it back, or give its new place as a PATH"
+            f"warning: {row.name} is gone, and its cells are kept: put it back, or give its new place as a PATH"
         )
     if output:
-        output.write(review.export(format))
+        output.write(review.export(format, semicolons=args.semicolons))
         terminal.note(f"wrote {args.out}")
     if args.json:
         for cell in review.cells():
@@ -65,7 +73,7 @@ def _print(review: Review, file: Path, filled: int) -> None:
     table = review.table()
     counts, names = table["counts"], {row["id"]: row["name"] for row in table["rows"]}
     statuses = Counter(cell.status.replace("_", " ") for cell in table["cells"] if not cell.checked)
-    marks = [(mark, counts[mark]) for mark in ("checked", "flagged", "changed") if counts[mark]]
+    marks = [(mark, counts[mark]) for mark in MARKS if counts[mark]]
     said = "".join(f", {count:,} {name}" for name, count in [*statuses.most_common(), *marks])
     sides = {"row": len(names), "column": len(table["columns"])}
     size = " by ".join(f"{count:,} {side}{'s' * (count != 1)}" for side, count in sides.items())

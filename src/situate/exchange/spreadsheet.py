@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import closing, suppress
 from datetime import date
 from decimal import Decimal
 from functools import cache
@@ -24,7 +23,20 @@ _CELL_UNITS = 32_767  # Excel's limit, in UTF-16 code units
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
-Value = str | int | Decimal | date | None
+
+class Look(NamedTuple):
+    bold: bool = False
+    italic: bool = False
+    underline: bool = False
+    bg_color: str | None = None
+
+
+class Styled(NamedTuple):
+    value: str | Decimal | date
+    look: Look
+
+
+Value = str | int | float | Decimal | date | Styled | None
 
 
 class Sheet(NamedTuple):
@@ -32,13 +44,14 @@ class Sheet(NamedTuple):
     header: Sequence[str]
     widths: Sequence[int]  # in characters
     rows: Iterable[Sequence[Value]]
+    filtered: bool = True
 
 
-def encode(sheets: Sequence[Sheet], format: str) -> bytes:
-    """The bytes of an "xlsx" file, or of a "csv" file with the first sheet."""
+def encode(sheets: Sequence[Sheet], format: str, semicolons: bool = False) -> bytes:
+    """The bytes of an "xlsx" file, or of a "csv" file with the first sheet. With `semicolons` go decimal commas."""
     if format not in MEDIA_TYPES:
         raise SituateError(f"a table cannot be written as {format!r}: choose csv or xlsx")
-    return _csv(sheets[0]) if format == "csv" else _xlsx(sheets)
+    return _csv(sheets[0], semicolons) if format == "csv" else _xlsx(sheets)
 
 
 def format_of(file: Path) -> str:
@@ -47,27 +60,19 @@ def format_of(file: Path) -> str:
     return format
 
 
-def header_of(file: Path, names: Sequence[str]) -> tuple[object, ...]:
-    """The first row of a file that is as `encode` left it, with these sheets; else nothing."""
-    if format_of(file) == "csv":
-        with file.open("rb") as lines:
-            first = lines.readline(100_000).decode(errors="replace").rstrip()
-        return tuple(first[1:].split(",")) if first.startswith("\ufeff") else ()
-    from openpyxl import load_workbook
-
-    with suppress(Exception), closing(load_workbook(file, read_only=True)) as book:  # damage raises every kind
-        if book.sheetnames == [*names] and not book.properties.lastModifiedBy:
-            return next(book[names[0]].values)
-    return ()
-
-
-def _csv(sheet: Sheet) -> bytes:
+def _csv(sheet: Sheet, semicolons: bool) -> bytes:
     """CSV has no types, so an apostrophe marks as text what would be a formula."""
+
+    def written(value: Value) -> object:
+        if isinstance(value, Styled):
+            return written(value.value)
+        if isinstance(value, Decimal):
+            return f"{value:f}".replace(".", "," if semicolons else ".")
+        return "'" * bool(_FORMULA.match(text := _fitted(value))) + text if isinstance(value, str) else value
+
     out = io.StringIO()
-    writer = csv.writer(out)
-    for values in (sheet.header, *sheet.rows):
-        cells = [_fitted(value) if isinstance(value, str) else value for value in values]
-        writer.writerow(f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in cells)
+    writer = csv.writer(out, delimiter=";" if semicolons else ",")
+    writer.writerows(map(written, values) for values in (sheet.header, *sheet.rows))
     return out.getvalue().encode("utf-8-sig")  # without the BOM, Excel reads it in the machine's code page
 
 
@@ -90,7 +95,9 @@ def _add(table: Sheet, book: "Workbook") -> None:
     style = cache(lambda **look: book.add_format({"valign": "top", "text_wrap": True} | look))
 
     def write(row: int, column: int, value: Value, **look: object) -> None:
-        if value is None or value == "":
+        if isinstance(value, Styled):
+            write(row, column, value.value, **{name: part for name, part in value.look._asdict().items() if part})
+        elif value is None or value == "":
             sheet.write_blank(row, column, None, style(**look))
         elif isinstance(value, str):  # with the prefix, it stays text when it is edited
             sheet.write_string(row, column, _fitted(value), style(quote_prefix=bool(_FORMULA.match(value)), **look))
@@ -102,7 +109,8 @@ def _add(table: Sheet, book: "Workbook") -> None:
     for row, values in enumerate((table.header, *table.rows)):
         for column, value in enumerate(values):
             write(row, column, value, bold=not row)
-    sheet.autofilter(0, 0, row, len(table.header) - 1)
+    if table.filtered:
+        sheet.autofilter(0, 0, row, len(table.header) - 1)
 
 
 def _fitted(text: str) -> str:

@@ -1,5 +1,7 @@
 """The changes that the facade asks of an index."""
 
+import hashlib
+import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, nullcontext
@@ -163,6 +165,7 @@ class Indexer:
                     index.put_file(path, state._replace(parser="", checksum=None))
                 else:
                     index.drop_file(path)
+            index.set("removed", sorted({*index.setting("removed", ()), *map(name_of_removed, files)}))
             index.sweep(spares_too=True)
             matrix.discard(self._store.file)
             if any(stored.entry.type == "beancount" for stored in gone):
@@ -257,6 +260,11 @@ class Indexer:
         with self._store.embedding(patience) as alone:
             if alone or patience:
                 embed_missing(self._store, encoder, settings, within, chosen, cluster, renew)
+
+
+def name_of_removed(path: str) -> str:
+    """What the index keeps of a removed file, so that no review brings it back unasked."""
+    return hashlib.blake2b(json.dumps(path).encode(), digest_size=8).hexdigest()
 
 
 def _named(index: Snapshot, paths: Mapping[str, str]) -> tuple[list[Stored], set[str]]:

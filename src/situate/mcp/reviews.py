@@ -8,15 +8,17 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from situate.library import Library
 from situate.mcp import scope
-from situate.mcp.results import BUDGET, Record, fitting
+from situate.mcp.results import BUDGET, Record, brief_warnings, fitting
 from situate.mcp.tools import Offset, next_page
 from situate.review import Cell, Column, Review
 from situate.review.columns import template as shipped
 from situate.review.columns import templates
 from situate.review.folder import ReviewFolder
+from situate.review.records import MARKS
+from situate.warnings import gathered
 
 LONGEST = 1500  # characters of a cell's text or quote
-_FIELDS = ("doc", "column", "status", "text", "value", "reason", "checked", "doubt", "changed", "flagged")
+_FIELDS = ("doc", "column", "status", "text", "value", "reason", "doubt", "warnings", *MARKS)
 
 
 class NewColumn(BaseModel):
@@ -33,6 +35,7 @@ class NewCheck(BaseModel):
     column: str
     answer: str | None = Field(description='Null says "not reported".')
     quote: str | None = Field(None, description="The evidence, copied from the document.")
+    means: str | None = Field(None, description="Which reading, if the answer was refused as having two.")
 
 
 class ReviewTools:
@@ -47,6 +50,7 @@ class ReviewTools:
         columns: Annotated[Sequence[NewColumn], Field(description="Add columns.")] = (),
         template: Annotated[str | None, Field(description=f"Add the columns of {' or '.join(templates())}.")] = None,
         checks: Annotated[Sequence[NewCheck], Field(description="The user's own word on cells.")] = (),
+        restore: Annotated[bool, Field(description="Bring back what the user has taken out or changed.")] = False,
     ) -> Record:
         """Create or extend a review: a table of documents by questions, which is kept for the user to check.
 
@@ -59,12 +63,12 @@ class ReviewTools:
         asked = [Column.of(column.model_dump(by_alias=True)) for column in columns]
         first = shipped(template) if template else []
         review = self._library.review(self._folder.place(name))
-        review.add_columns(first, replacing=False)
-        review.add_columns(asked)
-        review.add_documents(entries)
-        review.check_all(check.model_dump() for check in checks)
-        review.fill()
-        return _page(review, None, None, False, 0)
+        with gathered() as said:
+            review.apply_form(first, asked, restore)
+            review.add_documents(entries, restore=restore)
+            review.check_all((check.model_dump() for check in checks), restore=restore)
+            review.fill()
+        return _page(review, None, None, False, 0) | brief_warnings(said)
 
     def read_review(
         self,
@@ -90,7 +94,7 @@ def _page(review: Review, doc: str | None, column: str | None, queue: bool, offs
     row, asked = None if doc is None else review.row(doc).id, None if column is None else review.column(column).id
     listed = review.queue() if queue else table["cells"]
     listed = [cell for cell in listed if row in (None, cell.row) and asked in (None, cell.column)]
-    cells = fitting((_brief(review.cell(cell.row, cell.column)) for cell in listed[offset:]), BUDGET * 3 // 4)
+    cells = fitting((_brief(review.cell(cell.row, cell.column)) for cell in listed[offset:]), BUDGET * 7 // 12)
     columns = fitting(table["columns"], BUDGET // 4)
     return {"columns": columns, "counts": table["counts"], "cells": cells} | next_page(offset + len(cells), len(listed))
 
@@ -99,6 +103,10 @@ def _brief(cell: Cell) -> Record:
     """A long quote is cut short, and its `end` with it."""
     fields = cell.to_dict()
     brief = {name: fields[name] for name in _FIELDS if name in fields} | {"text": cell.text[:LONGEST]}
+    if cell.opinions:
+        brief["opinions"] = [
+            {"author": side.author, "answer": side.answer and side.answer[:LONGEST]} for side in cell.opinions
+        ]
     for name in ("quote", "closest"):
         if place := fields[name]:
             brief[name] = place | {"text": (text := place["text"][:LONGEST]), "end": place["start"] + len(text)}

@@ -1,13 +1,13 @@
 """Which documents get rows."""
 
-import logging
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from situate.records import Entry, Skip
-from situate.review import bibliography, export, rows
+from situate.review import bibliography, export, following, rows
 from situate.review.file import ReviewFile
 from situate.review.records import Row
 from situate.review.references import Reference
@@ -15,17 +15,25 @@ from situate.review.sources import Sources, included
 from situate.search.scope import Scope
 from situate.store.paths import native
 from situate.store.snapshot import Stored
+from situate.warnings import warn
 
-log = logging.getLogger("situate")
+Restores = Callable[[Row, Stored], bool]  # whether a row that was taken out comes back when its document is added
 
 
 class Added(NamedTuple):
     rows: list[Row]  # that are new
-    skipped: list[Skip]  # a bibliography's records that have no file, and their supplements
+    skipped: list[Skip]  # a bibliography's records that have no file, supplements, copies, and rows that stay out
 
 
-def add_paths(file: ReviewFile, sources: Sources, paths: Sequence[str], without: Collection[str]) -> Added:
+def add_paths(
+    file: ReviewFile, sources: Sources, paths: Sequence[str], without: Collection[str], restore: bool
+) -> Added:
     """Files, folders and bibliographies. The paths are absolute."""
+
+    def restores(row: Row, stored: Stored) -> bool:
+        """To name a file by a new name is no repeat."""
+        return restore or (stored.entry.path != row.path and stored.entry.path in paths)
+
     lists = [Path(native(path)) for path in paths if bibliography.is_bibliography(Path(native(path)))]
     references, attached = list[Reference](), list[list[str]]()
     for own in lists:
@@ -43,7 +51,8 @@ def add_paths(file: ReviewFile, sources: Sources, paths: Sequence[str], without:
     found = [stored for stored in found if stored.entry.path not in left_out and not _is_export(stored.entry)]
     held = [stored for stored in sources.documents() if (stored.entry.path, stored.entry.doc) in known]
     new = Scope(tuple(given)).select(found) if given else []
-    return add_cited(file, sources, new, references, attached, list({s.id: s for s in (*held, *found)}.values()))
+    candidates = list({stored.id: stored for stored in (*held, *found)}.values())
+    return add_cited(file, sources, new, references, attached, candidates, restores)
 
 
 def add_cited(
@@ -53,6 +62,7 @@ def add_cited(
     references: Sequence[Reference],
     attached: Sequence[Sequence[str]],
     candidates: Sequence[Stored],
+    restores: Restores,
 ) -> Added:
     """Add the `new`, and the candidate for each record: its attached file, or else the one with its DOI or title."""
     by_path, by_entry = {s.entry.path: s for s in candidates}, {id(s.entry): s for s in candidates}
@@ -65,48 +75,60 @@ def add_cited(
         if work and (first := cited.setdefault(by_entry[id(work)].id, reference)).about != reference.about:
             skipped.append(Skip(reference.name, f"its file is that of {first.name}, which has the row"))
     rowed = {stored.entry.doc for stored in new} | {stored.entry.doc for stored in candidates if stored.id in cited}
-    for skip in (skipped := [skip for skip in skipped if skip.doc not in rowed]):
-        log.warning("no row for %s: %s", skip.doc, skip.reason)
     wanted = [*new, *(stored for stored in candidates if stored.id in cited)]
-    return Added(update(file, sources, wanted, {id: own.about for id, own in cited.items()}), skipped)
+    added = update(file, sources, wanted, {id: own.about for id, own in cited.items()}, restores)
+    skipped = [*(skip for skip in skipped if skip.doc not in rowed), *added.skipped]
+    warn(*(f"no row for {skip.doc}: {skip.reason}" for skip in skipped))
+    return Added(added.rows, skipped)
 
 
 def update(
-    file: ReviewFile, sources: Sources, new: Sequence[Stored] = (), cited: Mapping[int, Mapping[str, Any]] = {}
-) -> list[Row]:
-    """Tie each row to its document as it is now, and add rows for those of the `new` that have none. Gives those."""
+    file: ReviewFile,
+    sources: Sources,
+    new: Sequence[Stored] = (),
+    cited: Mapping[int, Mapping[str, Any]] = {},
+    restores: Restores = lambda *_: False,
+) -> Added:
+    """Tie each row to its document as it is now, and add rows for those of the `new` that have none."""
     home = file.file.parent
     with file.reading() as contents:
         known = contents.rows(removed_too=True)
-    files = rows.whereabouts(known, home)
-    sources.read(sorted(set(files.values())))
-    present, wanted, parts = sources.present(), {stored.id for stored in new}, included(new)
+    sources.read(sources.unremoved(following.whereabouts(known, home)))
+    wanted, parts = {stored.id for stored in new}, included(new)
+    follower = following.Follower(sources, home, wanted)
 
-    def changes(known: Sequence[Row]) -> list[Row]:
-        found, now = rows.matched(known, files, present), []
+    def changes(known: Sequence[Row]) -> tuple[list[Row], list[Skip]]:
+        found, now, skipped = follower.matched(known), list[Row](), list[Skip]()
         for row in known:
-            stored = found.get(row.id)
-            now.append(current(row, stored) if stored else replace(row, missing=True))
+            if not (stored := found.get(row.id)):
+                now.append(row if row.removed else replace(row, missing=True))
+                continue
+            if removed := row.removed and not restores(row, stored):
+                skipped.append(Skip(stored.entry.doc, "it was taken out: --restore brings it back"))
+            now.append(follower.described(replace(row, removed=removed, cited=cited.get(stored.id, row.cited)), stored))
         taken = {stored.id for stored in found.values()}
-        lacking = [s for s in present if s.id in wanted and s.id not in taken and s.entry.path not in parts]
-        for id, stored in enumerate(sorted(lacking, key=lambda s: s.entry.path or ""), len(known) + 1):
-            now.append(current(Row(id, stored.entry.doc, None), stored))
-        return [row for row, old in zip(now, [*known, *(None for _ in lacking)], strict=True) if row != old]
+        files = {row.checksum: row for row in now if row.doc == row.path and row.digest and not row.missing}
+        lacking = [s for s in follower.present if s.id in wanted and s.id not in taken and s.entry.path not in parts]
+        for stored in sorted(lacking, key=lambda stored: stored.entry.path or ""):
+            row = follower.described(Row(len(now) + 1, "", None, cited=cited.get(stored.id, {})), stored)
+            if row.doc == row.path and row.digest and (twin := files.setdefault(row.checksum, row)) is not row:
+                skipped.append(Skip(row.doc, f"it is a copy of {twin.doc}"))
+            else:
+                now.append(row)
+        return [row for row, old in zip_longest(now, known) if row != old], skipped
 
-    def current(row: Row, stored: Stored) -> Row:
-        row = replace(row, removed=row.removed and stored.id not in wanted, cited=cited.get(stored.id, row.cited))
-        return rows.described(row, stored, home)
-
-    if not (changed := changes(known)):  # which reads every new file for its checksum, so no writer is kept waiting
-        return []
+    changed, skipped = changes(known)  # which reads every new file, so no writer is kept waiting
+    if not changed:
+        return Added([], skipped)
     with file.writing() as change:
-        latest = change.rows(removed_too=True)
-        for row in (changed := changed if latest == known else changes(latest)):
+        if (latest := change.rows(removed_too=True)) != known:
+            changed, skipped = changes(latest)
+        for row in changed:
             change.put_row(row)
         added = {row.id for row in changed} - {row.id for row in latest if not row.removed}
-        return [row for row in rows.named(change.rows()) if row.id in added]
+        return Added([row for row in rows.named(change.rows()) if row.id in added], skipped)
 
 
 def _is_export(entry: Entry) -> bool:
     """An earlier table, in the folder that is reviewed."""
-    return entry.type in ("csv", "xlsx") and export.has_our_header(Path(native(entry.path or "")))
+    return entry.type in ("csv", "xlsx") and export.is_ours(Path(native(entry.path or "")))

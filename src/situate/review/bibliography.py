@@ -14,6 +14,7 @@ from situate.records import Entry, Skip
 from situate.review.references import Reference, parse
 from situate.review.rows import files_under
 from situate.store.paths import native, spelled
+from situate.text.names import titled
 from situate.text.terms import folded
 
 SUFFIXES = (".ris", ".bib", ".bibtex", ".nbib")
@@ -21,6 +22,7 @@ _OPENINGS = {  # of a bibliography under a suffix that other files have too
     ".txt": re.compile(r"\s*(?:(?:%|[A-Z][\w ]+:).*\s+)*(?:TY\s+-\s|PMID- ?\d|@\w+\s*\{.*,\s*\w+\s*=)"),
     ".json": re.compile(r'(?s)\s*[\[{].*?"(?:issued|container-title|DOI|family)"\s*:'),
 }
+_ANY_PAPER = re.compile(r"\b(?:full|article|manuscript|preprint|accepted|submitted|published|version|volltext)\b")
 
 
 def is_bibliography(file: Path) -> bool:
@@ -75,7 +77,8 @@ def work_of(
     reference: Reference, attached: Sequence[Entry], others: Sequence[Entry]
 ) -> tuple[Entry | None, list[Skip]]:
     """Of a record's files, the work itself; with none, the document that has its DOI or title. And what gets no row."""
-    found = list(attached) or _alike(reference, others)
+    attached = [entry for entry in attached if _is_attached(reference, entry)]
+    found = attached or _alike(reference, others)
     works = [entry for entry in found if not reference.is_supplement(_own_title(entry))]
     if not works or (not attached and len(works) > 1):
         return None, [Skip(reference.name, _lack(reference, found, works))]
@@ -88,6 +91,16 @@ def work_of(
     rest = [entry.doc for entry in found if entry is not work and entry.type != "html"]  # a snapshot says the same
     reason = f"it goes with {reference.name}, whose row is {PurePath(work.doc).name}: add it to give it its own"
     return work, [Skip(file, reason) for file in (*rest, *reference.supplements)]
+
+
+def _is_attached(reference: Reference, entry: Entry) -> bool:
+    """A file that has only its name in common with the record's, such as "Full Text.pdf", must show that it belongs."""
+    *longer, name = _ends(PurePath(native(entry.path or "")).as_posix())
+    stated = {_ends(re.sub(r"^(?:\.\.?/)+", "", path))[0] for path in reference.attachments}
+    if any(end[-2:] in (*longer, name) for end in stated) or _alike(reference, [entry]):
+        return True
+    says_something = titled(_ANY_PAPER.sub("", PurePath(name[0]).stem), "")
+    return bool(says_something) and not (entry.doi and "doi" in reference.about)
 
 
 def _own_title(entry: Entry) -> str:

@@ -1,6 +1,6 @@
 """A review's questions, and the templates that ship with it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -70,3 +70,11 @@ def template(name: str) -> list[Column]:
         cure = f"choose from {', '.join(templates())}, or give a file of your own as --queries"
         raise SituateError(f"there is no template {name!r}: {cure}")
     return read_columns(TEMPLATES / f"{name}.jsonl")
+
+
+def find(known: Sequence[Column], name: str) -> Column:
+    found = [column for column in known if column.id == name] or [column for column in known if column.text == name]
+    if not found:
+        ids = ", ".join(column.id for column in known[:30]) or "it has none"
+        raise SituateError(f"{name} is no column of the review: add it first, or give one's `_id` ({ids})")
+    return found[0]

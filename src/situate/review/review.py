@@ -1,27 +1,29 @@
-"""A review's verbs: add, fill, check, undo, read and export."""
+"""A review's verbs: add, fill, check, undo, merge, read and export."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from functools import cache, partial
+from dataclasses import astuple, replace
+from functools import partial
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 from situate.answer.answering import Answerer
 from situate.errors import SituateError
 from situate.indexing.cluster import joined
-from situate.records import Document, Entry
-from situate.review import adding, bibliography, cells, checks, columns, export, filling, rows, solvers
+from situate.records import Entry
+from situate.review import adding, bibliography, checks, columns, export, filling, merging, methods, rows, solvers
 from situate.review.adding import Added
-from situate.review.cells import Grid
+from situate.review.cells import Grid, RowView
 from situate.review.checks import Verdict
 from situate.review.columns import Column
-from situate.review.file import ReviewFile
-from situate.review.records import Cell, Glance, Key, Row
+from situate.review.file import Contents, ReviewFile
+from situate.review.records import MARKS, Cell, Glance, Row, Value, name_for
 from situate.review.solvers import Models
 from situate.review.sources import Sources
 from situate.search import filters
+from situate.warnings import warn
 
 Doc = str | int | os.PathLike[str]  # a row's `doc`, path, name or id
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -37,31 +39,49 @@ class Review:
         self.file, self._file = file, ReviewFile(file)
         self._sources, self._answerer, self._models = sources, answerer, models
 
-    def add(self, paths: Paths, *, without: Collection[Path] = (), scheduler: str | None = None) -> Added:
-        """Add a row for each document in these files, folders and bibliographies, but for the files `without`."""
+    def add(
+        self, paths: Paths, *, without: Collection[Path] = (), scheduler: str | None = None, restore: bool = True
+    ) -> Added:
+        """Add a row for each document in these files, folders and bibliographies, but for the files `without`.
+
+        Here and below, a call that may be a repeat turns `restore` off, so that it undoes nothing that was done since.
+        """
         names, locate = [paths] if isinstance(paths, str | os.PathLike) else paths, self._sources.indexer.locate
         located = locate(os.fspath(name) for name in names)
         with self._read_on(scheduler) as sources:
-            return adding.add_paths(self._file, sources, located, locate(map(str, without)))
+            return adding.add_paths(self._file, sources, located, locate(map(str, without)), restore)
 
-    def add_documents(self, entries: Iterable[Entry], cited_in: str | None = None) -> Added:
+    def add_documents(self, entries: Iterable[Entry], cited_in: str | None = None, *, restore: bool = True) -> Added:
         """Add documents as `Library.documents` lists them; with the text of a bibliography, those that it cites."""
         wanted = {(entry.path, entry.doc) for entry in entries}
         found = [stored for stored in self._sources.documents() if (stored.entry.path, stored.entry.doc) in wanted]
-        if cited_in is None:
-            return Added(adding.update(self._file, self._sources, found), [])
-        references = bibliography.parse(cited_in)
+        references = [] if cited_in is None else bibliography.parse(cited_in)
         attached = bibliography.among(references, {path for path, _ in wanted if path})
-        return adding.add_cited(self._file, self._sources, [], references, attached, found)
+        new = found if cited_in is None else []
+        return adding.add_cited(self._file, self._sources, new, references, attached, found, lambda *_: restore)
 
     def add_columns(self, given: Iterable[Column | Mapping[str, Any] | str], *, replacing: bool = True) -> None:
         """Each is a question, or `{_id, text, type?, choices?}`. One with a known `_id` takes that column's place."""
         new = [Column.of(column) for column in ([given] if isinstance(given, str) else given)]
         with self._file.writing() as change:
-            known = {column.id: column for column in change.columns()}
             for column in new:
-                if column.id not in known or (replacing and column != known[column.id]):
-                    change.put_column(column)
+                if (wanted := _wanted(change, column, replacing)) not in change.columns():
+                    change.put_column(wanted)
+
+    def apply_form(self, template: Sequence[Column], own: Sequence[Column], restore: bool) -> None:
+        """The columns of a command, which may be a repeat: unless it is to `restore`, only what is new in it counts."""
+        with self._file.writing() as change:
+            last = change.given()
+            for column, replacing in (*zip(template, repeat(False)), *zip(own, repeat(True))):
+                wanted, name = _wanted(change, column, replacing), name_for(astuple(column))
+                repeated = wanted in change.columns(removed_too=True) or last.get(wanted.id) == name
+                if wanted not in change.columns():
+                    if restore or not repeated:
+                        change.put_column(wanted)
+                    else:
+                        warn(f"the column “{wanted.text}” has been changed or taken out: --restore brings it back")
+                if replacing:
+                    change.note_given(wanted.id, name)
 
     def add_template(self, name: str) -> None:
         """Add those columns of `trial`, `paper` or `contract` whose `_id` the review lacks."""
@@ -75,7 +95,7 @@ class Review:
     def remove_column(self, column: str) -> None:
         """The same for a column."""
         with self._file.writing() as change:
-            change.remove_column(_column(change.columns(), column).id)
+            change.remove_column(columns.find(change.columns(), column).id)
 
     def fill(self, *, redo: bool = False, scheduler: str | None = None) -> int:
         """Bring every unchecked cell up to date, or with `redo` answer them all anew. Returns how many were filled.
@@ -83,53 +103,55 @@ class Review:
         With `scheduler`, a Dask cluster does the work.
         """
         with self._read_on(scheduler) as sources:
-            look_again = partial(adding.update, self._file, sources)
-            look_again()
+            adding.update(self._file, sources)
             if redo:
                 with self._file.writing() as change:
                     change.outdate()
             solver = partial(solvers.on_cluster, sources.cluster, self._models) if sources.cluster else solvers.here
-            return filling.fill(self._file, partial(solver, sources, self._answerer), look_again)
+            return filling.fill(self._file, sources, partial(solver, sources, self._answerer), self._models.maker)
 
-    def check(
-        self, doc: Doc, column: str, answer: str | None, quote: str | None = None, *, start: int | None = None
-    ) -> Cell:
-        """Give a cell its answer, or None for "not reported". `start` says where, if the quote occurs twice."""
-        self.check_all([{"doc": doc, "column": column, "answer": answer, "quote": quote, "start": start}])
+    def check(self, doc: Doc, column: str, answer: str | None, quote: str | None = None, **more: Any) -> Cell:
+        """Give a cell its answer, or None for "not reported".
+
+        `start` says where, if the quote occurs twice; `means` which, if the answer has two readings; `author` who.
+        """
+        self.check_all([{"doc": doc, "column": column, "answer": answer, "quote": quote, **more}])
         return self.cell(doc, column)
 
-    def check_all(self, given: Iterable[Verdict | Mapping[str, Any]]) -> None:
+    def check_all(self, given: Iterable[Verdict | Mapping[str, Any]], *, restore: bool = True) -> None:
         """Each is `{doc, column, answer, quote?}`. If one is refused, none is stored."""
-        known, asked, document = self.rows(), self.columns(), cache(self._sources.document)
-        ready: dict[Key, tuple[Verdict, Row, Column, Document | None]] = {}
-        edited = False
-        for verdict in (own if isinstance(own, Verdict) else Verdict.of(own) for own in given):
-            try:
-                row, column = rows.find(known, verdict.doc), _column(asked, verdict.column)
-                # A check with no quote needs no text, so a row whose file is gone can still be given one.
-                digest, text = (row.digest, None) if row.missing and not verdict.quote else document(row)
-            except SituateError as error:
-                raise SituateError(f"{verdict.origin}{error}") from None
-            ready[row.id, column.id] = verdict, replace(row, digest=digest), column, text
-            edited |= digest != row.digest
-        if edited:
-            adding.update(self._file, self._sources)
-        with self._file.writing() as change:
-            for own in ready.values():
-                checks.record(change, *own)
+        verdicts = [own if isinstance(own, Verdict) else Verdict.of(own) for own in given]
+        checks.store(self._file, self._sources, verdicts, restore)
+
+    def understand(self, doc: Doc, column: str, answer: str) -> Value | None:
+        """The value that a check with this answer would have. It raises what the check would."""
+        return checks.value_of(answer, next(self._views([self.row(doc)])), self.column(column))
 
     def undo(self, doc: Doc | None = None, column: str | None = None) -> Cell:
-        """Take back the latest check: of the review, a row, a column or a cell. Any before it stands again."""
+        """Take back our latest check: of the review, a row, a column or a cell. Any before it stands again."""
         with self._file.writing() as change:
             known, asked = rows.named(change.rows()), change.columns()
             ids = {row.id for row in (known if doc is None else [rows.find(known, doc)])}
-            names = {own.id for own in (asked if column is None else [_column(asked, column)])}
-            standing = {key: check for key, check in change.standing().items() if key[0] in ids and key[1] in names}
-            if not standing:
+            names = {own.id for own in (asked if column is None else [columns.find(asked, column)])}
+            made = [(key, check) for key, own in change.checks().items() for check in own]
+            left = [(key, c) for key, c in made if key[0] in ids and key[1] in names and not (c.undone or c.colleague)]
+            if not left:
                 raise SituateError("there is no check to undo")
-            key = max(standing, key=lambda key: standing[key].id)
-            change.undo(key, standing[key])
+            key, check = max(left, key=lambda pair: pair[1].id)
+            change.undo(key, check)
         return self.cell(*key)
+
+    def merge(self, other: str | os.PathLike[str]) -> int:
+        """Bring in the checks of a colleague's copy, which stays as it is. Returns how many were new."""
+        if not (file := Path(other).expanduser()).is_file():
+            raise SituateError(f"there is no review {other}: name your colleague's copy of this one")
+        if file.samefile(self.file):
+            raise SituateError(f"{other} is this review: name your colleague's copy of it")
+        adding.update(self._file, self._sources)
+        with ReviewFile(file, read_only=True).reading() as theirs, self._file.writing() as change:
+            count = merging.merge(change, theirs, file.stem)
+        adding.update(self._file, self._sources)
+        return count
 
     def rows(self, where: filters.Where = ()) -> list[Row]:
         """With `where`, those whose documents pass, by a bibliography's details where it gave them."""
@@ -150,21 +172,22 @@ class Review:
         return rows.find(self.rows(), doc)
 
     def column(self, id: str) -> Column:
-        return _column(self.columns(), id)
+        return columns.find(self.columns(), id)
 
     def cell(self, doc: Doc, column: str) -> Cell:
-        return next(self._cells([self.row(doc)], [self.column(column)]))
+        return next(self._views([self.row(doc)])).cells([self.column(column)])[0]
 
     def cells(self) -> Iterator[Cell]:
         """Row by row."""
-        return self._cells(self.rows(), self.columns())
+        asked = self.columns()
+        return (cell for view in self._views(self.rows()) for cell in view.cells(asked))
 
     def table(self, since: int = 0) -> dict[str, Any]:
         """The rows, the columns, a glance at each cell, and the counts. With an earlier `version`, what has changed."""
-        grid = self._grid()
+        grid = Grid(self._file, self._sources)
         whole = not grid.versions.laid_out <= since <= grid.versions.version or not since
         shown = [cell for cell in grid.glances if whole or grid.proposal(cell[:2]).version > since]
-        counts = {name: sum(getattr(cell, name) for cell in grid.glances) for name in ("checked", "changed", "flagged")}
+        counts = {name: sum(getattr(cell, name) for cell in grid.glances) for name in MARKS}
         return {
             "version": grid.versions.version,
             "rows": [row.to_dict() for row in grid.rows] if whole else None,
@@ -174,30 +197,25 @@ class Review:
         }
 
     def queue(self, column: str | None = None) -> list[Glance]:
-        """The cells to check: those that are flagged, then the least sure, and last those with no text to read."""
-        grid = self._grid()
-        wanted = None if column is None else _column(grid.columns, column).id
+        """The cells to check: disputed, then flagged, then the least sure, and last those with no text to read."""
+        grid = Grid(self._file, self._sources)
+        wanted = None if column is None else columns.find(grid.columns, column).id
         left = [cell for cell in grid.glances if cell.flagged or not (cell.checked or cell.status == "waiting")]
         return sorted(
             (c for c in left if wanted in (None, c.column)),
-            key=lambda c: (not c.flagged, c.status == "unreadable", -c.doubt),
+            key=lambda c: (not c.disputed, not c.flagged, c.status == "unreadable", -c.doubt),
         )
 
-    def export(self, format: str) -> bytes:
-        """The table as the bytes of a "csv" or "xlsx" file."""
-        known, asked = self.rows(), self.columns()
-        return export.encode(known, asked, self._cells(known, asked), format)
-
-    def _grid(self) -> Grid:
+    def export(self, format: str, *, semicolons: bool = False) -> bytes:
+        """The table as the bytes of a "csv" or "xlsx" file. With `semicolons`, CSV has those, and decimal commas."""
+        grid = Grid(self._file, self._sources)
         with self._file.reading() as contents:
-            return Grid(contents)
+            makers = contents.makers()
+        return export.encode(self._views(grid.rows), grid.columns, methods.sheet(grid, makers), format, semicolons)
 
-    def _cells(self, known: Sequence[Row], asked: Sequence[Column]) -> Iterator[Cell]:
-        for row in known:
-            with self._file.reading() as contents:
-                found = [cells.full(contents, row, column) for column in asked]
-            document = cache(lambda row=row: self._sources.document(row)[1])
-            yield from (cell if digest == row.digest else cells.relocated(cell, document) for cell, digest in found)
+    def _views(self, known: Sequence[Row]) -> Iterator[RowView]:
+        """One at a time, since each may hold its document."""
+        return (RowView(self._file, self._sources, row) for row in self._sources.bookmarked(known))
 
     @contextmanager
     def _read_on(self, scheduler: str | None) -> Iterator[Sources]:
@@ -205,9 +223,10 @@ class Review:
             yield self._sources._replace(cluster=cluster)
 
 
-def _column(known: Sequence[Column], name: str) -> Column:
-    found = [column for column in known if column.id == name] or [column for column in known if column.text == name]
-    if not found:
-        ids = ", ".join(column.id for column in known[:30]) or "it has none"
-        raise SituateError(f"{name} is no column of the review: add it first, or give one's `_id` ({ids})")
-    return found[0]
+def _wanted(contents: Contents, column: Column, replacing: bool) -> Column:
+    """Under the id by which it is known. One with no `_id` is first the column that has its wording."""
+    known = contents.columns(removed_too=True)
+    alike = (old for old in reversed(known) if old.text == column.text == column.id)
+    same_id = next((old for old in known if old.id == column.id), None)
+    old = same_id if same_id and same_id.text == column.text else next(alike, same_id)
+    return replace(column, id=old.id) if old and replacing else old or column

@@ -4,10 +4,13 @@ Nothing that a person gave is deleted: a row or a column is only marked as remov
 """
 
 import sqlite3
+from collections.abc import Callable
+
+from situate.review.upgrade import drop_misread_numbers, read_old_checks
 
 APPLICATION_ID = 0x53495452  # "SITR"
 
-MIGRATIONS = [
+MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
     [
         """CREATE TABLE review (
             version INTEGER NOT NULL,  -- counts all changes
@@ -69,6 +72,28 @@ MIGRATIONS = [
         )""",
         "CREATE INDEX checks_by_cell ON checks (row, col)",
     ],
+    [  # records.py says what the new fields of a row and of a check mean
+        "ALTER TABLE rows ADD COLUMN edition TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE rows ADD COLUMN sketch TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE rows ADD COLUMN readable INTEGER NOT NULL DEFAULT 0",
+        "UPDATE rows SET edition = digest",
+        "ALTER TABLE columns ADD COLUMN given TEXT",  # names the column as a command last gave it
+        "ALTER TABLE answers ADD COLUMN maker TEXT NOT NULL DEFAULT 'situate 0.1.0'",  # the release and the models
+        "UPDATE cells SET previous = NULL WHERE row IN (SELECT id FROM rows WHERE bookmark IS NOT NULL)",
+        *(
+            f"ALTER TABLE checks ADD COLUMN {name} TEXT"
+            for name in ("value", "type", "edition", "author", "uid", "colleague", "earlier")
+        ),
+        "ALTER TABLE checks ADD COLUMN accepted INTEGER",
+        """UPDATE checks SET edition = digest, accepted =
+            (SELECT text = coalesce(checks.answer, '') FROM cells WHERE row = checks.row AND col = checks.col)""",
+        read_old_checks,
+        drop_misread_numbers,
+        """CREATE TABLE applied (  -- the lines of --check, which a repeated command passes over
+            line TEXT PRIMARY KEY,
+            row INTEGER NOT NULL
+        ) WITHOUT ROWID""",
+    ],
 ]
 VERSION = len(MIGRATIONS)
 
@@ -77,7 +102,7 @@ def migrate(db: sqlite3.Connection) -> None:
     """Bring an empty or older review to VERSION, within the caller's transaction."""
     done = db.execute("PRAGMA user_version").fetchone()[0]
     for migration in MIGRATIONS[done:]:
-        for statement in migration:
-            db.execute(statement)
+        for step in migration:
+            db.execute(step) if isinstance(step, str) else step(db)
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     db.execute(f"PRAGMA user_version = {VERSION}")

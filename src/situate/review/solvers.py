@@ -38,6 +38,15 @@ class Models(NamedTuple):
     device: str
     llm: tuple[str, str] | None
 
+    @property
+    def maker(self) -> str:
+        """For a methods section. Of a model that is a file, only its name."""
+        named = {"reranker": self.reranker, "reader": self.reader, "language model": self.llm and self.llm[1]}
+        others = (
+            f"the {role} {Path(name).name if Path(name).exists() else name}" for role, name in named.items() if name
+        )
+        return ", with ".join([f"situate {version('situate')}", *others])
+
 
 def here(sources: Sources, answerer: Answerer, jobs: Iterable[Job]) -> Iterator[tuple[Job, Outcome]]:
     """A cell to a core, so that none idles while another reads."""

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from situate.errors import SituateError
 from situate.figures.sources.includes import included_files, read_sources
-from situate.indexing.indexer import Indexer
+from situate.indexing.indexer import Indexer, name_of_removed
 from situate.indexing.walk import stamp
 from situate.records import Document
 from situate.review.records import Row
+from situate.search import places
 from situate.search.scope import Scope
+from situate.search.shelf import reading_limits
 from situate.search.shelves import Shelves
 from situate.store.database import Store
 from situate.store.paths import native, spelled
@@ -34,29 +36,60 @@ class Sources(NamedTuple):
             self.indexer.index(paths, None, lambda same: same, retry=False, cluster=self.cluster)
         self.indexer.ensure(paths)
 
+    def unremoved(self, paths: Sequence[str]) -> list[str]:
+        """Without those that the user has removed from the index, and has not added again."""
+        with self.store.reading() as index:
+            removed = set(index.setting("removed", ()))
+            return [path for path in paths if not (removed and name_of_removed(path) in removed) or index.file(path)]
+
     def documents(self, scope: Scope = Scope()) -> list[Stored]:  # noqa: B008  (it is frozen)
         with self.store.reading() as index:
             return scope.select(self.shelves.documents(index))
 
     def present(self) -> list[Stored]:
-        """Those whose files are still there."""
-        documents = self.documents()
-        there = {path for path in {stored.entry.path for stored in documents} if not path or stamp(path)}
-        return [stored for stored in documents if stored.entry.path in there]
+        """Those whose files are still as they were read."""
+        with self.store.reading() as index:
+            documents = self.shelves.documents(index)
+            stale = self.indexer.stale(index, {stored.entry.path for stored in documents if stored.entry.path})
+        return [stored for stored in documents if stored.entry.path not in stale]
 
     def stored(self, row: Row) -> Stored:
-        for stored in self.documents():
+        for stored in () if row.missing else self.documents():
             if stored.entry.doc == row.doc and stored.entry.path == row.path:
                 return stored
         raise SituateError(f"{row.name or row.doc} is gone: put it back, or add it again from where it is now")
 
-    def document(self, row: Row) -> tuple[str, Document]:
-        """Its digest and its text. A file that has changed is read again first."""
-        if row.path and stamp(row.path):
-            self.indexer.ensure([row.path])
-        stored = self.stored(row)
+    def is_current(self, row: Row) -> bool:
+        return (not row.path or stamp(row.path) == row.stamp) and digest_of(self.stored(row)) == row.digest
+
+    def text(self, stored: Stored) -> str:
         with self.store.reading() as index:
-            return digest_of(stored), replace(index.document(stored.id), id=row.doc, title=stored.entry.title)
+            return index.document(stored.id).text
+
+    def document(self, row: Row) -> Document | None:
+        """Up to its bookmark. None unless the index has the very text that the row knows."""
+        try:
+            stored = self.stored(row)
+        except SituateError:
+            return None
+        return self.readable(stored) if digest_of(stored) == row.digest else None
+
+    def readable(self, stored: Stored) -> Document:
+        with self.store.reading() as index:
+            document = replace(index.document(stored.id), id=stored.entry.doc, title=stored.entry.title)
+            limit = reading_limits(index, [stored]).get(stored.digest)
+        return document if limit is None else places.cut(document, limit)
+
+    def bookmarked(self, rows: Sequence[Row]) -> list[Row]:
+        """The rows, with any bookmark that was set or moved since they were brought up to date."""
+        marked = [stored for stored in self.documents() if stored.entry.bookmark]
+        by_place = {(stored.entry.path, stored.entry.doc): stored.entry.bookmark for stored in marked}
+        by_text = {stored.digest.hex(): stored.entry.bookmark for stored in marked}
+        now = ((not row.missing and by_place.get((row.path, row.doc))) or by_text.get(row.digest) for row in rows)
+        return [
+            row if place in (None, row.bookmark) else replace(row, bookmark=place, readable=0)
+            for row, place in zip(rows, now, strict=True)
+        ]
 
 
 def digest_of(stored: Stored) -> str:

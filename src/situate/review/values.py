@@ -1,16 +1,18 @@
 """An answer as its column's type: a number with its unit, a date, a yes or a no, or a list."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from situate.figures.language.cells import NO_YEAR, read_dates
 from situate.figures.language.dates import MONTHS, label
 from situate.records import Answer
+from situate.review.records import Value
 from situate.text import quantities
+from situate.text.language import UNKNOWN
 from situate.text.sentences import ITEM
 
 LONGEST_DATE = 5  # words
@@ -24,7 +26,7 @@ class Found(NamedTuple):
     start: int
     end: int
     text: str  # as a cell shows it
-    value: Mapping[str, Any] | None  # None where the text says more than a value can: "<5", or 03/04/2024
+    value: Value | None  # None where the text says more than a value can: "<5", or 03/04/2024
 
 
 # The chance that these characters of an answer's first hit are the answer itself, as log-odds.
@@ -42,15 +44,15 @@ def typed(answer: Answer, type: str, language: str, marking: Marking | None) -> 
     if type == "yesno":
         lead = answer.answer.partition(".")[0].strip().capitalize()
         return replace(answer, value={"yes": lead == "Yes"}) if lead in ("Yes", "No") else _unsure(answer, "yes or no")
-    if type not in _FINDERS:
+    if type not in FINDERS:
         return answer
     hit = answer.hits[0]
     quoted = [
         own
-        for own in _FINDERS[type](hit.text, language)
+        for own in FINDERS[type](hit.text, language)
         if any(mark.start < hit.start + own.end and hit.start + own.start < mark.end for mark in hit.highlights)
     ]
-    if answer.kind == "text" and (read := list(_FINDERS[type](answer.answer, language))):
+    if answer.kind == "text" and (read := list(FINDERS[type](answer.answer, language))):
         if read[1:]:  # a range, or one for each group
             return answer
         quoted = [own for own in quoted if _extends(own, read[0])][:1] or read
@@ -62,20 +64,6 @@ def typed(answer: Answer, type: str, language: str, marking: Marking | None) -> 
         return _unsure(answer, f"single {type}")
     claims = tuple(replace(claim, text=quoted[0].text, cites=(0,)) for claim in answer.claims[:1])
     return replace(answer, kind="text", answer=quoted[0].text, value=quoted[0].value, claims=claims)
-
-
-def value_of(text: str, type: str, language: str) -> Mapping[str, Any] | None:
-    """Of what a person typed, if all of it is one value."""
-    text = text.strip()
-    if type == "list":
-        return {"names": [ITEM.sub("", item.strip(), 1) for item in re.split(r"[;\n]", text) if item.strip()]}
-    if type == "yesno":
-        lead = text.partition(".")[0].capitalize()
-        return {"yes": lead == "Yes"} if lead in ("Yes", "No") else None
-    if type == "number":
-        return _number(quantities.parse(text, language))
-    found = list(dates(text, language)) if type == "date" else []
-    return found[0].value if found and (found[0].start, found[0].end) == (0, len(text)) else None
 
 
 def shown(answer: Answer, type: str) -> str:
@@ -90,27 +78,29 @@ def shown(answer: Answer, type: str) -> str:
 
 def numbers(text: str, language: str) -> Iterator[Found]:
     for found in quantities.find(text, language):
-        yield Found(found.start, found.end, " ".join(text[found.start : found.end].split()), _number(found))
+        yield Found(found.start, found.end, " ".join(text[found.start : found.end].split()), number(found))
 
 
-def _number(quantity: quantities.Quantity | None) -> dict[str, str] | None:
-    if not quantity or quantity.bound or quantity.other is not None:
+def number(quantity: quantities.Quantity) -> dict[str, str] | None:
+    if quantity.bound or quantity.other is not None:
         return None
     return {"number": f"{quantity.value:f}"} | ({"unit": quantity.unit} if quantity.unit else {})
 
 
-def dates(text: str, language: str) -> Iterator[Found]:
+def dates(text: str, language: str, day_first: bool | None = None) -> Iterator[Found]:
     """From left to right, the longest run of words that is a date with its year."""
     words, first = list(_WORD.finditer(text)), 0
+    if day_first is None and language not in ("en", UNKNOWN):
+        day_first = True
     measured = {found.numeral[0] for found in quantities.find(text, language) if found.unit}
     while first < len(words):
         for last in range(min(first + LONGEST_DATE, len(words)) - 1, first - 1, -1):
             start, end = words[first].start(), words[last].end()
             run = [_in_english(language).get(word[0].casefold(), word[0]) for word in words[first : last + 1]]
-            (date,), either_way = read_dates([" ".join(run)], language != "en" or None)
+            (date,), either_way = read_dates([" ".join(run)], day_first)
             if not date or date.day.year == NO_YEAR or (date.grain == "year" and start in measured):
                 continue
-            if all(_tells(run, edge, date, language) for edge in (0, -1)):
+            if all(_tells(run, edge, date, day_first) for edge in (0, -1)):
                 said = text[start:end] if either_way else label(date.day, date.grain)
                 yield Found(start, end, said, None if either_way else {"date": said})
                 first = last
@@ -118,10 +108,10 @@ def dates(text: str, language: str) -> Iterator[Found]:
         first += 1
 
 
-def _tells(run: list[str], edge: int, date: object, language: str) -> bool:
+def _tells(run: list[str], edge: int, date: object, day_first: bool | None) -> bool:
     """Whether the word at one end of a run is needed for its date."""
     rest = run[1:] if edge == 0 else run[:-1]
-    return read_dates([" ".join(rest)], language != "en" or None)[0] != [date]
+    return read_dates([" ".join(rest)], day_first)[0] != [date]
 
 
 def _extends(own: Found, said: Found) -> bool:
@@ -141,4 +131,4 @@ def _in_english(language: str) -> dict[str, str]:
     return dict(zip(months, MONTHS, strict=False)) | {"1er": "1", "1º": "1"}
 
 
-_FINDERS = {"number": numbers, "date": dates}
+FINDERS: dict[str, Callable[[str, str], Iterator[Found]]] = {"number": numbers, "date": dates}

@@ -16,7 +16,8 @@ from situate.exchange import spreadsheet
 from situate.library import Library
 from situate.review import Review, columns
 from situate.review.folder import ReviewFolder
-from situate.review.records import Glance
+from situate.review.records import MARKS, Glance
+from situate.review.understanding import MisfitError, in_words
 from situate.search.held import files_under
 from situate.server import schema, scope
 from situate.server.filler import Filler
@@ -65,6 +66,8 @@ class NewCheck(Place):
     answer: Text | None = Field(description='Null says "not reported".')
     quote: Text | None = Field(None, description="Text of the document.")
     start: Id | None = Field(None, description="The quote's offset, in case the document has it twice.")
+    means: Name | None = Field(None, description="Which of the answer's two `readings`.")
+    author: Name | None = Field(None, description="Left out: `SITUATE_REVIEWER`, or the server's user.")
 
 
 def routes(library: Library, work: Work, given: Collection[Path]) -> APIRouter:
@@ -156,11 +159,20 @@ def routes(library: Library, work: Work, given: Collection[Path]) -> APIRouter:
         """One cell in full: an answer's fields, its `quote` or its `closest` passage, and its checks."""
         return reply(opened(name).review.cell(_row(row, doc), column).to_dict())
 
+    @router.get("/{name}/reading", response_model=Record)
+    def reading(name: str, column: Text, answer: Text, row: Id | None = None, doc: Name | None = None) -> Response:
+        """How a check with this answer would be `understood`; or its `fault`, with its `readings` if it has two."""
+        try:
+            return reply({"understood": in_words(opened(name).review.understand(_row(row, doc), column, answer))})
+        except MisfitError as error:
+            return reply({"fault": str(error), "readings": error.readings})
+
     @router.post("/{name}/checks", response_model=Record)
     def check(name: str, new: NewCheck) -> Response:
         """Save a check, and give the cell. The rest of its column is redone in the background."""
         filler = opened(name)
-        checked = filler.review.check(_row(new.row, new.doc), new.column, new.answer, new.quote, start=new.start)
+        more = new.model_dump(include={"start", "means", "author"})
+        checked = filler.review.check(_row(new.row, new.doc), new.column, new.answer, new.quote, **more)
         filler.wake()
         return reply(checked.to_dict())
 
@@ -174,15 +186,15 @@ def routes(library: Library, work: Work, given: Collection[Path]) -> APIRouter:
 
     @router.get("/{name}/queue", response_model=Record)
     def queue(name: str, column: Text | None = None, limit: schema.Count = 100) -> Response:
-        """The cells to check: those that are flagged, then the others, with the least sure first."""
+        """The cells to check: those that are disputed or flagged, then the others, with the least sure first."""
         left = opened(name).review.queue(column)
         return reply({"cells": list(map(_brief, left[:limit])), "total": len(left)})
 
     @router.get("/{name}/export", response_class=Response, responses=_FILES)
-    def export_review(name: str, format: schema.Format = "xlsx") -> Response:
+    def export_review(name: str, format: schema.Format = "xlsx", semicolons: bool = False) -> Response:
         """The table as it stands, as CSV or XLSX."""
         headers = {"content-disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}.{format}"}
-        content = opened(name).review.export(format)
+        content = opened(name).review.export(format, semicolons=semicolons)
         return Response(content, headers=headers, media_type=spreadsheet.MEDIA_TYPES[format])
 
     return router
@@ -201,7 +213,7 @@ def _brief(cell: Glance) -> Record:
     """Marks that are false are left out: a table has many thousands of cells."""
     text = cell.text if len(cell.text) <= GLANCE else f"{cell.text[:GLANCE]}…"
     brief = {"row": cell.row, "column": cell.column, "text": text, "status": cell.status, "doubt": cell.doubt}
-    return brief | {mark: True for mark in ("checked", "changed", "flagged") if getattr(cell, mark)}
+    return brief | {mark: True for mark in MARKS if getattr(cell, mark)}
 
 
 def _row(row: int | None, doc: str | None) -> int | str:

@@ -8,20 +8,24 @@ import { entries, told } from "./names.js";
 import { drawing } from "./pictures.js";
 import { beside, nextAfter } from "./queue.js";
 import { reader, showReader } from "./reader.js";
-import { cellAt, check, fetchCell, keyOf, review, undo, verdict } from "./review.js";
+import { cellAt, check, fetchCell, keyOf, review, route, undo, verdict } from "./review.js";
 
 const answer = $("cell-answer");
 const trail = []; // the cells that were opened, for going back
 let open = null; // {row, column}; once fetched its `cell`; and `picked`, a quote that the user selected
 let ahead = null; // the cell that is likely to be next, fetched while this one is read
+const drafts = new Map(); // what was typed or selected in cells that were left unchecked
+let pause = null;
 let advancing = Promise.resolve();
 
 const columnOf = (place) => review.columns.find((column) => column._id === place.column);
 const choicesOf = ({ type, choices }) => (type === "yesno" ? ["Yes", "No"] : choices);
 const edited = () => answer.value.trim() !== open.cell.text.trim();
+const draftKey = (own) => `${own.review} ${keyOf(own)}`;
 
 /** Moving from cell to cell is one step of the browser's history. */
 export function openCell({ row, column }, back = false) {
+  if (open?.cell && keyOf(open) === keyOf({ row, column })) return showQuote(true);
   if (open && !back) trail.push({ row: open.row, column: open.column });
   history[open ? "replaceState" : "pushState"](null, "", link({ ...CLOSED, row: `${row}`, column }));
   showChecker();
@@ -30,10 +34,11 @@ export function openCell({ row, column }, back = false) {
 /** Shows the cell that the address names, or else the document that it names. */
 export function showChecker(again = false) {
   const now = here();
-  const place = now.view && now.row && { row: +now.row, column: now.column };
+  const place = now.view && now.row && { row: +now.row, column: now.column, review: review.name };
   const wanted = place && review.rows.some((row) => row.id === place.row) && columnOf(place) ? place : null;
-  if (wanted && open && keyOf(wanted) === keyOf(open) && !again) return;
+  if (wanted && open && keyOf(wanted) === keyOf(open) && !again && !open.fault) return;
   const last = open;
+  if (last?.picked || (last?.typed && answer.value !== last.cell?.text)) drafts.set(draftKey(last), { typed: true, text: answer.value, picked: last.picked });
   if (!wanted) ahead = null;
   open = wanted;
   $("checker").hidden = !(reader.quoting = Boolean(open));
@@ -50,7 +55,9 @@ export function showChecker(again = false) {
 async function load(own) {
   const glance = cellAt(own.row, own.column);
   const { doc } = review.rows.find((row) => row.id === own.row);
-  answer.value = glance.text;
+  Object.assign(own, drafts.get(draftKey(own)));
+  drafts.delete(draftKey(own));
+  answer.value = own.text ?? glance.text;
   showReader({ doc, waiting: true });
   draw();
   try {
@@ -61,13 +68,31 @@ async function load(own) {
     Object.assign(own, { cell, glance: cellAt(own.row, own.column) });
     if (!own.typed) answer.value = cell.text;
     if (!own.typed && document.activeElement === answer) answer.select();
-    const spot = cell.quote ?? cell.closest;
-    showReader(cell.kind === "computed" && cell.hits[0] ? placeOf(cell.hits[0]) : spot ? placeOf({ ...spot, doc }) : { doc });
+    showQuote();
+    if (own.typed) understand();
   } catch (error) {
     own.fault = error.message;
+    if (own === open) showReader({ doc });
   }
   if (own === open) draw();
   setTimeout(() => own === open && lookAhead().catch(() => {}), 300);
+}
+
+function showQuote(again = false, spot = open.picked ?? open.cell.quote ?? open.cell.closest) {
+  const { doc, kind, hits } = open.cell;
+  const place = kind === "computed" && hits[0] && !open.picked ? hits[0] : spot && { ...spot, doc, end: spot.start + Array.from(spot.text).length };
+  showReader(place ? placeOf(place) : { doc }, again);
+}
+
+/** Asks how the answer would be read. Gives false if it would be refused; with no server, the check waits to be sent. */
+async function understand() {
+  const [own, text] = [open, answer.value.trim()];
+  if (!text || ["text", "list"].includes(columnOf(own).type)) return true;
+  const reading = await get(route("/reading"), { row: own.row, column: own.column, answer: text }).catch(() => ({}));
+  if (own !== open || text !== answer.value.trim()) return false;
+  own.reading = { ...reading, text };
+  draw();
+  return !reading.fault;
 }
 
 async function lookAhead() {
@@ -91,7 +116,7 @@ function acceptable() {
 const visible = (quote) => (quote && !(entries.get(open.cell.doc)?.read && quote.end > entries.get(open.cell.doc).readable) ? quote : null);
 
 /** A mended answer may not be what its old quote says. The server then keeps the quote only if it holds the answer. */
-const loose = () => !open.picked && edited() && !choicesOf(columnOf(open)).length;
+const loose = () => !open.picked && edited();
 
 function draw() {
   const { cell, picked, fault } = open;
@@ -109,22 +134,38 @@ function draw() {
   const useIt = picked && picked.text !== answer.value && h("button.link", { type: "button", onclick: () => setAnswer(picked.text) }, "Use it as the answer");
   const more = cell?.quote && !picked && cell.kind !== "computed" ? cell.hits.filter(visible).slice(1, 6) : [];
   const others = more.map((hit, at) => h("button.link", { type: "button", onclick: () => showReader(placeOf(hit)) }, `Quote ${at + 2}`));
-  fill($("cell-quote"), quote && [h("small.faint", {}, source.filter(Boolean).join(" · "), useIt, others), quote.text !== answer.value && h("q", { dir: "auto" }, quote.text)]);
+  fill($("cell-quote"), quote && [h("small.faint", {}, source.filter(Boolean).join(" · "), useIt, others), quote.text !== answer.value && h("q", { dir: "auto", onclick: () => showQuote(true) }, quote.text)]);
+  $("checker").classList.toggle("settling", Boolean(cell?.disputed));
+  if (cell?.disputed && !picked) fill($("cell-quote"), h("div.sides", {}, cell.opinions.map(side)));
+
+  const { understood, fault: misfit, readings = [] } = open.reading?.text === answer.value.trim() ? open.reading : cell && !edited() ? cell : {};
+  const settle = (means) => h("button.link", { type: "button", onclick: onCell(() => save(answer.value.trim(), { means })) }, means);
+  fill($("cell-reading"), readings.length ? h("small.fault", {}, "This can be read in two ways. Which is it?", readings.map(settle))
+    : misfit ? h("small.fault", {}, told(misfit)) : understood && understood !== answer.value.trim() && h("small.faint", {}, `Read as ${understood}`));
 
   const newer = cell && glance !== open.glance && (glance.status !== cell.status || !cell.text.startsWith(glance.text.replace(/…$/, "")));
   const notes = [
-    fault, cell?.status === "unreadable" && cell.reason, ...(cell?.warnings ?? []),
-    cell?.flagged && "its document or its question has changed since you checked it",
+    ["unreadable", "hidden"].includes(cell?.status) && cell.reason, ...(cell?.warnings ?? []).slice(cell?.disputed ? 1 : 0),
     cell?.changed && `before it was redone, it said ${cell.previous ? `“${cell.previous}”` : "nothing"}`,
   ];
   fill($("cell-notes"), notes.filter(Boolean).map((note) => h("small.fault", {}, told(note))),
+    fault && h("small.fault", {}, told(fault), h("button.link", { type: "button", onclick: () => showChecker(true) }, "Try again")),
     newer && h("small.fault", {}, `It now reads “${glance.text || verdict(glance)}”.`, h("button.link", { type: "button", onclick: () => showChecker(true) }, "Show that")));
   $("accept").disabled = Boolean(cell) && acceptable() === undefined;
   $("undo").hidden = !glance.checked;
 }
 
+function side({ author, answer: text, quote, means }) {
+  return h("div", {},
+    h("small.faint", {}, author, quote?.page && ` · page ${pageName(quote.page, quote.page_label)}`,
+      h("button.link", { type: "button", onclick: onCell(() => save(text, { quote, means })) }, "Take this")),
+    h("b", { dir: "auto" }, text ?? "not reported"),
+    quote && h("q", { dir: "auto", onclick: () => showQuote(true, quote) }, quote.text));
+}
+
 function setAnswer(text) {
   answer.value = text;
+  open.typed = true;
   draw();
 }
 
@@ -133,11 +174,12 @@ function choose(at) {
   if (choice) setAnswer(choice);
 }
 
-function save(text) {
+function save(text, given = {}) {
   const { row, column, cell, picked } = open;
-  const own = cell.kind === "computed" || (loose() && !cell.checked) ? null : cell.quote;
-  const quote = text === null ? null : (picked ?? own ?? (text === cell.closest?.text ? cell.closest : null));
-  check({ row, column, answer: text, ...(quote && { quote: quote.text, start: quote.start }) });
+  const own = cell.kind === "computed" || loose() ? null : cell.quote;
+  const { means, quote = text === null ? null : (picked ?? own ?? (text === cell.closest?.text ? cell.closest : null)) } = given;
+  check({ row, column, answer: text, means, ...(quote && { quote: quote.text, start: quote.start }) });
+  Object.assign(open, { typed: false, picked: null });
   $("announcer").textContent = `Checked: ${text ?? "not reported"}`;
   if (!next()) showChecker(true);
 }
@@ -168,7 +210,11 @@ async function takeBack(place) {
 /** Keys act in the order in which they were pressed, each on a cell that has been fetched. */
 const inTurn = (act) => () => (advancing = advancing.then(act).catch(reportError));
 const onCell = (act) => inTurn(() => Promise.resolve(open?.loading).then(() => open?.cell && act()));
-const accept = onCell(() => (acceptable() === undefined ? edit() : save(acceptable())));
+const accept = onCell(async () => {
+  const [own, known] = [open, !edited() && open.cell.value];
+  if (acceptable() !== undefined && (known || (await understand()))) save(acceptable());
+  else if (own === open) edit();
+});
 const absent = onCell(() => save(null));
 const skip = inTurn(() => (open ? next() : start()));
 
@@ -215,9 +261,12 @@ reader.addEventListener("quote", async ({ detail: span }) => {
 });
 
 review.addEventListener("cells", () => {
+  if (open?.fault && !review.fault) return showChecker(true); // the server is back
   if (!open?.cell || open.glance === cellAt(open.row, open.column)) return;
-  const untouched = open.cell.status === "waiting" && !edited() && !open.picked && document.activeElement !== answer;
-  if (untouched && cellAt(open.row, open.column).status !== "waiting") showChecker(true);
+  const untouched = ["waiting", "hidden"].includes(open.cell.status) && !edited() && !open.picked && document.activeElement !== answer;
+  const { status } = cellAt(open.row, open.column);
+  const withdrawn = status !== open.cell.status && ["waiting", "hidden"].includes(status); // by a bookmark or a rewording
+  if (withdrawn || (untouched && status !== "waiting")) showChecker(true);
   else draw();
 });
 
@@ -227,6 +276,8 @@ export const redrawChecker = () => open && draw();
 answer.addEventListener("input", () => {
   open.typed = true;
   draw();
+  clearTimeout(pause);
+  pause = setTimeout(() => open?.cell && understand(), 250);
 });
 answer.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
@@ -234,6 +285,7 @@ answer.addEventListener("keydown", (event) => {
   answer.blur();
   accept();
 });
+addEventListener("beforeunload", (event) => (drafts.size > 0 || (open?.cell && edited())) && event.preventDefault());
 $("order").addEventListener("change", ({ target }) => {
   go({ order: target.value });
   target.blur();

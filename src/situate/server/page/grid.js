@@ -67,11 +67,12 @@ export const placeIn = ({ dataset }) => ({ row: +dataset.row, column: dataset.co
 
 /** How a cell stands, as a class and in words. */
 export function standing(cell) {
+  if (cell.disputed) return ["disputed", "Reviewers differ"];
   if (cell.flagged) return ["flagged", "Check again"];
   if (cell.checked) return ["checked", "Checked"];
   if (cell.status === "waiting") return ["due", "Not filled yet"];
   if (cell.changed) return ["changed", "Changed"];
-  return cell.doubt >= DOUBTFUL ? ["doubtful", "Unsure"] : ["proposed", "Proposed"];
+  return cell.doubt >= DOUBTFUL || cell.status === "unclear" ? ["doubtful", "Unsure"] : ["proposed", "Proposed"];
 }
 
 function paint(slot) {

@@ -1,7 +1,8 @@
 // The dialogs that change a review's rows and columns.
 
+import { get } from "./api.js";
 import { decoded, withoutRows } from "./cited.js";
-import { $, fill, h, toast } from "./dom.js";
+import { $, fill, h, plural, sentence, toast } from "./dom.js";
 import { matching } from "./filter.js";
 import { wholes } from "./library.js";
 import { titleOf, told } from "./names.js";
@@ -33,7 +34,10 @@ export function editColumn(column) {
   $("column-choices").value = column?.choices.join("\n") ?? "";
   $("remove-column").hidden = !column;
   offerChoices();
+  fill($("column-templates"));
+  if (!column) offerTemplates().catch(() => {});
   run($("column"), async (action) => {
+    if (action.startsWith("template ")) return void (await lay("POST", "columns", { body: { template: action.split(" ")[1] } }));
     if (action === "remove") {
       if (!confirm(`Take “${column.text}” out of the review?`)) return;
       return void (await lay("DELETE", "columns", { query: { column: column._id } }));
@@ -46,6 +50,12 @@ export function editColumn(column) {
     while (!column && review.columns.some((other) => other._id === _id)) _id += "+"; // a question that was reworded keeps its id
     await lay("POST", "columns", { body: { columns: [{ _id, text, type, choices }] } });
   });
+}
+
+async function offerTemplates() {
+  const { templates } = await get("reviews");
+  const add = ({ name, columns }) => h("button", { value: `template ${name}`, formnovalidate: true, title: plural(columns.length, "question") }, sentence(name));
+  if ($("remove-column").hidden) fill($("column-templates"), h("span.faint", {}, "Or add a template:"), templates.map(add));
 }
 
 function offerChoices() {

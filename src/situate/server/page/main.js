@@ -4,7 +4,7 @@ import { CHECK_KEYS, showChecker } from "./checker.js";
 import { $, failure, fill, toast, waiting } from "./dom.js";
 import { library, load, showShelf } from "./library.js";
 import { told } from "./names.js";
-import { refreshReader, zoom } from "./reader.js";
+import { refreshReader, showReader, zoom } from "./reader.js";
 import { libraryChanged, showResults } from "./results.js";
 import { showReviews } from "./reviews.js";
 import "./uploads.js";
@@ -45,7 +45,10 @@ function step(by) {
   next.click();
 }
 
-$("results").addEventListener("click", ({ target }) => (visited = target.closest("a.quote") ?? visited));
+$("results").addEventListener("click", ({ target }) => {
+  visited = target.closest("a.quote") ?? visited;
+  if (target.closest("a[aria-current=true]")) showReader(here(), true); // the address stays, so nothing else would
+});
 
 const READING = { "+": () => zoom(1), "=": () => zoom(1), "-": () => zoom(-1), b: () => $("set-bookmark").click() };
 const ASKING = { ...READING, "/": () => $("question").focus(), j: () => step(1), k: () => step(-1) };

@@ -11,7 +11,7 @@ export function nextAfter(place) {
   const { order = "rows" } = here();
   const [rows, columns] = [grid.rows.map((row) => row.id), review.columns.map((column) => column._id)];
   const [outer, inner] = order === "columns" ? [columns, rows] : [rows, columns];
-  const urgency = (cell) => (cell.flagged ? 2 : cell.status === "unreadable" ? -1 : cell.doubt); // with no text, last
+  const urgency = (cell) => (cell.disputed ? 3 : cell.flagged ? 2 : cell.status === "unreadable" ? -1 : cell.doubt); // with no text, last
   if (!place) passed.clear();
   else if (order === "doubt") passed.add(keyOf(place));
   let [best, reached] = [null, !rows.includes(place?.row)];

@@ -20,10 +20,10 @@ const cursor = h("span.cursor");
 let [place, key, loading, asText, zoomed] = [{}, null, null, false, 1];
 
 /** `next` is a place as an address gives it; with no `doc`, the reader closes. With `waiting`, the place is to follow. */
-export function showReader(next) {
+export function showReader(next, again = false) {
   const { doc, at, marks, line, waiting } = next;
   const wanted = JSON.stringify([doc, at, marks, line, waiting]);
-  if (wanted === key) return;
+  if (wanted === key && !again) return;
   [place, key] = [next, wanted];
   const focused = $("reader").contains(document.activeElement);
   const opener = document.querySelector("main [aria-current=true]");

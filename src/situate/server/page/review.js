@@ -17,7 +17,7 @@ export const needsCheck = (cell) => cell.flagged || !(cell.checked || cell.statu
 export const route = (rest = "", name = review.name) => `reviews/${encodeURIComponent(name)}${rest}`;
 
 /** What a cell with no answer says, on the screen as in an export. */
-export const verdict = ({ checked, status }) => (checked ? "not reported" : status === "waiting" ? "" : status.replace("_", " "));
+export const verdict = ({ checked, status }) => (status === "hidden" ? "past the bookmark" : checked ? "not reported" : status === "waiting" ? "" : status.replace("_", " "));
 
 const keep = (cell) => (cells.get(cell.row) ?? cells.set(cell.row, new Map()).get(cell.row)).set(cell.column, cell);
 const tell = (type) => review.dispatchEvent(new Event(type));
@@ -82,15 +82,15 @@ export const fetchCell = async (row, column) => {
   return get(path, query);
 };
 
-function put({ row, column, text, status, doubt, checked, changed, flagged }) {
-  keep({ row, column, text, status, doubt, checked, changed, flagged });
+function put({ row, column, text, status, doubt, checked, changed, flagged, disputed }) {
+  keep({ row, column, text, status, doubt, checked, changed, flagged, disputed });
   touched.set(keyOf({ row, column }), performance.now());
   if (review.progress.filling) return; // a look is coming, and quick checks must not put it off for ever
   review.progress = { ...review.progress, filling: true };
   later();
 }
 
-/** `body` is {row, column, answer, quote, start}. */
+/** `body` is {row, column, answer, quote, start, means}. */
 export async function check(body, name = review.name) {
   const [key, before] = [keyOf(body), cellAt(body.row, body.column)];
   const open = () => name === review.name;

@@ -99,12 +99,19 @@ async function sift() {
 
 function drawBar() {
   const { rows, columns, progress, due, fault, unsaved } = review;
-  let checked = 0;
-  for (const row of rows) for (const column of columns) checked += cellAt(row.id, column._id).checked ? 1 : 0;
+  let [checked, disputed] = [0, 0];
+  for (const row of rows) {
+    for (const column of columns) {
+      const cell = cellAt(row.id, column._id);
+      checked += cell.checked ? 1 : 0;
+      disputed += cell.disputed ? 1 : 0;
+    }
+  }
   const total = rows.length * columns.length;
   const left = progress.seconds_left && `, about ${progress.seconds_left < 90 ? `${progress.seconds_left} s` : `${Math.round(progress.seconds_left / 60)} min`}`;
   const doing = progress.task && progress.task !== "Filling" ? `${progress.task}…` : `Filling: ${plural(due, "cell")} to go${left || ""}`;
   fill($("checked"), meter(checked, total), `${checked.toLocaleString()} of ${total.toLocaleString()} checked`);
+  $("queue").textContent = disputed ? `Settle ${plural(disputed, "difference")}` : "Check the least sure";
   $("filling").textContent = isSaving() ? "Saving…" : progress.filling && due ? doing : "";
   const filtered = review.loaded && grid.rows.length < rows.length;
   $("shown-rows").textContent = filtered ? `${grid.rows.length} of ${plural(rows.length, "document")}; a download has them all` : "";
@@ -132,7 +139,7 @@ function forget() {
 async function download(format) {
   try {
     await saved();
-    const href = URL.createObjectURL(await (await call("GET", route("/export"), { query: { format } })).blob());
+    const href = URL.createObjectURL(await (await call("GET", route("/export"), { query: { format, semicolons: (1.5).toLocaleString().includes(",") } })).blob());
     h("a", { href, download: `${review.name}.${format}` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   } catch (error) {

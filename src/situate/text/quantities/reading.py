@@ -114,9 +114,14 @@ def scale_in(label: str) -> int:
     return sizes.pop() if len(sizes) == 1 else 1
 
 
+def decimal_comma(text: str, language: str) -> bool | None:
+    """By its language, or where that is written in both ways, by its numbers. None if nothing tells."""
+    return has_decimal_comma([text]) if language in _EITHER else language in _COMMA
+
+
 def _find(text: str, language: str, comma: bool | None, alone: bool) -> list[Quantity]:
     if comma is None:
-        comma = has_decimal_comma([text]) if language in _EITHER else language in _COMMA
+        comma = decimal_comma(text, language)
     digits: Iterable[Numeral] = in_digits(text, language in _COMMA if comma is None else comma, alone)
     if comma is not None:
         digits = (numeral._replace(other=None) for numeral in digits)
