@@ -1,5 +1,8 @@
 import csv
 import io
+import shutil
+import subprocess
+from datetime import datetime
 
 import pytest
 from openpyxl import load_workbook
@@ -45,3 +48,21 @@ def test_xlsx_has_a_style_for_each_state_a_place_for_each_quote_and_the_methods(
     said = {name: rest for name, *rest in methods.values}
     assert (said["accepted"], said["corrected"][0], said["documents"][0]) == ([1, "50% of 2"], 1, 4)
     assert said["answers proposed by"][1].startswith("situate ")
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not on PATH")
+def test_libreoffice_reads_the_same_values_from_xlsx_and_from_csv_with_semicolons(review, tmp_path):
+    review.remove_column("power")
+    review.add_columns([{"text": "Cost?", "type": "number"}, {"text": "Built?", "type": "date"}, "=Name"])
+    answers = {"Cost?": "-€1,125.5", "Built?": "3 March 2021", "=Name": "=1+1; Mühle"}
+    review.check_all({"doc": "ash.md", "column": column, "answer": answer} for column, answer in answers.items())
+    read = {}
+    for format, options in ("xlsx", []), ("csv", ["--infilter=CSV:59,34,76,1,,1031"]):  # in a German locale
+        (file := tmp_path / f"{format}.{format}").write_bytes(review.export(format, semicolons=True))
+        profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+        command = ["soffice", profile, "--headless", *options, "--convert-to", "xlsx", "--outdir", tmp_path / "read"]
+        subprocess.run([*command, file], check=True, capture_output=True)
+        header, ash, *_ = load_workbook(tmp_path / "read" / f"{format}.xlsx").active.values
+        read[format] = [value for name, value in zip(header, ash, strict=True) if "(status)" not in name][2:]
+    assert read["xlsx"] == [-1125.5, "EUR", datetime(2021, 3, 3), "=1+1; Mühle"]
+    assert read["csv"] == [-1125.5, "EUR", datetime(2021, 3, 3), "'=1+1; Mühle"]
