@@ -27,13 +27,14 @@ def theirs(review, tmp_path):
     return copy
 
 
-def test_cells_that_differ_are_queued_with_both_quotes_until_they_are_settled(situate, review, theirs):
+def test_cells_that_differ_are_queued_with_both_quotes_until_they_are_settled(situate, review, theirs, monkeypatch):
     review.check("ash.md", "power", "Water")
     review.check("beck.md", "power", "wind", "the west wind", author="first")
     theirs.check("ash.md", "power", "water.", author="second")
     theirs.check("tower.md", "power", "a grant", "A lottery grant", author="second")
     before = theirs.file.read_bytes()
-    assert "3 checked, 1 flagged, 1 disputed" in situate("review", review.file, "--merge", theirs.file).out
+    monkeypatch.chdir(theirs.file.parent)
+    assert "3 checked, 1 flagged, 1 disputed" in situate("review", review.file, "--merge", theirs.file.name).out
     (disputed,) = review.queue()
     cell = review.cell(disputed.row, disputed.column)
     assert [(side.author, side.answer, side.quote.text) for side in cell.opinions] == [

@@ -143,7 +143,7 @@ class Review:
 
     def merge(self, other: str | os.PathLike[str]) -> int:
         """Bring in the checks of a colleague's copy, which stays as it is. Returns how many were new."""
-        if not (file := Path(other).expanduser()).is_file():
+        if not (file := Path(other).expanduser().absolute()).is_file():
             raise SituateError(f"there is no review {other}: name your colleague's copy of this one")
         if file.samefile(self.file):
             raise SituateError(f"{other} is this review: name your colleague's copy of it")
