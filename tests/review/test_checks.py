@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from decimal import Decimal
 
 import pytest
 
@@ -68,6 +69,11 @@ def test_a_json_number_is_that_number_in_any_language_and_stays_so(situate, revi
     cell = situate("review", review.file, "--check", lines("c.jsonl", check | {"answer": 1.125}), "--json").lines[-1]
     assert (cell["text"], cell["value"], cell["understood"]) == ("1.125", {"number": "1.125"}, "1.125")
     assert review.export("csv", semicolons=True).decode().endswith(";1,125;checked\r\n")
+    for answer, number in (1.125, "1.125"), ("1.200", "1200"), (Decimal("1.200"), "1.200"):
+        assert review.check("studie.md", "cost", answer).answer.value == {"number": number}
+    for means in ("2500", "2.500"):
+        situate("review", review.file, "--check", lines("c.jsonl", check | {"answer": "2.500", "means": means}))
+        assert review.cell("studie.md", "cost").understood == means
 
 
 def test_a_check_is_flagged_while_it_does_not_fit_its_column(review):

@@ -92,6 +92,6 @@ def test_the_export_gives_their_agreement_before_any_was_settled(library, tmp_pa
     *_, heading, funded, amount = load_workbook(io.BytesIO(reviews[0].export("xlsx")))["Methods"].values
     assert heading[0].startswith("agreement of first and second")
     assert (funded, amount) == (
-        ("Funded?", 0.4, "7 of 10 cells agree (70%); Cohen's kappa"),
-        ("Sum?", 0.5, "1 of 2 cells agree (50%)"),
+        ("Funded?", 0.4, "Cohen's kappa; 7 of 10 cells agree"),
+        ("Sum?", 0.5, "share; 1 of 2 cells agree"),
     )

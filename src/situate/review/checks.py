@@ -63,7 +63,9 @@ class Verdict(NamedTuple):
         )
 
     def repeats(self, check: Check | None) -> bool:
-        return check is not None and (check.answer, check.quote) == (self.answer, self.quote)
+        if not check or (check.answer, check.quote) != (self.answer, self.quote):
+            return False
+        return len({self.means, reading_of(check.value)} - {None}) < 2
 
 
 def read_checks(file: Path) -> list[Verdict]:

@@ -80,7 +80,8 @@ def _value(cell: Cell, type: str) -> tuple[str | Decimal | date, str]:
             return Decimal(number), unit
     if type == "date" and len(value.get("date", "")) == len("2024-01-31") and value["date"] >= "1900":
         return date.fromisoformat(value["date"]), ""
-    return value.get("choice", cell.text), ""
+    is_one_word = "yes" in value and cell.text.strip(". ").isalpha()
+    return (cell.understood if "choice" in value or is_one_word else None) or cell.text, ""
 
 
 def _status(cell: Cell) -> str:

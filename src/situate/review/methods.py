@@ -88,12 +88,8 @@ def _lines(grid: Grid, makers: Sequence[str]) -> Iterator[list[Value]]:
     last = None
     for names, column, both, same, score in agreement(grid):
         yield from _heading(f"agreement of {names}, before any was settled") if names != last else ()
-        share = f"{same} of {both} cells agree ({same / both:.0%})"
-        yield [
-            column.text,
-            round(same / both if score is None else score, 2),
-            share + "; Cohen's kappa" * (score is not None),
-        ]
+        measure, figure = ("share", same / both) if score is None else ("Cohen's kappa", score)
+        yield [column.text, round(figure, 2), f"{measure}; {same} of {both} cells agree"]
         last = names
 
 

@@ -46,7 +46,7 @@ def understand(text: str, column: Column, language: str, source: str = "", means
         return {"choice": text if text in fitting else fitting[0]}
     if column.type not in values.FINDERS:
         return None
-    readings = _numbers(text, language, source) if column.type == "number" else _dates(text, language)
+    readings = _numbers(text, language, "" if means else source) if column.type == "number" else _dates(text, language)
     if not readings and not any(any(values.FINDERS[column.type](text, own)) for own in (language, "en")):
         raise MisfitError(f"“{text}” is no {column.type}: {_CURES[column.type]}, or make the column one of text")
     if readings[1:]:
