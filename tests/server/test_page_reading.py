@@ -118,3 +118,15 @@ def test_a_phone_keeps_its_place_in_the_quotes_and_j_stops_at_the_last(page, url
     page.keyboard.press("j")
     expect(page.locator("#toast")).to_have_text("That was the last quote.")
     expect(page.locator("#reader mark")).to_have_text(texts[7])
+
+
+def test_a_click_on_the_open_quote_scrolls_back_to_it(page, url, library):
+    library.add("log", f"{chapter(1, 1)}{chapter(1, 2)}The lamp burned whale oil.")
+    page.goto(f"{url}/{LAMP}")
+    quote, mark = page.locator("a.quote").first, page.locator("#reader mark").last
+    quote.click()
+    expect(mark).to_be_in_viewport()
+    page.locator("#reader-body").evaluate("pane => pane.scrollTo(0, 0)")
+    expect(mark).not_to_be_in_viewport()
+    quote.click()
+    expect(mark).to_be_in_viewport()
