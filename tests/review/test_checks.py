@@ -132,8 +132,10 @@ def test_a_repeated_check_confirms_its_flagged_cell_and_goes_to_no_other_paper(s
     assert checked(review) == {("beck.md", "power"): ("wind", False)}
     (mills / "beck.md").rename(mills / "tower.md")
     (mills / "beck.md").write_text("# Dale Mill\n\n## Power\n\nThe stones are turned by the tide.\n")
-    assert situate(*command).code == 0
+    for again in situate(*command), situate(*command, "--restore"):
+        assert again.code == 0 and "--restore" not in again.err
     assert checked(review) == {("tower.md", "power"): ("wind", False)} and len(review.rows()) == 4
+    assert review.check("beck.md", "power", "wind").checked
 
 
 def test_a_column_that_is_added_again_by_its_wording_has_its_checks(review):

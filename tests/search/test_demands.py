@@ -71,8 +71,9 @@ def test_what_is_to_be_absent_does_not_come_first(library):
     library.add("two", "A soup of lentils and carrots.")
     library.add("three", "Either side may end the contract without cause, in writing.")
     library.add("four", "The contract will end in May.")
-    hit = library.search("soup without celery")[0]
-    assert hit.doc == "two" and hit.score > WEAK
+    for question in "soup without celery", "soup with no celery":
+        hit = library.search(question)[0]
+        assert hit.doc == "two" and hit.score > WEAK
     assert library.search("end the contract without cause")[0].doc == "three"
     assert library.search("Can I make the soup without celery?")[0].doc == "one"
 

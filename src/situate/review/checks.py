@@ -83,23 +83,30 @@ def reviewer() -> str | None:
 
 
 def store(file: ReviewFile, sources: Sources, verdicts: Sequence[Verdict], restore: bool) -> None:
-    """All or none. Without `restore`, those that were applied before are passed over."""
+    """All or none. Without `restore`, those that were applied before are passed over.
+
+    Even with it, a line of a file never goes to another document than it first did.
+    """
     if not verdicts:
         return
     known = _current_rows(file, sources, {verdict.doc for verdict in verdicts})
     with file.reading() as contents:
         asked, applied = contents.columns(), contents.applied()
     view_of = lru_cache(1)(lambda row: RowView(file, sources, row))
-    ready, lines, overruled = dict[Key, tuple[Check, Sequence[Hit]] | None](), dict[str, int](), []
+    ready, lines = dict[Key, tuple[Check, Sequence[Hit]] | None](), dict[str, int]()
+    overruled, strayed = list[Verdict](), list[Verdict]()
     for verdict in verdicts:
         repeated = not restore and verdict.line in applied
         try:
             view, column = view_of(rows.find(known, verdict.doc)), columns.find(asked, verdict.column)
             (cell,) = view.cells([column])
-            lines[verdict.line] = applied[verdict.line] if repeated else cell.row
+            if (repeated or verdict.origin) and applied.get(verdict.line, cell.row) != cell.row:
+                strayed.append(verdict)
+                continue
+            lines[verdict.line] = cell.row
             repeated |= not restore and any(verdict.repeats(own) for own in cell.checks if not own.colleague)
             # A repeat may confirm a flagged check, but undoes no later word, and settles no dispute.
-            stands = verdict.repeats(cell.check) and lines[verdict.line] == cell.row
+            stands = verdict.repeats(cell.check)
             if not repeated or (stands and cell.flagged and not cell.disputed):
                 ready[cell.row, column.id] = _made(verdict, view, column, cell)
             elif not stands and cell.status != "hidden":
@@ -107,9 +114,8 @@ def store(file: ReviewFile, sources: Sources, verdicts: Sequence[Verdict], resto
         except SituateError as error:
             if not repeated:  # else its row, its column or its quote has gone since
                 raise SituateError(f"{verdict.origin}{error}") from None
-    if overruled:
-        more = f", like {len(overruled) - 1} more," * bool(overruled[1:])
-        warn(f"{overruled[0].origin}this check{more} was applied before and is passed over: --restore applies it again")
+    _warn_of(overruled, "was applied before and is passed over: --restore applies it again")
+    _warn_of(strayed, "stays on the document that had this name: if it is meant for the new one, spell `doc` otherwise")
     with file.writing() as change:
         for key, made in ready.items():
             if made:
@@ -120,6 +126,12 @@ def store(file: ReviewFile, sources: Sources, verdicts: Sequence[Verdict], resto
 
 def value_of(answer: str, view: RowView, column: Column, means: str | None = None) -> Value | None:
     return understand(answer, column, view.row.about["language"], view.document.text if view.document else "", means)
+
+
+def _warn_of(verdicts: Sequence[Verdict], fate: str) -> None:
+    if verdicts:
+        more = f", like {len(verdicts) - 1} more," * bool(verdicts[1:])
+        warn(f"{verdicts[0].origin}this check{more} {fate}")
 
 
 def _current_rows(file: ReviewFile, sources: Sources, docs: Iterable[str | int | os.PathLike[str]]) -> list[Row]:

@@ -14,7 +14,7 @@ from situate.text.passages import in_context
 from situate.text.terms import folded, locate_words, term_of, terms
 
 _QUOTED = re.compile(r'(?<![a-zA-Z\d])["“„«]([^"“”„«»]{2,500})["“”»]')
-_WITHOUT = re.compile(r"\b(?:without|excluding|ohne|sin|sans|senza|sem|zonder) ([^.;:?!]+)", re.IGNORECASE)
+_WITHOUT = re.compile(r"\b(?:without|with no|excluding|ohne|sin|sans|senza|sem|zonder) ([^.;:?!]+)", re.IGNORECASE)
 _DENIED = r"\b(?:without|excluding|no|non|not|ohne|kein\w*|sin|sans|pas|senza|sem|zonder|geen)\W+(?:\w+\W+){0,2}?"
 _ACTING = re.compile(  # "Can I fly without a passport?" is about passports
     r"\b(?:i|we|you|s?he|they|can|may|must|do|does|did|if|how|why|when|ich|wir|man|kann|darf|wenn|wie|warum"
