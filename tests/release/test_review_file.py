@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import shutil
 import sqlite3
@@ -64,6 +65,17 @@ def test_what_was_taken_out_comes_back_with_its_checks(library, file):
     review.add(file.with_name("papers"))
     review.add_columns([{"_id": "payer", "text": "Who paid?"}])
     assert checked(review) == STANDING | {("pilot.md", "size"): "18", ("knee.md", "payer"): "a charity"}
+
+
+@pytest.mark.parametrize(("doc", "answer"), [("hip.md", "-$5"), ("papers/studie.md", 1.125)])
+def test_its_command_puts_no_check_on_a_paper_that_has_taken_a_name(situate, library, file, doc, answer):
+    (checks := file.with_name("checks.jsonl")).write_text(json.dumps({"doc": doc, "column": "cost", "answer": answer}))
+    paper = file.with_name("papers") / Path(doc).name
+    paper.rename(paper.with_name("renamed.md"))
+    paper.write_text("# Tea and sleep\n\nAdults kept a diary for one winter.\n")
+    assert situate("review", file, paper.parent, "--check", checks).code == 0
+    review = library.review(file)
+    assert review.cell("renamed.md", "cost").checked and not review.cell(paper, "cost").checked
 
 
 def test_a_check_that_is_now_read_otherwise_is_flagged_and_shows_both(library, file):

@@ -6,7 +6,7 @@ Nothing that a person gave is deleted: a row or a column is only marked as remov
 import sqlite3
 from collections.abc import Callable
 
-from situate.review.upgrade import drop_misread_numbers, read_old_checks
+from situate.review.upgrade import drop_misread_numbers, note_old_lines, read_old_checks
 
 APPLICATION_ID = 0x53495452  # "SITR"
 
@@ -93,6 +93,7 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
             line TEXT PRIMARY KEY,
             row INTEGER NOT NULL
         ) WITHOUT ROWID""",
+        note_old_lines,
     ],
 ]
 VERSION = len(MIGRATIONS)

@@ -38,6 +38,16 @@ def read_old_checks(db: sqlite3.Connection) -> None:
         )
 
 
+def note_old_lines(db: sqlite3.Connection) -> None:
+    """Format 1 did not keep the lines of --check. Note each `Verdict.line` that may have made one of its checks."""
+    query = "SELECT row, doc, col, answer, quote FROM checks JOIN rows ON rows.id = row ORDER BY checks.id"
+    for row, doc, column, answer, quote in db.execute(query).fetchall():
+        names = [doc, *(doc[slash.end() :] for slash in re.finditer(r"[/\\]", doc))]
+        readings = [None, answer] if re.fullmatch(r"[-\d.]+", answer or "") else [None]  # a JSON number means itself
+        lines = [(name_for(name, column, answer, quote, means), row) for name in names for means in readings]
+        db.executemany("REPLACE INTO applied VALUES (?, ?)", lines)
+
+
 def drop_misread_numbers(db: sqlite3.Connection) -> None:
     """A proposed number that its passage does not hold, as numbers are read now, is filled again."""
     query = """SELECT row, col, answer, json_extract(about, '$.language') FROM answers JOIN rows ON rows.id = row
