@@ -42,7 +42,7 @@ FIGURES = {
     "how much interest did we pay in 2024": "35 EUR",
     "how much interest did we earn in 2024": "12 EUR",
     "what did Ines get paid in 2024": "700 EUR",
-    "how much did we get paid by Town Hall": "1,500 EUR",
+    "how much did we get paid by Corner Deli in 2024": "600 EUR",
     "how much did Millbrook credit back": "20 EUR",
     "how much was invoice inv-12": "900 EUR",
     "how many invoices did we issue to Corner Deli in 2024": "1",

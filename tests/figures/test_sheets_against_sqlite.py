@@ -128,7 +128,7 @@ def test_groups(sheet, question, query):
         ("What is the total amount for coffee or in the South?", '"or"'),
         ("What is the total weight of coffee?", '"weight"'),
         ("amount of order 9999", '"9999"'),
-        ("sum of the order id", '"order id"'),
+        ("sum of the order id", '"id"'),
     ],
 )
 def test_a_refusal_names_its_cause_and_shows_rows(sheet, question, cause):

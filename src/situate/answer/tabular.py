@@ -27,7 +27,7 @@ from situate.store.snapshot import Stored
 BEST, ALL = 3, 12  # documents: of more sheets than ALL, and of other documents, the best by their terms are tried
 ARITHMETIC = ("change", "rise", "fall", "difference", "percent", "share", "ratio", "average", "median", "sum", "minus")
 LOOKUPS = ("cell", "lookup")
-SURE = 0.8  # the chance at which a cell of a report is given without a look at its text
+SURE = 0.7  # the chance at which a cell of a report is given without a look at its text
 SECONDED = 0.2  # the chance at which it is given if the reader chose the same
 SENTENCE = 20  # words, in a cell
 _HEADER = re.compile(r"^(\|.*)\n\| ---", re.MULTILINE)

@@ -40,7 +40,7 @@ class Result:
             return self
         self._selected = relation.select(query)
         self.rows = self._selected.tolist()
-        if query.measure == "balance" and relation.running and query.of == relation.running:
+        if query.measure == "balance" and query.table and query.of and relation.column(query.of).running:
             self.value = self._standing()
             return self
         self._check_period()
@@ -86,6 +86,8 @@ class Result:
         earlier = [row for row in rows if not end or day.sizes[row] <= end.toordinal()]
         self.rows = earlier[-1:] or rows[:1]
         self._selected = np.array(self.rows)
+        if not earlier and not relation.flow:
+            raise Refusal("not_found", f"{relation.source} has no balance before {day.days[0]}")
         if not earlier:
             moved = self.of(replace(query.during(""), of=relation.flow))
             before = [row for row in moved.rows if relation.order[row] <= relation.order[rows[0]]]

@@ -121,7 +121,7 @@ class Relation:
 
     def __init__(self, kind: str, source: str, columns: Sequence[Column]) -> None:
         self.kind, self.source, self.columns = kind, source, {column.name: column for column in columns}
-        self.genre = kind  # what the ranker has its weights and its threshold for
+        self.genre = "records" if kind == "ledger" else kind  # what the ranker has its weights and its threshold for
         self.size = len(columns[0].codes)
         self.records = np.arange(self.size)  # what is counted: a ledger's transactions have several rows each
         self.summaries = np.zeros(self.size, int)  # 1 for a total, 2 for a total of totals: left out unless named

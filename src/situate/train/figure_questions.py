@@ -15,17 +15,11 @@ from situate.train.figure_problems import MOST_WRONG, TODAY, Problem, problem
 from situate.train.figure_sheets import sheet_sources
 from situate.train.figure_slots import Slots
 
-ROUNDS = {
-    "ledger": 10,
-    "records": 14,
-    "jobs": 14,
-    "budget": 8,
-    "staff": 20,
-    "stock": 8,
-    "bank": 10,
-    "matrix": 18,
-}  # questions from each line
+# Questions from each line of a section.
+ROUNDS = {"ledger": 12, "records": 16, "jobs": 16, "budget": 8, "staff": 16, "stock": 8, "bank": 16, "broker": 10}
+ROUNDS["matrix"] = 20
 
+SLOT = r"<([\w!&+=]+)>"
 BEFORE = "{||||||||||||can you tell me|show me|i'm curious,|quick question:|please give me|hey}"
 AFTER = "{|||||||||||||||please|roughly|again|according to the data|as recorded}"
 ABSENT = "zephyr legal warranty royalties kestrel oslo severance chemistry commission acme margin tuition lyra".split()  # noqa: SIM905
@@ -40,6 +34,8 @@ def generated_problems() -> Iterator[Problem]:
         for turn in range(ROUNDS[section] * (3 if program == "-" else 1) if arrow else 0):
             tables, draw = rng.choice(sources[section])
             slots = draw() | {"Z": (rng.choice(ABSENT), "")}
+            if not slots.keys() >= set(re.findall(SLOT, line)):
+                continue
             question = " ".join(_filled(_chosen(f"{BEFORE} {wordings} {AFTER}", rng), slots, 0).split())
             if (wanted := _answer(tables[0], _filled(program, slots, 1))) is not None or program == "-":
                 made = problem(f"{number} {turn % 5}", question, tables, partial(_same, wanted))
@@ -55,7 +51,7 @@ def _chosen(pattern: str, rng: random.Random) -> str:
 
 
 def _filled(text: str, slots: Slots, side: int) -> str:
-    return re.sub(r"<([\w!&+=]+)>", lambda slot: slots[slot[1]][side], text)
+    return re.sub(SLOT, lambda slot: slots[slot[1]][side], text)
 
 
 def _answer(relation: Relation, program: str) -> Outcome | None:

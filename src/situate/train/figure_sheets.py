@@ -3,7 +3,7 @@
 import random
 import re
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import date, timedelta
 from decimal import Decimal
 from itertools import product
 
@@ -38,6 +38,9 @@ JOBS = [
     ("shipment", "Total", "Arrival Date", "Pallets", "Insured"),
     ("rental", "Fee", "Return Date", "Miles", "Damaged"),
 ]
+SIDES = (("Amount",), ("Debit", "Credit"), ("Paid out", "Paid in"), ("Amount", "Dr/Cr"))
+# What a bank writes beside a name, with words that a question may use for something else.
+REMARKS = ("0412", "LEEDS GB", "CARD PAYMENT", "PURCHASE 3", "ONLINE")
 STAFF = [("Salary", "Bonus", "Rating"), ("Steps", "Algebra", "Absences")]
 
 
@@ -49,7 +52,8 @@ def sheet_sources(rng: random.Random) -> dict[str, list[tuple[Sequence[Relation]
         "budget": [_budget(rng) for _ in range(3)],
         "staff": [_staff(rng, size, figures) for size in (14, 25, 40) for figures in STAFF],
         "stock": [_stock(rng) for _ in range(3)],
-        "bank": [_bank(rng, signed) for signed in (False, True) * 2],
+        "bank": [_bank(rng, *own) for own in product(SIDES, (False, True))],
+        "broker": [_broker(rng, fees) for fees in ("Fees", "Commission", "Fees & Comm")],
         "matrix": [_matrix(rng, *own) for own in product((False, True), repeat=3) if own[2] or not own[0]],
     }
 
@@ -107,6 +111,7 @@ def _records(
     def draw() -> Slots:
         row = 4000 + rng.randrange(size)
         ids = {"Id": (str(row), f'"{number}"'), "Id=": ("", f'"{number}" = "{row}"')}
+        ids |= _named("Product", VALUES["Product"], "G", rng) if "Product" in names else {}
         return period_slots(rng, '"Date" in {}..{}') | _columns(rng, noun, names, figures) | ids
 
     return _tables(rng.choice([f"{noun}s", "export"]), [[number, "Date", *names, *figures], *rows]), draw
@@ -185,25 +190,47 @@ def _stock(rng: random.Random) -> tuple[Sequence[Relation], Draw]:
     )
 
 
-def _bank(rng: random.Random, signed: bool) -> tuple[Sequence[Relation], Draw]:
-    rows, balance = [], Decimal(5000)
-    for day in sorted(some_day(rng) for _ in range(200)):
-        name = rng.choice([*SHOPS, "Payroll"])
-        amount = some_money(rng, 900) if name == "Payroll" else -some_money(rng, 120)
-        cells = [amount] if signed else [-amount if amount < 0 else "", amount if amount > 0 else ""]
-        rows.append([day, f"{name.upper()} {rng.choice(['0412', 'LEEDS GB'])}", *cells, balance := balance + amount])
-    sides = ('of="Amount", only=decreases', 'of="Amount", only=increases') if signed else ('of="Debit"', 'of="Credit"')
+def _bank(rng: random.Random, sides: Sequence[str], kinds: bool) -> tuple[Sequence[Relation], Draw]:
+    """With `kinds`, rows have a payee and a category. Without, they have a bank's description."""
+    rows, balance, categories = [], Decimal(5000), dict(zip(SHOPS, VALUES["Category"] * 2, strict=False))
+    moves = [(some_day(rng), rng.choice(SHOPS), -some_money(rng, 120)) for _ in range(rng.choice([40, 200]))]
+    moves += [(day + timedelta(1), name, amount) for day, name, amount in moves[:2]]
+    moves += [(some_day(rng), rng.choice(["Payroll", "Ridge Press"]), some_money(rng, 900)) for _ in range(20)]
+    moves += [(months(2023 + at // 12, at % 12 + 1)[0], "Streamco", Decimal("-9.99")) for at in range(24)]
+    for day, name, amount in sorted(moves):
+        cells = [-amount if amount < 0 else "", amount if amount > 0 else ""] if len(sides) > 1 else [amount]
+        cells = [abs(amount), "DR" if amount < 0 else "CR"] if "Dr/Cr" in sides else cells
+        said = [name, categories.get(name, "Other")] if kinds else [f"{name.upper()} {rng.choice(REMARKS)}"]
+        rows.append([day, *said, *cells, balance := balance + amount])
+    texts = ["Payee", "Category"] if kinds else ["Description"]
+    tables = _tables(rng.choice(["statement", "export"]), [["Date", *texts, *sides, "Balance"], *rows])
+    flow = f'of="{tables[0].flow}"'
 
     def draw() -> Slots:
-        shops = {
-            slot: (own.lower(), f'"Description" has "{own.lower()}"')
-            for slot, own in zip(("V", "V+"), rng.sample(SHOPS[:5], 2), strict=True)
-        }
-        return period_slots(rng, '"Date" in {}..{}') | shops | {"Out": ("", sides[0]), "In": ("", sides[1])}
+        shops = zip(("V", "V+", "W"), [*rng.sample(SHOPS[:5], 2), "Ridge Press"], strict=True)
+        slots = {slot: (own.lower(), f'"{texts[0]}" has "{own if kinds else own.lower()}"') for slot, own in shops}
+        slots["!V"] = slots["V"][0], slots["V"][1].replace(" has ", " lacks ")
+        slots |= {"Out": ("", f"{flow}, only=decreases"), "In": ("", f"{flow}, only=increases"), "Net": ("", flow)}
+        slots |= {"Party": ("", f'"{texts[0]}"'), "Flow": ("", f'"{tables[0].flow}"')}
+        slots |= _named("Category", VALUES["Category"], "C", rng) | {"C0": ("", "")} if kinds else {}
+        slots |= period_slots(rng, '"Date" in {}..{}')
+        start, end = slots["N"][1].removeprefix('"Date" in ').split("..")
+        ends = {"Before": date.fromisoformat(start) - timedelta(1), "After": end}
+        return slots | {slot: (slots["N"][0][3:], f'"Date" in ..{day}') for slot, day in ends.items()}
 
-    return _tables(
-        "statement", [["Date", "Description", *(["Amount"] if signed else ["Debit", "Credit"]), "Balance"], *rows]
-    ), draw
+    return tables, draw
+
+
+def _broker(rng: random.Random, fees: str) -> tuple[Sequence[Relation], Draw]:
+    rows, symbols = [], ("GRN", "ORB", "KLP")
+    for day in sorted(some_day(rng) for _ in range(80)):
+        action, units, price = rng.choice(["Buy", "Buy", "Sell", "Dividend"]), rng.randint(1, 40), some_money(rng, 90)
+        fee = some_money(rng, 9)
+        trade = [units, price, fee, units * price * (-1 if action == "Buy" else 1) - fee]
+        rows.append([day, action, rng.choice(symbols), *(["", "", "", price] if action == "Dividend" else trade)])
+    tables = _tables("export", [["Date", "Action", "Symbol", "Quantity", "Price", fees, "Amount"], *rows])
+    slots = {"Fee": (fees.split()[0].lower(), f'"{fees}"'), "Flow": ("", f'"{tables[0].flow}"')}
+    return tables, lambda: period_slots(rng, '"Date" in {}..{}') | _named("Symbol", symbols, "V", rng) | slots
 
 
 def _matrix(rng: random.Random, monthly: bool, totals: bool, sheet: bool) -> tuple[Sequence[Relation], Draw]:

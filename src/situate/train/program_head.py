@@ -21,7 +21,9 @@ from situate.train.figure_questions import generated_problems
 
 FOLDS = 4
 FLOOR = 0.5  # no figure is given that is more likely wrong than right
-EPOCHS, BATCH, RATE, DECAY = 10, 64, 0.15, 0.02
+TABLES = 3  # in which a feature must occur
+SMALLEST = 0.05  # weight that is kept
+EPOCHS, BATCH, RATE, DECAY = 10, 64, 0.15, 0.012
 
 
 class Batch:
@@ -50,15 +52,9 @@ class Batch:
 
 def fit(problems: Sequence[Problem]) -> dict[str, float]:
     """Maximises the chance of all good candidates together, by AdaGrad."""
-    tables = Counter(
-        name for _, name in {(one.source, name) for one in problems for own in one.features for name in own}
-    )
-    names = {
-        name: place
-        for place, name in enumerate(
-            sorted(name for name, count in tables.items() if count >= (8 if "word " in name else 3))
-        )
-    }
+    seen = {(one.source, name) for one in problems for own in one.features for name in own}
+    tables = Counter(name for _, name in seen)
+    names = {name: at for at, name in enumerate(sorted(name for name, count in tables.items() if count >= TABLES))}
     rng = np.random.default_rng(0)
     taught = [problems[place] for place in rng.permutation(len(problems)) if problems[place].features]
     batches = [Batch(taught[start : start + BATCH], names) for start in range(0, len(taught), BATCH)]
@@ -69,7 +65,7 @@ def fit(problems: Sequence[Problem]) -> dict[str, float]:
             gradient = np.bincount(batch.features, errors[batch.owners], len(names)) + DECAY * weights
             squares += gradient**2
             weights -= RATE * gradient / np.sqrt(squares)
-    return {name: round(weights[place], 2) for name, place in names.items() if abs(weights[place]) >= 0.02}
+    return {name: round(weights[place], 2) for name, place in names.items() if abs(weights[place]) >= SMALLEST}
 
 
 def judged(problems: Iterable[Problem], weights: dict[str, float]) -> list[tuple[float, bool]]:

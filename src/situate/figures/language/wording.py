@@ -84,12 +84,6 @@ class Wording:
         self.notes: list[str] = []
         self._spelt = {fold(word): word for word in re.findall(r"\w+", question)}
         self.words = [part for word in typed[:LONGEST] for part in self._mended(word, names)][:LONGEST]
-        capitals = set(
-            split(" ".join(re.findall(r"\b(?:to|in|for|from|at) ([A-Z][a-z]+)\b(?! [a-z]+ [a-z])", question)))
-        )
-        self.proper = union(
-            1 << at for at, word in enumerate(self.words) if word in capitals - {*MONTHS} and self.language != "de"
-        )
         self.pivot = list(self._glossed())  # English words, each with the typed words that it stands for
         self.english = [""] * len(self.words)
         for word, mask in self.pivot:
@@ -97,6 +91,15 @@ class Wording:
         self.cues = list(self._cues())
         self.grammar = self.mask("grammar", "and") | union(mask for word, mask in self.pivot if word == ",")
         self.free = self.grammar | union(cue.mask for cue in self._hints)  # no program has to explain these
+        self.proper = self._proper(question)
+
+    def _proper(self, question: str) -> int:
+        """The names: words in capitals, those with one after a preposition, and "us" or "it" after "the"."""
+        found = re.findall(r"\b[A-Z]{2,}\b|(?<=\b[Tt]he )(?:us|it)\b", question) * (not question.isupper())
+        if self.language != "de" and not question.istitle():
+            found += re.findall(r"\b(?:to|in|for|from|at|on|with) ([A-Z][a-z]+)\b(?! [a-z]+ [a-z])", question)
+        names = set(split(" ".join(found))) - {*MONTHS, "fy", "ok"}
+        return union(1 << at for at, word in enumerate(self.words) if word in names)
 
     def mask(self, *names: str) -> int:
         if names not in self._masks:
@@ -115,9 +118,23 @@ class Wording:
         earlier = [word for word, own in self.pivot if own < mask & -mask and word not in skipped]
         return earlier[-1] if earlier else ""
 
+    def gap(self, mask: int) -> int:
+        """The other words that stand among these, grammar aside."""
+        return span(first(mask), mask.bit_length()) & ~mask & ~self.grammar
+
     def adjoin(self, left: int, right: int, skipped: int = 0) -> bool:
         """Whether `right` follows `left` with nothing but grammar and `skipped` between them."""
         return left < right & -right and not span(left.bit_length(), first(right)) & ~(self.grammar | skipped)
+
+    @cached_property
+    def verbs(self) -> int:
+        """By their ending. Such a word seldom names a row."""
+        return union(mask for word, mask in self.pivot if word.endswith(("ed", "ing")))
+
+    @cached_property
+    def objects(self) -> int:
+        """The words that say what money went on, or where."""
+        return union(mask for _, mask in self.pivot if self.before(mask) in ("on", "for", "at")) & ~self.grammar
 
     @cached_property
     def numbers(self) -> list[tuple[Decimal, int]]:
@@ -140,11 +157,13 @@ class Wording:
                     Term(stem(own, self.language), 1 << place) for own in (word, re.sub(r"^ge(.{3,})t$", r"\1", word))
                 ]
             found += [Term(f"~{name}", 1 << place) for form in forms[1:] for name in self._meant(form)]
+            if self.language == "de" and len(word) > 7:  # the last part of a compound says what it is
+                found += [Term(f"≈-{singular(form)}", 1 << place) for form in forms]
             if place and word.isalpha():  # "door dash"
                 found.append(Term(singular(self.words[place - 1] + word), 3 << place - 1))
         for start, end, names in meanings().find(self.words):
             found += [Term(f"~{name}", span(start, end)) for name in names]
-        return [term for term in dict.fromkeys(found) if term.mask & ~self.grammar]
+        return [term for term in dict.fromkeys(found) if term.mask & ~self.grammar or term.mask & self.proper]
 
     def periods(self, today: date, last: date, fiscal: Fiscal | None, day_first: bool) -> list[tuple[Period, int]]:
         """Each period with its words, which are those that are nearer to it than to any other."""

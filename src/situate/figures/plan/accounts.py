@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from situate.figures.language.dates import MONTHS
 from situate.figures.language.wording import first, span, union
 from situate.figures.language.words import meanings
 from situate.figures.plan.drafts import Filter
 from situate.figures.plan.names import Match, words_of
-from situate.figures.plan.scene import Scene, names_in
+from situate.figures.plan.scene import REPORTS, Scene, names_in
 from situate.figures.plan.values import by_mask, containing, equal, traits_of
 from situate.figures.program import Condition, listed
 from situate.figures.sources.ledger import Ledger, lineage
@@ -31,37 +32,38 @@ def ledger_values(scene: Scene, ledger: Ledger) -> list[Filter]:
         for mask, matches in by_mask(names_in(ledger, name).find(wording, terms)).items():
             whole = [own for own in matches if own.cover == 1]
             distinct = name != "payee" or mask.bit_count() > 1 or mask & wording.mask("difference")  # Delta, Gap
-            if mask & ~wording.free & ~cued or (whole and distinct and mask & ~wording.grammar):
-                if name == "payee" and not whole:  # "lights" are not from Light School
-                    matches = [own for own in matches if {*wording.text(mask).split()} & {*words_of(own.name)[0]}]
-                brand = [own for own in matches if own.opens] if name == "payee" else []
-                parts = [
-                    [own]
-                    for own in matches[:4]
-                    if name != "payee" or (own.cover >= 0.5 and not meanings().within(wording.text(mask)))
-                ]
-                for some in [whole or brand] if whole or brand else parts:
-                    own = equal(
-                        scene, column, some, f"names {name if name in ('payee', 'tag', 'link') else 'metadata'}"
-                    )
-                    found += [own] * ("gap" not in own.traits or name == "tag")
-    sure = [own.mask for own in found if own.worth == 1 and own.joined]
-    found = [
-        own
-        for own in found
-        if not any(not own.mask & ~mask and (own.worth < 1 or mask & ~own.mask & ~cued) for mask in sure)
-    ]
+            if not (mask & ~wording.free & ~cued or (whole and distinct and mask & ~wording.grammar)):
+                continue
+            groups = (
+                [whole] if whole else _brands(scene, matches) if name == "payee" else [[own] for own in matches[:4]]
+            )
+            trait = f"names {name if name in ('payee', 'tag', 'link') else 'metadata'}"
+            filters = (equal(scene, column, own, trait) for own in groups)
+            found += [own for own in filters if "gap" not in own.traits or name == "tag"]
+    for mask in [own.mask for own in found if own.worth == 1 and own.joined]:
+        found = [own for own in found if own.mask & ~mask or (own.worth == 1 and not mask & ~own.mask & ~cued)]
+    if wording.mask("transfer", "deposit", "withdraw"):  # money is moved to an account, and not to its interest
+        held = union(own.mask for own in found if own.slot in ("stock", "source"))
+        found = [own for own in found if own.slot != "flow" or own.mask & ~held]
     named, narration = union(own.mask for own in found if own.worth == 1), ledger.columns["narration"]
     roles = ("most", "least", "by", *["head"] * (scene.asking == "many"))  # "my biggest client" is no narration
     ranked = union(own.mask for own in scene.columns if own.traits[1].startswith(roles))
-    groups = by_mask(names_in(ledger, "narration").find(wording, [own for own in scene.terms if own.key[0] != "~"]))
-    for mask, matches in groups.items():
+    literal = [own for own in scene.terms if own.key[0] != "~"]
+    for mask, matches in by_mask(names_in(ledger, "narration").find(wording, literal)).items():
         if mask & ~named & ~cued & ~wording.free & ~ranked:
             for own in containing(scene, narration, mask, [own.name for own in matches], "names narration"):
                 several = any(re.search(r",| and | und | y |&", own.name) for own in matches)
                 note = f'"{wording.text(mask)}" was found only in narrations'
                 found.append(replace(own, traits=(*own.traits, *["among other things"] * several), note=note))
     return found
+
+
+def _brands(scene: Scene, matches: Sequence[Match]) -> list[list[Match]]:
+    """The payees whose names open with the very words; else each that is half named, by words of no other meaning."""
+    said = scene.wording.text(matches[0].mask)
+    matches = [own for own in matches if {*said.split()} & {*words_of(own.name)[0]}]
+    brand = [own for own in matches if own.opens]
+    return [brand] if brand else [[own] for own in matches[:4] if own.cover >= 0.5 and not meanings().within(said)]
 
 
 def _units(scene: Scene, ledger: Ledger) -> Iterator[Filter]:
@@ -72,12 +74,8 @@ def _units(scene: Scene, ledger: Ledger) -> Iterator[Filter]:
         unit = titles.get(match.name, match.name)
         if match.cover < 1 and (match.name == unit or match.way == "meaning" or not match.mask & ~plain):
             continue
-        if (
-            any(abs(first(mask) - first(match.mask)) == 1 for _, mask in wording.numbers)
-            and unit == ledger.currency
-            and match.way == "meaning"
-            and wording.before(match.mask) != "in"
-        ):
+        sized = any(abs(first(mask) - first(match.mask)) == 1 for _, mask in wording.numbers)
+        if sized and unit == ledger.currency and match.way == "meaning" and wording.before(match.mask) != "in":
             continue  # "over $50"
         condition, money = Condition("currency", "=", (unit,)), len(unit) == 3 and unit not in ledger.held
         asked = wording.mask("only", "price") or wording.before(match.mask) == "many"
@@ -89,14 +87,13 @@ def _units(scene: Scene, ledger: Ledger) -> Iterator[Filter]:
 
 def _accounts(scene: Scene, ledger: Ledger) -> Iterator[Filter]:
     wording, leaves = scene.wording, defaultdict(list)
-    tagged = any(
-        own.way == "word" and not wording.text(own.mask).isdigit()
-        for own in names_in(ledger, "tag").find(wording, scene.terms)
-    )  # then "the holiday" is that tag, and no account
-    words = ("trip", "holiday", "vacation") if tagged else ("trip",) * bool(ledger.columns["tag"].names)
-    trips = union(mask for word, mask in wording.pivot if word in words or (word == "trips" and scene.asking == "many"))
+    tags = names_in(ledger, "tag").find(wording, scene.terms)
+    tagged = any(own.way == "word" and not wording.text(own.mask).isdigit() for own in tags)
+    # Beside a tag, a word for a journey is that tag, and no account.
+    trips = wording.said(*("trip", "holiday", "vacation")[: 3 if tagged else bool(ledger.columns["tag"].names)])
+    trips |= wording.said("trips") * (scene.asking == "many")
     cued = wording.free & ~wording.mask("generic") | wording.mask("balance", "opening", "spend", "pay", "income")
-    unnamed = union(mask for _, mask in wording.numbers) | trips
+    unnamed = union(mask for _, mask in wording.numbers) | trips | wording.mask(*REPORTS)
     known = union(cue.mask for cue in wording.cues) | union(mask for key, mask in scene.terms if key[0] == "~")
     terms = [own for own in scene.terms if own.key[0] != "≈" or not own.mask & known]
     matches = list(names_in(ledger, "account").find(wording, terms))
@@ -104,60 +101,48 @@ def _accounts(scene: Scene, ledger: Ledger) -> Iterator[Filter]:
     for match in matches:
         if match.way == "stem" and (match.mask & exact or match.cover < 1 or meanings().within(match.name)):
             continue  # "lights" may be Lighting, but "training" is not Trains
-        if match.mask & ~unnamed & (-1 if match.cover == 1 else ~cued) or (
-            match.way == "word" and match.mask & trips and not tagged
-        ):
+        journey = match.way == "word" and match.mask & trips and not tagged
+        if journey or match.mask & ~unnamed & (-1 if match.cover == 1 else ~cued):
             leaves[match.name].append(match)
     senses = {mask: {key[1:] for key, own in scene.terms if own == mask and key[0] == "~"} for _, mask in scene.terms}
     groups: dict[tuple[str, int, frozenset[str]], list[tuple[str, Match]]] = defaultdict(list)
     for node in ledger.nodes:
         for match in leaves.get(node.rpartition(":")[2], ()):
-            meant = senses.get(match.mask, set()) & _senses(node)
-            if (
-                not meant
-                and senses.get(match.mask)
-                and (match.way == "meaning" or (match.mask.bit_count() > 1 and len(words_of(match.name)[0]) == 1))
-            ):
+            said = senses.get(match.mask, set())
+            meant, phrase = said & _senses(node), match.mask.bit_count() > 1 and len(words_of(match.name)[0]) == 1
+            if said and not meant and (match.way == "meaning" or phrase):
                 continue  # "petrol" is no "Bills:Gas"
-            above = union(
-                own.mask for parent in lineage(node)[:-1] for own in leaves.get(parent.rpartition(":")[2], ())
-            )
+            above = union(own.mask for up in lineage(node)[:-1] for own in leaves.get(up.rpartition(":")[2], ()))
             for mask in {match.mask, match.mask | above}:
-                groups[
-                    ledger.root_of(node), mask, frozenset(meant if len(senses.get(match.mask, ())) > 1 else ())
-                ].append((node, match))
+                groups[ledger.root_of(node), mask, frozenset(meant if len(said) > 1 else ())].append((node, match))
     directed = wording.mask("spend", "pay", "buy", "income", "get")
     for (root, mask, _), found in groups.items():
         rank = min((-own.cover, node.count(":")) for node, own in found)
         nodes = list(dict.fromkeys(node for node, own in found if (-own.cover, node.count(":")) == rank))
         others = [node for node, own in found if own.cover == 1 and not set(lineage(node)) & set(nodes)]
-        others += [
-            own[0][0]
-            for (kind, its, _), own in groups.items()
-            if its == mask and {kind, root} == set(FLOWS) and not directed
-        ]
+        rivals = (own for (kind, its, _), own in groups.items() if its == mask and {kind, root} == set(FLOWS))
+        others += [own[0][0] for own in rivals if not directed]
         if root != "equity" or mask & ~wording.free & ~wording.mask("opening"):
             note = f"{listed(others[:3], 'and')} is left out" * bool(others)
             if rank[1] < 2 or not any(_wholes(scene, ledger, mask, senses.get(mask, set()), root, nodes)):
                 yield _account(scene, ledger, nodes, mask, note)
-    for mask, meant in senses.items():
-        for root in ("expenses", "income", "assets", "liabilities") if mask & ~trips else ():
-            direct = [
-                node
-                for (kind, own, _), found in groups.items()
-                for node, m in found
-                if (kind, own) == (root, mask) and m.cover == 1
-            ]
-            if not any(node.count(":") < 2 for node in direct):
-                yield from _wholes(scene, ledger, mask, meant, root, direct)
-        debts = ledger.under([ledger.roots["liabilities"]]) if "credit card" in meant else []
-        if not any(
-            _senses(node) & {"credit card", *meanings().parts["credit card"]} for own in debts for node in lineage(own)
-        ):
-            cards = [own for own in debts if "card" in own.lower()] or [
-                own for own in debts if not any(map(_senses, lineage(own)[1:]))
-            ]
-            yield from (_account(scene, ledger, [own], mask, f"{own} was taken for the card") for own in cards)
+    for (mask, meant), root in product(senses.items(), ("expenses", "income", "assets", "liabilities")):
+        found = [pair for key, pairs in groups.items() if key[:2] == (root, mask) for pair in pairs]
+        direct = [node for node, own in found if own.cover == 1]
+        if mask & ~trips & ~wording.mask(*REPORTS) and not any(node.count(":") < 2 for node in direct):
+            yield from _wholes(scene, ledger, mask, meant, root, direct)
+        if root == "liabilities" and "credit card" in meant:
+            yield from (_account(scene, ledger, [own], mask, f"{own} was taken for the card") for own in _cards(ledger))
+
+
+def _cards(ledger: Ledger) -> list[str]:
+    """Where no account is named as a card, the debts that may be one."""
+    debts, kinds = ledger.under([ledger.roots["liabilities"]]), {"credit card", *meanings().parts["credit card"]}
+    if any(_senses(node) & kinds for own in debts for node in lineage(own)):
+        return []
+    return [own for own in debts if "card" in own.lower()] or [
+        o for o in debts if not any(map(_senses, lineage(o)[1:]))
+    ]
 
 
 def _wholes(
@@ -168,15 +153,9 @@ def _wholes(
     for doubtful in (False, True):
         parts = {part.rstrip("?") for sense in meant for part in meanings().parts[sense] if doubtful or part[-1] != "?"}
         parts |= {part for sense in parts for part in meanings().parts.get(sense, ()) if part[-1] != "?"}
-        nodes = [
-            node
-            for node in ledger.nodes
-            if parts and ledger.root_of(node) == root and _senses(node, whole=True) & parts
-        ]
+        nodes = [own for own in ledger.nodes if parts and ledger.root_of(own) == root and _senses(own, True) & parts]
         nodes = [node for node in nodes if not set(lineage(node)[:-1]) & {*nodes, *direct}]
-        inside = (
-            any(set(lineage(node)) & set(direct) for node in ledger.nodes if _senses(node) & parts) if parts else True
-        )
+        inside = nodes and any(set(lineage(node)) & set(direct) for node in ledger.nodes if _senses(node) & parts)
         if nodes and nodes not in found and not inside:
             found.append(nodes)
     return (_account(scene, ledger, nodes, mask, "") for nodes in found)
@@ -186,9 +165,7 @@ def _senses(node: str, whole: bool = False) -> frozenset[str]:
     """What an account's own name means, under its parents."""
     parents, _, leaf = node.rpartition(":")
     words = words_of(leaf)[0]
-    own = frozenset(
-        s for start, end, senses in meanings().find(words) for s in senses if not whole or end - start == len(words)
-    )
+    own = frozenset(s for a, b, senses in meanings().find(words) for s in senses if not whole or b - a == len(words))
     around = meanings().within(parents.replace(":", " , "))
     return frozenset(sense for sense in own if around.intersection(meanings().settings[sense])) or own
 

@@ -8,13 +8,15 @@ from situate.figures.language.wording import union
 from situate.figures.language.words import meanings
 from situate.figures.plan.drafts import Draft, Filter
 from situate.figures.plan.names import words_of
-from situate.figures.plan.scene import Scene
-from situate.figures.plan.subjects import ROWS
+from situate.figures.plan.scene import OPERATIONS, Scene
+from situate.figures.plan.subjects import ROWS, at_end
 from situate.figures.program import Call, Days, Program, Query
 from situate.figures.sources.ledger import Ledger, lineage
 
 SLOTS = ("flow", "stock", "source")
 MOVES = {"transfer", "deposit", "withdraw", "repay", "saved"}
+BANKS = {"checking", "bank", "savings"}
+WAITING = {"income": ("assets", "receivable", "customer"), "expenses": ("liabilities", "payable", "supplier")}
 SPENDING = {"spend", "pay", "buy", "refund", "gross"}
 
 
@@ -53,88 +55,98 @@ class Books:
         return replace(self.query.narrowed(accounts=tuple(accounts)), **options)  # type: ignore[arg-type]
 
     def _balance(self, query: Query) -> Query:
-        start, end = query.days
-        end = start - dates.DAY if "opening" in self.cues and start else end
-        end = end or (self.scene.today if self.ledger.day(-1) > self.scene.today else None)
-        return replace(query.narrowed(period=(Days(None, end),) * bool(end)), measure="balance")
+        return at_end(self.scene, query, self.cues)
 
     def _has_rows(self, query: Query) -> bool:
         return bool(len(self.ledger.select(query.narrowed(period=()))))
 
     def _meaning(self, root: str, *senses: str) -> list[str]:
-        own = [
-            node
-            for node in self.ledger.nodes
-            if self.ledger.root_of(node) == root and meanings().within(_spaced(node)) & set(senses)
-        ]
+        nodes = [node for node in self.ledger.nodes if self.ledger.root_of(node) == root]
+        own = [node for node in nodes if meanings().within(_spaced(node)) & set(senses)]
         return [node for node in own if not set(lineage(node)[:-1]) & set(own)]
 
-    def _flows(self) -> Iterator[Draft]:
-        cues, ledger, wording = self.cues, self.ledger, self.scene.wording
-        taken = union(own.mask for own in self.selection)
-        grouped = {key for key, mask in wording.terms if not mask & taken} & {"~supplier", "~customer", "~category"}
-        paid, adverbs = cues.get("pay", 0), self.scene.wording.mask("first", "last")
+    def _roots(self) -> list[str]:
+        """Whether it is spending or income that is asked for, or may be either."""
+        cues, taken = self.cues, union(own.mask for own in self.selection)
+        grouped = {key for key, mask in self.scene.terms if not mask & taken} & {"~supplier", "~customer", "~category"}
+        adverbs = self.scene.wording.mask("first", "last")
         payees = (own.mask << 1 for own in self.selection if own.condition.column == "payee")
-        payer = any((after | (after & adverbs) << 1) & paid for after in payees)
+        payer = any((after | (after & adverbs) << 1) & cues.get("pay", 0) for after in payees)
         roots = ["expenses"] * bool(cues.keys() & SPENDING) + ["income"] * ("income" in cues or payer)
-        roots = ["income"] if "~customer" in grouped else roots
         if self.flow:
-            roots = [
-                own for own in [ledger.root_of(self.flow[0])] if own in roots or not cues.keys() & {"spend", "income"}
-            ]
-        elif "units" in cues and self.stock:  # the hours of "Assets:Leave" pay for nothing
-            roots = []
-        elif (
-            not roots
-            and not self.stock
-            and not self.source
-            and (self.named or grouped or cues.keys() & {"get", "item", "often"})
-        ):
-            selling = "~customer" in grouped or ("get" in cues and not self.named and not grouped)
-            roots = ["income"] if selling else ["expenses", "income"][: 1 + self.named]
+            root = self.ledger.root_of(self.flow[0])
+            return [root] * (root in roots or not cues.keys() & {"spend", "income"})
+        if "~customer" in grouped or ("get" in cues and not (roots or self.named or grouped or self.stock)):
+            return ["income"]
+        if roots or self.stock or self.source:
+            return [] if "units" in cues and self.stock else roots  # the hours of "Assets:Leave" pay for nothing
+        implied = self.named or grouped or cues.keys() & {"item", "often", "recurring", "duplicates"}
+        return ["expenses", "income"][: 1 + self.named] * bool(implied)
+
+    def _flows(self) -> Iterator[Draft]:
+        cues, ledger, roots = self.cues, self.ledger, self._roots()
         queries = {
-            root: self._of(self.flow or [ledger.roots[root]]).narrowed(via=self.stock or self.source) for root in roots
+            own: self._of(self.flow or [ledger.roots[own]]).narrowed(via=self.stock or self.source) for own in roots
         }
-        moment = any("moment" in own.traits for own in self.selection)
-        bare = (
-            "present" in cues
-            and not self.query.where
-            and not cues.keys() & {"total", "sum", "average", "most", "least", "last", "first", "by"}
-        )
-        for root in () if bare else [root for root in roots if self._has_rows(queries[root])] or roots[:1]:
-            query, own = queries[root], "pay" in cues and wording.before(cues["pay"]) in ("i", "we")
+        moment = ["at a moment"] * any("moment" in own.traits for own in self.selection)
+        if "present" in cues and not self.query.where and not cues.keys() & {"total", "sum", *OPERATIONS}:
+            return  # "what is my rent" asks for no sum over the years
+        for root in [root for root in roots if self._has_rows(queries[root])] or roots[:1]:
+            query, said = queries[root], "spend pay buy refund gross" + " repay" * (self.named and not self.stock)
             if root == "expenses":
-                only = "decreases" if "refund" in cues else "increases" if "gross" in cues else None
-                said = (
-                    "spend pay buy refund gross"
-                    + " repay" * (self.named and not self.stock)
-                    + " transfer" * bool(self.flow and not self.stock)
+                query = replace(
+                    query, only="decreases" if "refund" in cues else "increases" if "gross" in cues else None
                 )
-                yield self._draft(replace(query, only=only), "flow", said, "expenses", *["at a moment"] * moment)
+                said += " transfer" * bool(self.flow and not self.stock)
             else:
-                said = "income sell" + " pay" * (not own) + " transfer deposit" * bool(self.flow and not self.stock)
-                yield self._draft(query, "flow", said, "income", *["at a moment"] * moment)
+                said = "income sell" + " pay" * (self.scene.wording.before(cues.get("pay", 0)) not in ("i", "we"))
+            if program := self._settled(query, root) if cues.keys() & {"pay", "cash"} and not query.only else query:
+                yield self._draft(program, "flow", said, root, *moment)
+
+    def _settled(self, query: Query, root: str) -> Program | None:
+        """What is invoiced is not yet paid: where invoices wait in an account, payments are read from the bank's."""
+        ledger, income = self.ledger, root == "income"
+        waiting = tuple(self._meaning(*WAITING[root]))
+        if not waiting or not self._has_rows(query.narrowed(via=waiting)):
+            return query
+        payees = query.named("payees")
+        if self.flow and not payees:  # a payment names its payee, and not what it was for
+            payees = tuple(self._found("payee", query))
+            others = self._of([ledger.roots[root]]).narrowed(payees=payees, not_accounts=self.flow)
+            if "" in payees or self._has_rows(others):
+                return None
+        paid = self.query.narrowed(payees=payees, via=(*query.named("accounts"), *waiting))
+        banks = self._of([ledger.roots["assets"]], only="increases" if income else "decreases")
+        cards = self._of([ledger.roots["liabilities"]], only="increases")
+        sides = []
+        for side in [banks] if income else [banks, cards]:
+            side = replace(paid, only=side.only).narrowed(accounts=side.named("accounts"), not_accounts=waiting)
+            asked = ledger.under(self.stock or self.source or side.named("accounts"))
+            cash = [own for own in self._found("account", side) if own in asked and not self._is_kept(own)]
+            sides += [side.narrowed(accounts=tuple(cash), not_accounts=())] * bool(cash)
+        nothing = replace(paid, only=banks.only).narrowed(accounts=banks.named("accounts"), not_accounts=waiting)
+        return Call("add", tuple(sides)) if len(sides) > 1 else sides[0] if sides else nothing
+
+    def _is_kept(self, account: str) -> bool:
+        """Whether it holds tax or things, and no cash."""
+        return bool(meanings().within(_spaced(account, whole=True)) & {"vat", "taxes", "equipment", "stock"})
+
+    def _found(self, column: str, query: Query) -> list[str]:
+        """The values of a column among a query's postings of money, at any time."""
+        ledger, rows = self.ledger, self.ledger.select(query.narrowed(period=()))
+        return sorted({ledger.columns[column][row] for row in rows if ledger.is_money(ledger.postings[row].unit)})
 
     def _pay(self) -> Iterator[Draft]:
         """Net pay is what the transactions of a salary bring into the bank."""
-        ledger, earned = self.ledger, self.flow and self.ledger.root_of(self.flow[0]) == "income"
+        earned = self.flow and self.ledger.root_of(self.flow[0]) == "income"
         if "net_pay" in self.cues or (earned and self.stock and "deposit" in self.cues):
             salary = self.flow if earned else tuple(self._meaning("income", "salary"))
             query = self._of(self.assets, only="increases").narrowed(via=salary)
-            paid = {
-                ledger.postings[row].account
-                for row in ledger.select(query)
-                if ledger.is_money(ledger.postings[row].unit)
-            }
-            banks = [
-                own for own in paid if meanings().within(_spaced(own, whole=True)) & {"checking", "bank", "savings"}
-            ]
+            paid = self._found("account", query)
+            banks = [own for own in paid if meanings().within(_spaced(own, whole=True)) & BANKS]
+            query = query if self.stock else query.narrowed(accounts=tuple(banks or paid) or self.assets)
             if salary and (not self.flow or earned):
-                yield self._draft(
-                    query if self.stock else query.narrowed(accounts=tuple(sorted(banks or paid)) or self.assets),
-                    "net pay",
-                    "net_pay deposit income pay",
-                )
+                yield self._draft(query, "net pay", "net_pay deposit income pay")
 
     def _balances(self) -> Iterator[Draft]:
         cues, ledger, accounts = self.cues, self.ledger, self.stock or self.source
@@ -142,29 +154,23 @@ class Books:
             accounts = accounts or tuple(self._meaning("assets", "receivable"))
         elif "owe" in cues:
             accounts = accounts or (ledger.roots["liabilities"],)
-        elif cues.keys() & {"balance", "have", "worth"} and not self.named:
+        elif cues.keys() & {"balance", "have", "worth", "balances"} and not self.named:
             accounts = self.assets
         spent = "spend" in cues and not cues.keys() & {"balance", "have", "worth", "owe", "owed"}
-        if accounts and not (self.stock and self.source) and not spent:
+        other = self.scene.wording.mask("generic", "item") & ~self.scene.wording.mask("holder") & union(cues.values())
+        if accounts and not (self.stock and self.source) and not spent and not other:  # a card's fees are no balance
             query = self._balance(self._of(accounts))
             held = {ledger.postings[row].unit for row in ledger.select(query)} & ledger.held
             valued = "worth" in cues or (held and not cues.keys() & {"units", "many"} and not self.units)
             query = replace(query, convert=self.convert or (ledger.currency if valued else None))
-            said = (
-                "balance worth"
-                + " opening" * bool(self.query.days.start)
-                + (" owe" if ledger.root_of(accounts[0]) == "liabilities" else " owed owe")
-            )
-            traits = [
-                f"balance {own}" for each in self.selection for own in each.traits if own in ("moment", "span", "range")
-            ]
-            yield self._draft(query, "balance", said + " saved" * (not self.query.days.start), *traits)
+            start, owing = self.query.days.start, ledger.root_of(accounts[0]) == "liabilities"
+            said = "balance worth owe" + " owed" * (not owing) + (" opening" if start else " saved")
+            kinds = [own for each in self.selection for own in each.traits if own in ("moment", "span", "range")]
+            yield self._draft(query, "balance", said, *(f"balance {own}" for own in kinds))
         if "net_worth" in cues or (cues.keys() >= {"worth"} and not accounts):
             units = {posting.unit for posting in ledger.postings}
             convert = self.convert or (ledger.currency if units != {ledger.currency} else None)
-            sides = (
-                self._balance(self._of([ledger.roots[root]], convert=convert)) for root in ("assets", "liabilities")
-            )
+            sides = (self._balance(self._of([ledger.roots[own]], convert=convert)) for own in ("assets", "liabilities"))
             yield self._draft(Call("subtract", tuple(sides)), "balance", "net_worth opening")
 
     def _holdings(self) -> Iterator[Draft]:
@@ -179,19 +185,13 @@ class Books:
             yield self._draft(cost, "balance", "basis balance")
         if "unrealised" in cues:
             value = replace(cost, of=None, convert=self.convert or ledger.currency)
-            yield self._draft(
-                Call("subtract", (value, replace(cost, convert=value.convert))), "balance", "unrealised balance"
-            )
+            gain = Call("subtract", (value, replace(cost, convert=value.convert)))
+            yield self._draft(gain, "balance", "unrealised balance")
         traded = cues.keys() & {"buy", "sell", "transfer", "pay", "spend"}
-        if traded and (self.units or (self.stock and self._has_rows(lots))):
-            counted = bool(cues.keys() & {"units", "many", "when", "times"})
-            if "sell" not in cues or counted:
-                query = replace(
-                    lots, only="decreases" if "sell" in cues else "increases", of=None if counted else "cost"
-                )
-                yield self._draft(
-                    query, "trade", "sell" if "sell" in cues else "buy pay spend" + " transfer" * bool(self.units)
-                )
+        counted, sold = bool(cues.keys() & {"units", "many", "when", "times"}), "sell" in cues
+        if traded and (self.units or (self.stock and self._has_rows(lots))) and (counted or not sold):
+            query = replace(lots, only="decreases" if sold else "increases", of=None if counted else "cost")
+            yield self._draft(query, "trade", "sell" if sold else "buy pay spend" + " transfer" * bool(self.units))
 
     def _moves(self) -> Iterator[Draft]:
         cues, ledger, own = self.cues, self.ledger, self.stock or self.source
@@ -214,10 +214,13 @@ class Books:
     def _results(self) -> Iterator[Draft]:
         income, expenses = (self._of([self.ledger.roots[root]]) for root in ("income", "expenses"))
         surplus = Call("subtract", (income, expenses))
-        if self.cues.keys() & {"surplus", "saved"} and not (
-            self.stock or self.source or self.units or "pretax" in self.cues
-        ):
+        if self.stock or self.source or self.units or "pretax" in self.cues:
+            return
+        if self.cues.keys() & {"surplus", "saved"}:
             yield self._draft(surplus, "surplus", "surplus saved")
+        for name, query in (("income_statement", self.query), ("balance_sheet", self._balance(self.query))):
+            if name in self.cues:
+                yield self._draft(replace(query, measure=name), "report", f"{name} list")
         if "saving_rate" in self.cues:
             yield self._draft(Call("share", (surplus, income)), "rate", "saving_rate percent")
 

@@ -2,70 +2,45 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import permutations
 
 import numpy as np
 
-from situate.figures.language.wording import first, union
+from situate.figures.language.wording import union
 from situate.figures.plan.drafts import Filter, Mention
 from situate.figures.plan.scene import Scene
-from situate.figures.plan.subjects import measures, plan_and_actual
+from situate.figures.plan.subjects import figures_named, measures, plan_and_actual
 from situate.figures.program import Condition
-from situate.figures.sources.ledger import Ledger
 
 COMPARATORS = {"above": ">", "below": "<", "at_least": ">=", "at_most": "<="}
 
 
 def bounds(scene: Scene, values: Sequence[Filter]) -> list[Filter]:
-    wording, relation, found = scene.wording, scene.relation, []
-    named = [own for own in scene.columns if (column := scene.column(own)) and column.figures]
-    usual = (
-        [Mention("amount")] if isinstance(relation, Ledger) else [Mention(own.name) for own in measures(relation)[:2]]
-    )
-    named = [
-        own
-        for own in named
-        if relation.kind == "list"
-        or relation.columns[own.name].kind != "key"
-        or "rank" in relation.columns[own.name].meanings
-    ]
+    wording, relation, found, named = scene.wording, scene.relation, [], figures_named(scene)
+    usual = [Mention(own.name) for own in measures(relation)[:2]]
+    if relation.flow:
+        named = [own._replace(name=relation.flow) if own.name in relation.flow_from[:1] else own for own in named]
+        usual = [Mention(relation.flow)]
     columns = [*named, *(own for own in usual if own.name not in [other.name for other in named])]
     units = wording.said("$", "€", "£", "%", "percent", "dollars", "euros", "usd", "eur", "pounds", "gbp")
     between = union(own.mask for own in named) | units
 
     def bound(mention: Mention, test: str, number: Decimal, mask: int, *traits: str) -> Filter:
-        near = (
-            wording.adjoin(mention.mask, mask, units)
-            or wording.adjoin(mask, mention.mask, units)
-            or mention.mask & mask
-        )
+        near = mention.mask & mask or any(wording.adjoin(*pair, units) for pair in permutations((mention.mask, mask)))
         place = "usual" if not mention.mask else "beside" if near else "apart"
         fit = mention.traits[0] if mention.traits else f"first {mention == usual[0]}"
-        own = (f"bound {place}", f"bound {fit}", f"test {test}", *traits)
-        slot = f"{mention.name} {test[0]}"
-        return Filter(
-            Condition(mention.name, test, (number,)),
-            mask | units & (mask << 1 | mask >> 1),
-            own,
-            0.9 + 0.1 * bool(near),
-            slot,
-        )
+        own, mask = (f"bound {place}", f"bound {fit}", f"test {test}", *traits), mask | units & (mask << 1 | mask >> 1)
+        condition = Condition(mention.name, test, (number,))
+        return Filter(condition, mask, own, 0.9 + 0.1 * bool(near), f"{mention.name} {test[0]}")
 
+    comparators = [(COMPARATORS[name], own) for name, own in wording.cues if name in COMPARATORS]
+    trailing = wording.said("or", "and")  # "5 or more"
+    comparatives = [(">" if name == "more" else "<", own) for name, own in wording.cues if name in ("more", "less")]
     for at, (number, mask) in enumerate(own for own in wording.numbers if not own[1] & scene.incidental):
-        cues = [
-            (COMPARATORS[name], own)
-            for name, own in wording.cues
-            if name in COMPARATORS
-            and (
-                wording.adjoin(own, mask, between)
-                or (wording.adjoin(mask, own, between) and wording.english[first(own)][:2] in ("or", "an"))
-            )
-        ]
+        cues = [own for own in comparators if wording.adjoin(own[1], mask, between)]
+        cues += [own for own in comparators if own[1] & trailing and wording.adjoin(mask, own[1], between)]
         than = wording.mask("versus") & mask >> 1  # "more goals than 5"
-        cues += [
-            (">" if name == "more" else "<", own | than)
-            for name, own in wording.cues
-            if name in ("more", "less") and than and own < mask
-        ]
+        cues += [(test, own | than) for test, own in comparatives if than and own < mask]
         if wording.before(mask & -mask, ("$", "€", "£")) == "between" and at + 1 < len(wording.numbers):
             found += [bound(own, ">=", number, mask) for own in columns]
             found += [bound(own, "<=", *wording.numbers[at + 1]) for own in columns]
@@ -82,9 +57,8 @@ def bounds(scene: Scene, values: Sequence[Filter]) -> list[Filter]:
         column = scene.column(mention)
         if column and wording.before(mention.mask, ("a", "an", "any")) in ("in", "with", "have", "has", "had", "got"):
             some = Condition(column.name, *((">", (Decimal(0),)) if column.kind == "number" else ("!=", ("",))))
-            found += [Filter(some, mention.mask, ("has some", f"has some {column.kind}"), 0.6)] * bool(
-                relation.mask(some).mean() < 0.9
-            )
+            if relation.mask(some).mean() < 0.9 and column.name not in relation.flow_from[:1]:
+                found.append(Filter(some, mention.mask, ("has some", f"has some {column.kind}"), 0.6))
     for name, cue in wording.cues if relation.table else ():
         if name == "not":  # "no gold", "without an e-mail address"
             for mention in (own for own in scene.columns if cue < own.mask < cue << 5 and scene.column(own)):
@@ -94,16 +68,13 @@ def bounds(scene: Scene, values: Sequence[Filter]) -> list[Filter]:
         if name in ("overrun", "underrun") and (pair := plan_and_actual(relation)):
             condition = Condition(" - ".join(pair[::-1]), ">" if name == "overrun" else "<", (Decimal(0),))
             found.append(Filter(condition, cue, ("against plan",)))
-        for right in (
-            own for own in named if name in COMPARATORS and wording.adjoin(cue, own.mask)
-        ):  # "below its minimum"
-            others = [own for own in named if own.mask < cue] or [
-                Mention(c.name) for c in measures(relation) if c.money == relation.columns[right.name].money
-            ]
+        for right in (own for own in named if name in COMPARATORS and wording.adjoin(cue, own.mask)):
+            alike = [Mention(c.name) for c in measures(relation) if c.money == relation.columns[right.name].money]
+            others = [own for own in named if own.mask < cue] or alike
             for left in [own for own in others if own.name != right.name][:2]:
                 condition = Condition(f"{left.name} - {right.name}", COMPARATORS[name], (Decimal(0),))
                 found.append(Filter(condition, cue | left.mask | right.mask, ("against a column",)))
-        if name in ("more", "less", "above", "below", "same"):
+        if name in ("more", "less", "above", "below", "same") and not relation.flow:
             found += _against_rows(scene, name, cue, values, named or usual[:1])
     return found
 
@@ -122,11 +93,8 @@ def _against_rows(
                 others = np.flatnonzero(column.codes == column.codes[rows[0]])
                 names = tuple(relation.columns[value.condition.column][row] for row in others[:20] if row != rows[0])
                 if names and len(others) <= 20:
-                    yield Filter(
-                        Condition(value.condition.column, "=", names),
-                        mask | mention.mask,
-                        ("same as", mention.traits[1]),
-                    )
+                    condition = Condition(value.condition.column, "=", names)
+                    yield Filter(condition, mask | mention.mask, ("same as", mention.traits[1]))
             elif column and name != "same" and column.figures and (figure := column.figures[column.codes[rows[0]]]):
                 condition = Condition(column.name, ">" if name in ("more", "above") else "<", (figure.value,))
                 yield Filter(condition, mask | mention.mask, ("than a row", f"than {column.kind} {bool(mention.mask)}"))

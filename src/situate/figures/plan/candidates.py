@@ -11,12 +11,12 @@ from situate.figures.language.wording import union
 from situate.figures.plan.books import Books
 from situate.figures.plan.comparisons import Comparisons
 from situate.figures.plan.drafts import Draft, Filter
-from situate.figures.plan.features import form_features, word_features
+from situate.figures.plan.features import filter_features, form_features, word_features
 from situate.figures.plan.operations import Operations
 from situate.figures.plan.scene import OPERATIONS, Scene
 from situate.figures.plan.selections import Selection, filters, selections
 from situate.figures.plan.subjects import table_subjects
-from situate.figures.plan.vetting import STRICT, Vetting
+from situate.figures.plan.vetting import Vetting
 from situate.figures.program import Condition, Program
 from situate.figures.sources.layout import DERIVED, says_total
 from situate.figures.sources.ledger import Ledger
@@ -33,6 +33,7 @@ class Candidate:
     notes: tuple[str, ...]
     fit: tuple[int, float]  # how many words it leaves out, and how much of its rows' names the question does
     named: int  # the words that name its rows or columns
+    doubt: str  # why it is put to the asker, if it is
 
     @property
     def partial(self) -> bool:
@@ -65,7 +66,7 @@ class Listing:
         usable |= union(mask for word, mask in wording.pivot if word[0].isdigit())
         for chosen in selections(scene, self.filters):
             left = scene.everything & ~usable & ~union(own.mask for own in chosen)
-            if left.bit_count() > (2 if self.relation.kind in STRICT else MOST_UNKNOWN):
+            if left.bit_count() > (2 if scene.strict else MOST_UNKNOWN):
                 self._note(left, chosen)
                 continue
             drafted = False
@@ -75,19 +76,18 @@ class Listing:
                 for subject in self._subjects(selection) if all(own.joined for own in selection) else ():
                     drafts += operations.over(subject)
                 drafted |= bool(drafts)
-                drafts = [
-                    own for own in drafts if self.relation.genre != "matrix" or self._is_sound(own, operations.rows)
-                ]
+                drafts = [own for own in drafts if self._is_sound(selection, own, operations.rows)]
                 spans = self._spans(selection, operations.rows)
                 drafts = [own.then(own.program, own.form, traits=spans) for own in drafts]
                 yield from filter(None, (self._candidate(selection, own, len(operations.rows)) for own in drafts))
             if not drafted:
-                self._note(
-                    left | wording.mask(*OPERATIONS) & ~wording.free & ~union(own.mask for own in chosen), chosen
-                )
+                self._note(left | wording.mask(*OPERATIONS) & ~wording.free & ~union(f.mask for f in chosen), chosen)
 
-    def _is_sound(self, draft: Draft, rows: np.ndarray) -> bool:
-        """Labels with no figure in the years named were not meant, and one that stands twice is not averaged."""
+    def _is_sound(self, selection: Selection, draft: Draft, rows: np.ndarray) -> bool:
+        """In a matrix, a total cannot leave a part out, and a label that stands twice is not averaged."""
+        tests = {(own.condition.column, own.condition.test) for own in selection}
+        if self.relation.kind != "matrix" or any((column, "=") in tests for column, test in tests if test == "!="):
+            return self.relation.kind != "matrix"
         label, dated = next(iter(self.relation.columns.values())), self.relation.dated
         twice = dated is not None and len(set(zip(label.codes[rows], dated.codes[rows], strict=True))) < len(rows)
         several = dated is not None and len(set(dated.codes[rows])) > 1
@@ -117,13 +117,9 @@ class Listing:
                 if column.dates or len(values) < 2:
                     continue
                 role = column.name if column.name in ("column", "section") else "row"
+                rivals = sum(not DERIVED.search(own) for own in values)
                 for place, value in enumerate(totals[-2:] if role == "row" or len(values) > 4 else values):
-                    if (
-                        role == "column"
-                        and value
-                        and value not in totals
-                        and sum(not DERIVED.search(own) for own in values) > 1
-                    ):
+                    if role == "column" and value and value not in totals and rivals > 1:
                         continue  # imports are no likelier than exports
                     traits = (
                         f"assumes {role} {min(place, 2)} of {min(len(values), 3)}",
@@ -140,29 +136,25 @@ class Listing:
     def _candidate(self, selection: Selection, draft: Draft, rows: int) -> Candidate | None:
         scene, wording, genre = self.scene, self.wording, self.relation.genre
         taken = union(own.mask for own in selection)
-        used, echo, left, unknown, stopping = self._vetting.account(selection, draft)
-        if stopping or unknown.bit_count() > MOST_UNKNOWN or self._vetting.is_astray(selection, draft):
-            self._note(stopping or left, selection)
+        account, gives = self._vetting.account(selection, draft), self._vetting.gives(draft)
+        unknown, bare = account.unknown, not taken and not draft.mask and bool(self.relation.table)
+        if account.dropped or unknown.bit_count() > MOST_UNKNOWN or self._vetting.is_astray(draft, gives):
+            self._note(account.dropped or account.left, selection)
             return None
         notes = [own.note for own in selection if own.note]
         notes += [f'nothing in the table accounts for "{wording.text(unknown)}"'] * bool(unknown)
         features = [
-            *form_features(scene, draft, scene.live(taken), taken, rows),
-            *word_features(scene, self.filters, draft.form, taken, used, left),
+            *form_features(scene, draft, scene.live(taken), gives, rows),
+            *word_features(scene, self.filters, draft.form, taken, account),
+            *filter_features(scene, selection, draft.form),
+            *[f"names nothing | {draft.form} | {genre}"] * bare,
         ]
-        features += [f"echo | {draft.form}"] * echo.bit_count()
-        for trait in (trait for own in selection for trait in own.traits):
-            features += [
-                trait,
-                f"{trait} | {genre}",
-                *[f"in head | {draft.form} | {scene.asking} | {genre}"] * (trait == "in head"),
-            ]
-        features.append(f"{sum(bool(own.mask) for own in selection)} filters | {draft.form} | {genre}")
         named = union(own.mask for own in selection if own.condition.test != "in") | draft.mask
         if genre == "matrix":  # what is learnt from lists misleads on statements
             features = [f"{name.removesuffix(' | matrix')} | matrix" for name in features]
         fit = unknown.bit_count(), sum(2 - 2 * part.worth for own in selection for part in own.sides or [own])
-        return Candidate(scene, draft.program, draft.form, tuple(features), tuple(notes), fit, named)
+        doubt = "; ".join(part.doubt for own in selection for part in own.sides or [own] if part.doubt)
+        return Candidate(scene, draft.program, draft.form, tuple(features), tuple(notes), fit, named, doubt)
 
 
 def _standing(candidate: Candidate, rivals: Sequence[Candidate]) -> list[str]:
@@ -178,9 +170,7 @@ def _standing(candidate: Candidate, rivals: Sequence[Candidate]) -> list[str]:
 
 
 def nearest_rows(listing: Listing) -> Sequence[int]:
-    relation, chosen = (
-        listing.relation,
-        [own for own in listing.nearest or listing.filters[:1] if own.condition.column != "convert"],
-    )
+    relation = listing.relation
+    chosen = [own for own in listing.nearest or listing.filters[:1] if own.condition.column != "convert"]
     votes = np.sum([relation.mask(own.condition) for own in chosen] or [np.zeros(relation.size, int)], 0)
     return np.flatnonzero(votes == votes.max())[:40].tolist() if votes.any() or relation.table else []

@@ -34,50 +34,40 @@ class Comparisons(Arithmetic):
                 for figures in self._alike(sides):
                     yield from self._compared(figures, dated, trait)
             yield from self._shares() if whole and self.cues.keys() & {"percent", "share", "ratio"} else ()
-        yield from (
-            self._columns() if whole and self.relation.table and (self.scene.columns or "most" in self.cues) else ()
-        )
+        if whole and self.relation.table and (self.scene.columns or "most" in self.cues):
+            yield from self._columns()
 
     def _figures(self, selection: Selection) -> dict[str, Draft]:
         """The ways to make one figure of a selection."""
         if tuple(selection) in self._known:
             return self._known[tuple(selection)]
-        found, cues = {}, self.cues
+        found, cues, relation = {}, self.cues, self.relation
+        counted = cues.keys() & {"many", "times", "often", "item"}
+        summed = self.scene.strict and cues.keys() & {*VERBS.split()} and not counted
+        summed = summed or ("many" in cues and relation.kind != "list" and not self.counts_rows)
         for subject in self.subjects(selection):
-            query = subject.program
-            simple = isinstance(query, Query) and query.measure == "total"
-            counted = cues.keys() & {"many", "times", "often", "item"}
-            summed = self.relation.kind == "records" and cues.keys() & {*VERBS.split()} and not counted
-            summed = summed or ("many" in cues and self.relation.kind != "list" and not self.counts_rows)
-            countable = subject.form == ROWS or (not self.relation.table and counted)
-            if simple and countable and not summed and self.relation.kind != "matrix":
+            query = (
+                subject.program if isinstance(subject.program, Query) and subject.program.measure == "total" else None
+            )
+            countable = subject.form == ROWS or (not relation.table and counted)
+            if query and countable and not summed and relation.kind != "matrix":
                 found[f"count {subject.form}"] = subject.then(measured(query, "count"), "count", traits="of_counts")
             if subject.form == ROWS:
                 continue
-            rows = len(self.relation.select(query)) if isinstance(query, Query) and query.table else 2
-            if (
-                isinstance(query, Query)
-                and query.table
-                and self.relation.column(query.of or "").kind == "key"
-                and rows != 1
-            ):
+            rows = relation.select(query) if query and query.table and subject.form != "flow" else range(2)
+            column = relation.column(query.of or "") if query and query.table else None
+            if column and (column.kind == "key" or (column.running and relation.dated)) and len(rows) != 1:
                 continue
-            one = replace(query, measure="lookup") if rows == 1 and isinstance(query, Query) else query
-            traits = "of_cells" if rows == 1 else "of_sums" if rows else "of_nothing"
-            if (
-                isinstance(self.relation, Matrix)
-                and isinstance(query, Query)
-                and rows
-                and (units := self.relation.units(self.relation.column(VALUE)))
-            ):
-                traits += " in_" + units[self.relation.select(query)[0]].replace(" ", "")
-            elif isinstance(self.relation, Matrix):
-                traits += " in_%" * (self.relation.layouts[0].unit(self.relation.spots[0]) == "%")
+            traits = "of_cells" if len(rows) == 1 else "of_sums" if len(rows) else "of_nothing"
+            if isinstance(relation, Matrix) and len(rows):
+                units = relation.units(relation.column(VALUE))
+                unit = units[rows[0]] if units else "%" * (relation.layouts[0].unit(relation.spots[0]) == "%")
+                traits += f" in_{unit.replace(' ', '')}" * bool(units or unit)
+            one = measured(subject.program, "lookup") if len(rows) == 1 else subject.program
             found[subject.form] = subject.then(one, "figure", traits=traits)
-            if "average" in cues and simple and rows > 1:
-                found[f"average {subject.form}"] = subject.then(
-                    measured(query, "average"), "average", cues="average", traits="of_averages"
-                )
+            if "average" in cues and query and len(rows) > 1:
+                mean = measured(query, "average")
+                found[f"average {subject.form}"] = subject.then(mean, "average", cues="average", traits="of_averages")
         self._known[tuple(selection)] = found
         return found
 
@@ -91,62 +81,46 @@ class Comparisons(Arithmetic):
     def _sides(self) -> Iterator[tuple[list[Selection], bool, str]]:
         """Selections that differ in one filter, and whether that is their period."""
         loose = [own for own in self.selection if not own.joined]
-        periods = [
-            own for own in self.selection if own.sides and own.condition.test == "in" and self.cues.keys() & CHANGES
-        ]
+        period = next((own for own in self.selection if own.condition.test == "in"), None)
+        periods = [period] if period and period.sides and self.cues.keys() & CHANGES else []
         for own in (loose or periods or self.selection) if len(loose) < 2 else ():
-            if own.sides:
-                yield (
-                    [self._with(own, replace(side, mask=own.mask)) for side in own.sides],
-                    own.condition.test == "in",
-                    "range" if "range" in own.traits else "sides",
-                )
+            if sides := [self._with(own, replace(side, mask=own.mask)) for side in own.sides]:
+                yield sides, own.condition.test == "in", "range" if "range" in own.traits else "sides"
         column = self.relation.dated
         if loose or not column or not self.cues.keys() & (CHANGES | {"difference"}):
             return
-        period = next((own for own in self.selection if own.condition.test == "in"), None)
         spans: list[Sequence[Days]] = []
-        if period and len(period.condition.values) == 1 and all(days := period.condition.values[0]):
+        if (
+            period
+            and not period.sides
+            and len(period.condition.values) == 1
+            and all(days := period.condition.values[0])
+        ):
+            since = self.scene.wording.before(period.mask) in ("from", "since")
             if any(own.form == "balance" for own in self.subjects(self.selection)):
-                spans += [[Days(None, days.start - dates.DAY), Days(None, days.end)]] * (not period.sides)
-            elif (
-                not period.sides
-                and self.scene.wording.before(period.mask) not in ("from", "since")
-                and (earlier := preceding(days.start, days.end, "yearly" in self.cues))
-            ):
+                spans.append([Days(None, days.start - dates.DAY), Days(None, days.end)])
+            elif not since and (earlier := preceding(days.start, days.end, "yearly" in self.cues)):
                 spans.append([Days(*earlier), days])
         elif not period and self.relation.kind == "matrix":
             known = sorted({own.day for own in column.dates if own})
             spans += [[Days(*dates.around(day, column.grain)) for day in known]] * (len(known) == 2)
+        name, mask = (period.condition.column, period.mask) if period else (column.name, 0)
         for pair in spans:
-            sides = [
-                Filter(Condition(period.condition.column if period else column.name, "in", (own,)), 0, ())
-                for own in pair
-            ]
-            yield (
-                [self._with(period, replace(side, mask=period.mask if period else 0)) for side in sides],
-                True,
-                f"assumed {bool(period)}",
-            )
+            sides = [self._with(period, Filter(Condition(name, "in", (own,)), mask, ())) for own in pair]
+            yield sides, True, f"assumed {bool(period)}"
 
     def _shares(self) -> Iterator[Draft]:
         """A selection against itself without one of its filters, or against the row of its total."""
         cue = union(self.cues.get(name, 0) for name in ("percent", "share", "ratio"))
         after = min((own.mask for own in self.selection if own.mask > cue), default=0, key=first)
-        named = [
-            own
-            for own in self.selection
-            if own.mask and own.condition.column != "convert" and "names root" not in own.traits
-        ]
+        named = [own for own in self.selection if own.mask and "converts" not in own.traits]
+        named = [own for own in named if "names root" not in own.traits]
         for own in named:
             wholes = [self._with(own)]
             if isinstance(self.relation, Matrix) and own.condition.test == "=":
-                totals = list(filter(says_total, self.relation.column(own.condition.column).names))
-                wholes += [
-                    self._with(own, replace(own, condition=replace(own.condition, values=(name,))))
-                    for name in totals[:1]
-                    if len(totals) == 1
-                ]
+                totals = tuple(filter(says_total, self.relation.column(own.condition.column).names))
+                if len(totals) == 1:
+                    wholes.append(self._with(own, replace(own, condition=replace(own.condition, values=totals))))
             for place, whole in enumerate(wholes):
                 places = {"only": len(named) == 1, "a period": own.condition.test == "in"}
                 places |= {"first after": own.mask == after, "before": own.mask < cue, "later": True}
@@ -154,9 +128,8 @@ class Comparisons(Arithmetic):
                 for part, all_ in self._alike([self.selection, whole]):
                     order = f"without {where}, {self._whole_first()}"
                     both = replace(part, traits=(*part.traits, f"whole {place} of {len(wholes)}"))
-                    yield from self._divided(
-                        both, part.program, rewritten(all_.program, self._as_sum) if not place else all_.program, order
-                    )
+                    base = all_.program if place else rewritten(all_.program, self._as_sum)
+                    yield from self._divided(both, part.program, base, order)
 
     def _as_sum(self, query: Query) -> Program:
         return replace(query, measure="total") if query.measure == "lookup" else query
@@ -165,9 +138,7 @@ class Comparisons(Arithmetic):
         """Two columns of the same rows, or the two ends of one column."""
         figures = [own for name, own in self._figures(self.selection).items() if own.form == "figure"]
         named = sorted((own for own in figures if own.mask), key=lambda own: first(own.mask))
-        pairs = [
-            pair for pair in combinations(named[:4], 2) if pair[0].mask & ~pair[1].mask and pair[1].mask & ~pair[0].mask
-        ]
+        pairs = [(a, b) for a, b in combinations(named[:4], 2) if a.mask & ~b.mask and b.mask & ~a.mask]
         if (plan := plan_and_actual(self.relation)) and "percent" in self.cues:
             found = {own.program.of: own for own in figures if isinstance(own.program, Query)}
             if all(name in found for name in plan) and found[plan[0]].mask:

@@ -27,6 +27,7 @@ class Filter:
     sides: tuple["Filter", ...] = ()
     joined: bool = True  # whether its sides make one selection
     note: str = ""
+    doubt: str = ""  # why it is put to the asker before a figure rests on it
 
 
 @dataclass(frozen=True)

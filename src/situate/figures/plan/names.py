@@ -98,6 +98,8 @@ class Names:
                 index[singular(word)].append((name, 1 << at))
                 for language in LANGUAGES if few and not self.exact and word.isalpha() else ():
                     index[stem(word, language)].append((name, 1 << at))
+                for start in range(4, len(word) - 7) if few else ():
+                    index[f"≈-{singular(word[start:])}"].append((name, 1 << at))
                 if few and at and word.isalpha():
                     start = at - 1 - (at > 1 and words[at - 1] == "-")
                     index[singular(words[start] + word)].append((name, span(start, at + 1)))

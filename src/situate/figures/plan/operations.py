@@ -1,25 +1,27 @@
-"""What can be done with one subject: look it up, add it up, count it, break it down."""
+"""What can be done with one subject: look it up, add it up, count it, break it down, or make a report of it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import permutations, product
 
 import numpy as np
 
 from situate.figures.language import dates
 from situate.figures.plan.drafts import Draft, Mention
 from situate.figures.plan.orders import ENDS, Orders
-from situate.figures.plan.subjects import ROWS
-from situate.figures.program import Call, Days, Program, Query, leaves, measured, rewritten
+from situate.figures.plan.subjects import COMING, GOING, ROWS
+from situate.figures.program import Call, Query, leaves, measured, rewritten
 from situate.figures.program.tree import BOUNDS
-from situate.figures.relation import Column
 from situate.figures.sources.matrix import Matrix
+
+EACH = {"average": "average", "median": "median", "most": "largest", "least": "smallest"}
 
 
 class Operations(Orders):
     def over(self, subject: Draft) -> Iterator[Draft]:
-        loose = (
-            self.choice or self.relation.kind == "list"
-        )  # else "or" joins two columns' filters, which nothing computes
+        """An "or" is explained only where it joins the values of one column."""
+        loose = self.choice or self.relation.kind == "list"
         return (own if loose else replace(own, cues=own.cues - {"or"}) for own in self._over(subject))
 
     def _over(self, subject: Draft) -> Iterator[Draft]:
@@ -27,160 +29,161 @@ class Operations(Orders):
         if subject.form != ROWS:
             yield from self._sums(subject)
         yield from self._breakdowns(subject)
+        if isinstance(query, Query) and self.scene.strict:
+            yield from self._reports(subject, query)
         if isinstance(query, Query) and query.measure == "total":
             if subject.form == ROWS or not query.table:
                 yield from self._counts(subject, query)
+                yield from self._lookups(subject, query)
                 yield from self._in_order(subject, query)
             yield from self._extremes(subject, query)
             yield from self._movers(subject, query)
 
     def _sums(self, subject: Draft) -> Iterator[Draft]:
-        program, cues = subject.program, self.cues
+        program, cues, strict = subject.program, self.cues, self.scene.strict
         units = [own for own in self._beside(subject, self.mentions) if "unit" in own.traits]
-        column = self.relation.column(program.of or "") if isinstance(program, Query) and program.table else None
-        if column and isinstance(program, Query):
-            standing = column.running and self.relation.dated and all(own.test == "in" for own in program.where)
-            if not standing and (len(self.rows) <= 1 or (not self._varies(column) and self.relation.kind != "records")):
+        added = all(isinstance(leaf, Query) and leaf.measure == "total" for leaf in leaves(program))
+        summed = True
+        if isinstance(program, Query) and program.table and added:
+            column = self.relation.column(program.of or "")
+            level = column.running and self.relation.dated
+            single = len(self.rows) <= 1 or (not strict and len(np.unique(column.codes[self.rows])) == 1)
+            if single and not level and subject.form not in ("flow", "surplus"):
                 yield subject.then(replace(program, measure="lookup"), "cell")
-            if column.running and self.relation.dated and (standing or len(self.rows) != 1):
-                until = tuple(
-                    replace(c, values=(Days(None, program.days.end),)) if c.test == "in" else c for c in program.where
-                )
-                yield subject.then(
-                    replace(program, measure="latest", where=until, show="amount"), "standing", cues="last"
-                )
-            if (
-                column.kind == "key"
-                or (len(self.rows) == 1 and not (self.relation.kind == "records" and "average" in cues))
-                or (column.running and self.relation.dated and "average" not in cues)
-            ):
+                summed = len(self.rows) != 1
+            # A price, a rate and a running balance make no sum, unless one is asked for.
+            priced = (
+                strict and column.meanings & {"rate", "price"} and not cues.keys() & {"total", "sum", *subject.cues}
+            )
+            summed &= not level and not priced
+            if column.kind == "key" or (len(self.rows) == 1 and not strict):
                 return
-        yield subject.then(program, "total", cues="or" * (not cues.keys() & ENDS.keys()))
-        for unit in units if subject.form == "budget" and isinstance(program, Query) else ():
+        if summed:
+            yield subject.then(
+                program, "report" if subject.form == "report" else "total", cues="or" * (not cues.keys() & ENDS.keys())
+            )
+        for unit in units if subject.form == "budget" else ():
             yield subject.then(measured(program, "budget", unit.name), "budget per", unit, cues="by periodic")
-        if (
-            not all(isinstance(leaf, Query) and leaf.measure == "total" for leaf in leaves(program))
-            or subject.form == "rate"
-        ):
+        if not added or subject.form == "rate":
             return
         for name in cues.keys() & {"average", "median"} if isinstance(program, Query) else ():
-            each = self.scene.wording.mask("item", "times") & (cues.get("by", 0) << 1)
-            yield subject.then(
-                self._by_size(measured(program, name)), name, cues=f"{name} or" + " by" * bool(each or self._per_row())
-            )
+            costs = isinstance(self.relation, Matrix) and len(self.rows) and all(map(self.relation.is_cost, self.rows))
+            mean = Call("abs", (measured(program, name),)) if costs else measured(program, name)
+            yield subject.then(mean, name, cues=f"{name} or" + " by" * self._per_row())
         for unit in (own for own in units if own.name != "weekday" and cues.keys() & {"periodic", "by"}):
             if "average" in cues or self.scene.wording.before(unit.mask, ()) == "a":
-                per = measured(program, "average", unit.name)
                 yield subject.then(
-                    per,
-                    "average per",
-                    unit,
-                    cues="average by periodic",
-                    traits=f"after_{self.scene.wording.before(unit.mask, ())[:4]}",
+                    measured(program, "average", unit.name), "average per", unit, cues="average by periodic"
                 )
-
-    def _by_size(self, program: Program) -> Program:
-        costs = isinstance(self.relation, Matrix) and len(self.rows) and all(map(self.relation.is_cost, self.rows))
-        return Call("abs", (program,)) if costs else program
-
-    def _varies(self, column: Column) -> bool:
-        return len(np.unique(column.codes[self.rows])) > 1
 
     def _per_row(self) -> bool:
         """ "Per invoice", where each row is one."""
         after = self.cues.get("by", 0) << 1
-        return bool(after & self.scene.topic) or any(
-            own.mask & after and not self._repeats(self.scene.column(own)) for own in self.mentions
-        )
+        single = (own for own in self.mentions if own.mask & after and not self._repeats(self.scene.column(own)))
+        return bool(after & (self.scene.topic | self.scene.wording.mask("item", "times"))) or any(single)
 
     def _breakdowns(self, subject: Draft) -> Iterator[Draft]:
-        cues, wording = self.cues, self.scene.wording
-        groups = [
+        cues, wording, relation = self.cues, self.scene.wording, self.relation
+        named = self._beside(subject, self.mentions)
+        named = [
             own
-            for own in self._beside(subject, self.mentions)
-            if own.traits[1].startswith("by") or own.mask & cues.get("periodic", 0)
+            for own in named
+            if not self.scene.strict or self.scene.kind(own) in ("text", "unit") or self._groups(self.scene.column(own))
         ]
-        if (
-            self.choice
-            and self.choice.joined
-            and self.relation.table
-            and ("by" in cues or not wording.mask("sum", "total"))
-        ):
-            chosen = self.relation.column(self.choice.condition.column)
+        groups = [own for own in named if own.traits[1].startswith("by") or own.mask & cues.get("periodic", 0)]
+        pairs = [own for own in permutations(named, 2) if {*own} & {*groups} and self._can_cross(*own)]
+        if self.choice and self.choice.joined and relation.table and ("by" in cues or not wording.mask("sum", "total")):
+            chosen = relation.column(self.choice.condition.column)
             groups.append(Mention(chosen.grain or chosen.name, 0, ("each side",)))
-        if (
-            not groups
-            and cues.keys() & {"by", "periodic"}
-            and wording.mask("by", "periodic") & ~wording.grammar
-            and not self.relation.table
-        ):
+        if not groups and wording.mask("by", "periodic") & ~wording.grammar and not relation.table:
             groups.append(Mention("month" if "periodic" in cues else "category", 0, ("assumed",)))
-        if self.relation.kind == "records":
-            groups = [own for own in groups if len(self.rows) > 1 and not self._is_measure(self.scene.column(own))]
-        kinds = {leaf.measure for leaf in leaves(subject.program) if isinstance(leaf, Query)}
-        if not groups or not kinds <= {"total", "balance"}:
-            return
-        counting = cues.keys() & {"many", "times"} and (subject.form == ROWS or not self.relation.table)
-        ways = {"average": "average", "median": "median", "most": "largest", "least": "smallest"}
-        eaches = {"count": ""} if counting and kinds == {"total"} else {}
-        keyed = (
-            isinstance(query := subject.program, Query)
-            and query.table
-            and query.of
-            and self.relation.column(query.of).kind == "key"
+        period = next((own.condition for own in self.selection if own.condition.test == "in"), None)
+
+        def parted(by: list[str], each: str, query: Query) -> Query:
+            query = replace(query, measure="breakdown", by=by[0], each=None if each == "total" else each)
+            query = (
+                query.during(period.column, *period.values)
+                if period and each == "balance" and by[0] in dates.UNITS
+                else query
+            )
+            return replace(query, across=by[1]) if by[1:] else query
+
+        for keys, (each, cue) in product([*zip(groups), *pairs], self._eaches(subject).items() if groups else ()):
+            if len(keys) > 1 and (each == "balance" or isinstance(subject.program, Call)):
+                continue
+            column = self.scene.column(keys[0])
+            traits = (*keys[0].traits, f"{column.kind if column else 'unit'} {self._repeats(column)}")
+            words = Mention(
+                "", keys[0].mask | keys[-1].mask | wording.said("end", "close"), tuple(f"group {t}" for t in traits)
+            )
+            program = rewritten(subject.program, partial(parted, [own.name for own in keys], each))
+            yield subject.then(
+                program, f"breakdown {each}", words, cues=f"by periodic {cue}", traits="across" * (len(keys) > 1)
+            )
+
+    def _can_cross(self, down: Mention, across: Mention) -> bool:
+        """Time runs across a table. Otherwise the columns are what is named last."""
+        kinds = [self.scene.kind(own) for own in (down, across)]
+        apart = not down.mask & across.mask and down.name != across.name and not self._is_filtered(down.name)
+        timed = down.name not in dates.UNITS and (across.name in dates.UNITS or down.mask < across.mask)
+        apart &= not (down.mask | across.mask) & self.scene.wording.mask(*COMING, *GOING)
+        return (
+            self.scene.strict
+            and apart
+            and timed
+            and {*kinds} <= {"text", "key", "unit"}
+            and self._groups(self.scene.column(down))
         )
-        if subject.form != ROWS and not keyed:
-            eaches |= (
-                {"balance": ""}
-                if "balance" in kinds
-                else {"total": ""} | {ways[own]: own for own in ways if own in cues}
-            )
-        period = next((own.condition.values for own in self.selection if own.condition.test == "in"), ())
-        for group in groups:
-            column = self.scene.column(group)
-            edges = wording.said("end", "close")
-            traits = (
-                *(f"group {own}" for own in group.traits),
-                f"group {column.kind if column else 'unit'} {self._repeats(column)}",
-            )
-            for each, cue in eaches.items():
 
-                def parted(query: Query, each: str = each, by: str = group.name) -> Query:
-                    own = replace(query, measure="breakdown", by=by, each=None if each == "total" else each)
-                    return own.narrowed(period=period) if each == "balance" and by in dates.UNITS else own
-
-                words = Mention("", group.mask | edges, traits)
-                yield subject.then(
-                    rewritten(subject.program, parted), f"breakdown {each}", words, cues=f"by periodic {cue}"
-                )
+    def _eaches(self, subject: Draft) -> dict[str, str]:
+        """What each group of a breakdown may give, with the cue that asks for it."""
+        queries = [leaf for leaf in leaves(subject.program) if isinstance(leaf, Query)]
+        if {own.measure for own in queries} != {"total"}:
+            return {"balance": ""} if all(own.measure == "balance" for own in queries) else {}
+        counting = self.cues.keys() & {"many", "times"} and (subject.form == ROWS or not self.relation.table)
+        eaches = {"count": ""} if counting else {}
+        column = self.relation.column(queries[0].of or "") if queries[0].table and subject.form != ROWS else None
+        if subject.form != ROWS and not (column and column.kind == "key"):
+            eaches |= {EACH[own]: own for own in EACH if own in self.cues}
+            eaches |= {} if column and column.running and self.relation.dated else {"total": ""}
+        return eaches
 
     def _counts(self, subject: Draft, query: Query) -> Iterator[Draft]:
-        cues = self.cues
-        if not cues.keys() & {"many", "times", "total"}:
-            return
+        scene, cues, kind = self.scene, self.cues, self.relation.kind
+        kinds = [own for own in self.shows if (own.mask or "distinct" in cues) and self._groups(scene.column(own))]
         kinds = [
-            own for own in self.shows if (own.mask or "distinct" in cues) and self._repeats(self.scene.column(own))
+            own for own in kinds if "many" in cues and not own.mask & cues.get("item", 0) & ~scene.meant("supplier")
         ]
-        kinds = [own for own in kinds if self.scene.kind(own) != "date" or not own.traits[0].startswith("show part")]
-        if self.relation.kind == "records" and "distinct" not in cues:
-            kinds = [own for own in kinds if self.scene.kind(own) != "number"]
-            days = self.scene.wording.said("days", "dates", "months", "years")
-            kinds = [own for own in kinds if self.scene.kind(own) != "date" or own.mask & days]
-        kinds = [own for own in kinds if query.table or own.name != "tag" or not self.selection]
-        unit = any(
-            own.mask & self.scene.head & -self.scene.head and own.mask >= self.scene.head >> 1 for own in kinds
-        )  # "how many days"
-        different = (
-            (unit or "distinct" in cues)
-            and kinds
-            and self.relation.kind != "list"
-            and not self.scene.head & cues.get("item", 0)
-        )
+        if scene.strict:  # what is counted is what "how many" is followed by
+            kinds = [own for own in kinds if own.mask & scene.head or not own.mask]
+        counted = kind == "list" or (self.counts_rows and not (kinds and scene.strict and "distinct" in cues))
         if (
-            not different
-            and (self.relation.kind == "list" or self.counts_rows)
-            and (self.relation.kind != "matrix" or any(own.condition.test in BOUNDS for own in self.selection))
+            cues.keys() & {"many", "times", "total"}
+            and counted
+            and (kind != "matrix" or any(own.condition.test in BOUNDS for own in self.selection))
         ):
             yield subject.then(replace(query, measure="count"), "count", cues="or")
-        for kind in kinds if "many" in cues else ():
-            yield subject.then(replace(query, measure="distinct", by=kind.name), "distinct", kind, cues="or")
+        for own in kinds:
+            yield subject.then(replace(query, measure="distinct", by=own.name), "distinct", own, cues="or")
+
+    def _reports(self, subject: Draft, query: Query) -> Iterator[Draft]:
+        cues, relation = self.cues, self.relation
+        if query.measure == "balance" and "balances" in cues:
+            period = [own.condition for own in self.selection if own.condition.test == "in"]
+            query = replace(query.during(""), measure="balances", convert=None)
+            yield subject.then(replace(query, where=(*query.where, *period)), "report", cues="balances")
+        if query.measure != "total":
+            return
+        things = self.scene.topic | self.scene.wording.mask("item", *COMING, *GOING)
+        several = any(word.endswith("s") and mask & things for word, mask in self.scene.wording.pivot)
+        if (
+            ("list" in cues or ("show" in cues and several))
+            and not cues.keys() & {"sum", "total"}
+            and (subject.form == ROWS or not query.table)
+        ):
+            yield subject.then(replace(query, measure="rows"), "rows", cues="list or")
+        if subject.form != ROWS and (not query.table or query.of == (relation.flow or query.of)):
+            charges = replace(query, only=query.only or "decreases") if relation.flow else query
+            every = [own for own in self.mentions if own.name == "month"][:1]
+            for name in cues.keys() & {"recurring", "duplicates"}:
+                yield subject.then(replace(charges, measure=name), "report", *every, cues=f"{name} list by periodic")

@@ -49,6 +49,7 @@ class Outcome:
     chance: float = 0.0
     form: str = ""
     files: tuple[str, ...] = ()  # that its program names, where others are in scope
+    doubt: str = ""  # why it is put to the asker, if it is
     partial: bool = False  # the question leaves a part of its rows' labels unsaid
     named: bool = False  # the question names some of its rows or columns
 
@@ -78,7 +79,7 @@ def attempt(candidate: Candidate) -> Outcome:
         rows = [row for query in queries for row in relation.select(query)[:2].tolist()]
         outcome = Outcome(relation, candidate.program, Refusal("unclear", str(error), rows=rows))
     outcome.notes, outcome.form = (*candidate.scene.wording.notes, *candidate.notes), candidate.form
-    outcome.named, outcome.partial = bool(candidate.named), candidate.partial
+    outcome.named, outcome.partial, outcome.doubt = bool(candidate.named), candidate.partial, candidate.doubt
     return outcome
 
 
@@ -118,15 +119,10 @@ class Plan:
 
     def _elsewhere(self, listing: Listing) -> int:
         """A word that heads a column of another statement is no mere word of the text around this one."""
-        others = (
-            own for other in self.listings if other.relation.table != listing.relation.table for own in other.filters
-        )
+        others = (f for other in self.listings if other.relation.table != listing.relation.table for f in other.filters)
         headings = union(own.mask for own in others if own.condition.column == "column" and own.worth == 1)
-        return (
-            headings & ~self.wording.free & ~union(own.mask for own in listing.filters)
-            if listing.relation.genre == "matrix"
-            else 0
-        )
+        own = self.wording.free | union(own.mask for own in listing.filters)
+        return headings & ~own if listing.relation.genre == "matrix" else 0
 
     def _files(self, relation: Relation) -> tuple[str, ...]:
         """A table's documents, each by its name unless another has that too. None if they are all that is in scope."""
@@ -155,18 +151,14 @@ class Plan:
             return self._declined(self._reason())
         best = outcomes[0]
         least = ranker.weights().get(ranker.THRESHOLD + best.relation.genre, 0.5) if threshold is None else threshold
-        if best.chance >= least or (isinstance(best.value, Refusal) and best.chance > RIVAL):
+        if (best.chance >= least and not best.doubt) or (isinstance(best.value, Refusal) and best.chance > RIVAL):
             return best
         rivals = [own for own in outcomes if own.chance > RIVAL and not isinstance(own.value, Refusal)]
         rows = [row for result in best.results for row in result.rows[:3]]
         apart = len({own.relation.source for own in rivals}) > 1
         choices = [describe(own.program) + f", in {own.relation.source}" * apart for own in rivals or outcomes[:1]]
-        reason = (
-            "the question can be read in more than one way"
-            if len(rivals) > 1
-            else "no program is likely enough; the nearest"
-        )
-        reason = "; ".join([*(note for note in best.notes if len(rivals) < 2), reason])
+        reason = "; ".join([*best.notes, best.doubt or "the question is not understood for sure", "did you mean"])
+        reason = "the question can be read in more than one way" if len(rivals) > 1 else reason
         best.value = Refusal(
             "unclear", reason, choices, [to_text(own.program, own.files) for own in rivals or outcomes[:1]], rows
         )
@@ -184,10 +176,9 @@ class Plan:
 
     def _reason(self) -> Refusal:
         wording, listing = self.wording, self.nearest
-        relation, left = listing.relation, listing.left & ~wording.grammar
-        columns = f"; its columns are {listed(list(relation.columns)[:20], 'and')}" * (
-            relation.kind in ("list", "records")
-        )
+        relation, left = listing.relation, listing.left & (~wording.grammar | wording.proper)
+        names = [name for name in relation.columns if not name.startswith("(")][:20]
+        columns = f"; its columns are {listed(names, 'and')}" * (relation.kind != "matrix")
         if isinstance(relation, Ledger):
             flows = relation.under([relation.roots["expenses"], relation.roots["income"]])
             names = list(dict.fromkeys(own.rpartition(":")[2] for own in flows))
@@ -202,13 +193,11 @@ class Plan:
         if isinstance(relation, Ledger) and left and not left & ~wording.mask("generic", "pronoun", "grammar"):
             tags = [f"#{tag}" for tag in relation.columns["tag"].names[:20]] * ("trip" in wording.text(left))
             return Refusal("unclear", f'say what is meant by "{wording.text(left)}"', tags)
-        if unknown := left & ~known & ~wording.free & ~wording.mask(*OPERATIONS):
+        if unknown := left & ~known & (~wording.free | wording.proper | wording.objects) & ~wording.mask(*OPERATIONS):
             dated = not relation.dated and wording.periods(date.today(), date.today(), Fiscal(1), True)
             lacks = "has no dates, and nothing else that matches" if dated else "has nothing that matches"
             return Refusal("not_found", f'{relation.source} {lacks} "{wording.text(unknown)}"{columns}')
         if left and left != listing.scene.everything & ~wording.grammar:
-            return Refusal(
-                "unclear", f'no program over {relation.source} can take "{wording.text(left)}" into account{columns}'
-            )
+            return Refusal("unclear", f'no figure from {relation.source} fits "{wording.text(left)}"{columns}')
         what = "a column or a row" if relation.table else "an account, a payee or a tag, and a period"
         return Refusal("unclear", f"the question does not say what to compute: name {what}{columns}")

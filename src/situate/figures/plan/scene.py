@@ -1,5 +1,6 @@
 """One question before one relation: the columns, and the other things, that its words mention."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 from functools import cached_property, lru_cache
@@ -12,15 +13,16 @@ from situate.figures.language.words import meanings, singular, split, stem
 from situate.figures.plan.drafts import Mention
 from situate.figures.plan.names import Match, Names, words_of
 from situate.figures.relation import Column, Relation
-from situate.figures.sources.columns import MONEY
 from situate.figures.sources.ledger import Ledger
 from situate.figures.sources.sheet import StoredTable
 
+REPORTS = ("recurring", "duplicates", "balances", "income_statement", "balance_sheet")
 # A program that leaves one of these out computes something else than was asked.
 OPERATIONS = (
     *("average", "median", "most", "least", "often", "rarely", "first", "last", "next", "previous", "more", "less"),
     *("above", "below", "at_least", "at_most", "rise", "fall", "change", "difference", "minus", "percent", "points"),
     *("share", "ratio", "by", "periodic", "not", "or", "same", "advice", "beyond", "overrun", "underrun"),
+    *("list", *REPORTS),
 )
 # The names that a cue's words may stand for, in a table.
 CUE_MEANINGS = {
@@ -38,10 +40,12 @@ CUE_MEANINGS = {
 }
 PERIODIC = {"daily": "day", "weekly": "week", "monthly": "month", "quarterly": "quarter", "yearly": "year"}
 PERIODIC |= {"annual": "year", "annually": "year", "trend": "month"}
-LEDGER_GROUPS = {"~supplier": "payee", "~customer": "payee", "place": "payee", "~category": "category", "tag": "tag"}
+PARTIES = ("~supplier", "~customer", "place")
+LEDGER_GROUPS = {**dict.fromkeys(PARTIES, "payee"), "~category": "category", "tag": "tag"}
 LEDGER_GROUPS |= {"source": "category", "area": "category", "account": "account", "trip": "tag", "holding": "currency"}
 LEVIES = {"taxes", "vat", "discount", "commissions"}
 ASKING = ("why", "when", "who", "times", "many", "amount", "which", "where")
+LEADS = ("by", "most", "least", "more", "less", "average", "percent", "share", "total", "not", "same", "first", "last")
 AUXILIARIES = ("is", "are", "was", "were", "did", "does", "do", "has", "have")
 _indexes: WeakKeyDictionary[Relation, dict[str, Names]] = WeakKeyDictionary()
 
@@ -74,21 +78,26 @@ def _keys(text: str) -> frozenset[str]:
 
 
 class Scene:
+    """In a ledger or a sheet of records it is `strict`: an unknown word is most likely a name that has no rows."""
+
     def __init__(self, wording: Wording, relation: Relation, today: date) -> None:
         self.wording, self.relation, self.today = wording, relation, today
-        self.everything = span(0, len(wording.words))
+        self.everything, self.strict = span(0, len(wording.words)), relation.genre == "records"
         self._live: dict[int, dict[str, int]] = {}
         self.terms = list(wording.terms)
+        self.topic = self.prose = 0  # the words that a table's title and header have, and the text around it
         if isinstance(relation, StoredTable):
+            self.topic, self.prose = self._within(relation.topic), self._within(relation.prose)
             self.terms += [Term(f"~{own}", cue.mask) for cue in wording.cues for own in CUE_MEANINGS.get(cue.name, ())]
-            owing = [mask for key, mask in self.terms if key == "~unpaid"]
-            self.terms += [Term(f"~{own}", mask) for mask in owing for own in meanings().parts["unpaid"]]
+            self.terms += [
+                Term(f"~{own}", mask) for own in meanings().parts["unpaid"] for mask in self._meaning("unpaid")
+            ]
 
     def live(self, taken: int) -> dict[str, int]:
-        """The cues whose words are no part of a name."""
+        """The cues whose words are no part of a name. Records are ranked by size, and have no top or bottom row."""
         if taken not in self._live:
             found = self._live[taken] = {}
-            placed = self.wording.said("top", "bottom") * (self.relation.kind in ("ledger", "records"))
+            placed = self.wording.said("top", "bottom") * self.strict
             for name, mask in self.wording.cues:
                 if not mask & (taken | self._in_headings * (name in OPERATIONS) | placed * (name in ("first", "last"))):
                     found[name] = found.get(name, 0) | mask
@@ -96,17 +105,19 @@ class Scene:
 
     @cached_property
     def asking(self) -> str:
-        cues = [
-            cue
-            for cue in self.wording.cues
-            if cue.name in ASKING and (cue.name != "times" or cue.mask & cue.mask - 1 or self.wording.language != "en")
-        ]
-        if self.relation.kind != "list":  # "the amount of" is no count there
-            cues = [cue for cue in cues if cue.name != "many" or not cue.mask & self.wording.mask("amount")]
-        opening = self.wording.pivot[0][0] if self.wording.pivot else ""
-        if opening in AUXILIARIES:
+        """One of ASKING, or else "whether", "what", or "whereon" for what the most was spent on."""
+        wording, words = self.wording, [word for word, _ in self.wording.pivot]
+        if words[:1] and words[0] in AUXILIARIES:
             return "whether"
-        return min(cues, key=lambda cue: (first(cue.mask), ASKING.index(cue.name))).name if cues else "what"
+        ends = wording.mask("most", "least")
+        ranking = wording.mask("by") & ~wording.mask("amount") | ends * bool(~wording.free & (ends & -ends) - 1)
+        cues = [(mask & -mask, ASKING.index(name)) for name, mask in wording.cues if name in ASKING]
+        # "Times" alone and an amount that is ranked by ask for nothing, and "the amount of" is a count only in a list.
+        idle = {"times": wording.said("times") * (wording.language == "en"), "amount": -(ranking & -ranking)}
+        idle["many"] = wording.mask("amount") * (self.relation.kind != "list")
+        asked = next((ASKING[at] for mask, at in sorted(cues) if not mask & idle.get(ASKING[at], 0)), "what")
+        hanging = re.search(r"most (on|of)($| (in|at|to|for|last|this|\d+)\b)|^on what", " ".join(words))
+        return "whereon" if hanging and asked == "what" else asked
 
     @cached_property
     def head(self) -> int:
@@ -133,99 +144,65 @@ class Scene:
         return content & span(max(link - 3, 0), link)
 
     @cached_property
-    def whereon(self) -> bool:
-        """ "What did we spend most on" and "on what did we spend most" ask for a kind of thing."""
-        words = [word for word, _ in self.wording.pivot]
-        hanging = any(
-            a == "most" and b in ("on", "of") and (c in ("", "in", "at", "to", "for", "last", "this") or c.isdigit())
-            for a, b, c in zip(words, words[1:], [*words[2:], ""], strict=False)
-        )
-        opening = words[:2] in (["on", "what"], ["in", "what"]) and {*words[2:3]} & {"spent", "have", "did"}
-        return hanging or bool(opening)
-
-    @cached_property
-    def modifiers(self) -> int:
-        """The names of columns that only say whose figure it is: "the largest *invoice* amount"."""
-        figures = union(own.mask for own in self.columns if self.kind(own) == "number") | self.wording.said("amount")
-        names = (own.mask for own in self.columns if self.kind(own) in ("text", "key"))
-        return union(mask for mask in names if figures & 1 << mask.bit_length() and self.asking != "which")
-
-    @cached_property
     def currencies(self) -> int:
         weighed = union(own.mask for own in self.columns if (column := self.column(own)) and not column.money)
         return union(mask for key, mask in self.terms if key[0] == "~" and key.isupper()) & ~weighed
 
     def meant(self, *senses: str) -> int:
         """The words that have any of these meanings."""
-        return union(mask for key, mask in self.terms if key[0] == "~" and key[1:] in senses)
+        return union(self._meaning(*senses))
+
+    def _meaning(self, *senses: str) -> list[int]:
+        return [mask for key, mask in self.terms if key[0] == "~" and key[1:] in senses]
 
     def role(self, mask: int) -> str:
         """Where some words stand in the question."""
-        for name in (
-            "by",
-            "most",
-            "least",
-            "more",
-            "less",
-            "average",
-            "percent",
-            "share",
-            "total",
-            "not",
-            "same",
-            "first",
-            "last",
-        ):
-            cues = [cue for cue in self.wording.cues if cue.name == name]
+        wording = self.wording
+        for name in LEADS:
+            cues = [cue.mask for cue in wording.cues if cue.name == name]
             for cue in cues[-1:] if name == "by" else cues:  # "break down A by B"
-                if self.wording.adjoin(cue.mask, mask, self.wording.mask("total", "many", "amount", "average")):
+                if wording.adjoin(cue, mask, wording.mask("total", "many", "amount", "average")):
                     return f"{name}{'+head' * bool(mask & self.head)}"
+        if not mask & ~self.attribute:
+            return "head attribute"
         return "head" if mask & self.head & -self.head else "near head" if mask & self.head else "elsewhere"
 
     @cached_property
     def columns(self) -> list[Mention]:
         wording, relation = self.wording, self.relation
         found: dict[tuple[str, int], tuple[str, str]] = {}
-        matches = sorted(
-            [*names_in(relation, "").find(wording, self.terms), *self._by_unit()], key=lambda own: -own.cover
-        )
-        made_up = ("row", "column", "value", "section", "year", "period") if relation.kind == "matrix" else ()
-        matches = [own for own in matches if own.name not in made_up and not self._is_false_friend(own)]
-        ids = {own.mask for own in matches if "identifier" in relation.columns[own.name].meanings}
-        for match in matches:
-            if relation.kind == "records" and match.mask in ids and relation.columns[match.name].dates:
-                continue  # "the order" is its number, and not its date
-            if isinstance(relation, Ledger) and list(relation.columns).index(match.name) < 9:
-                continue
+        # A ledger's columns and a matrix's are ours, and no word of the file.
+        ours = list(relation.columns)[:9] * (relation.kind == "ledger")
+        ours += ["row", "column", "value", "section", "year", "period"] * (relation.kind == "matrix")
+        matches = [*names_in(relation, "").find(wording, self.terms), *self._by_unit()]
+        matches = [own for own in matches if own.name not in ours and not self._is_false_friend(own)]
+        matches = [own for own in matches if not (self.strict and wording.gap(own.mask))]
+        for match in sorted(matches, key=lambda own: -own.cover):
             outdone = any(not match.mask & ~own.mask and self._merit(own) > self._merit(match) for own in matches)
-            if outdone and relation.kind == "records":
-                continue
-            fit = "outdone" if outdone else "whole" if match.cover == 1 else "part"
-            found.setdefault((match.name, match.mask), (f"{fit} {match.way}", self.role(match.mask)))
-        for key, mask in self.terms if isinstance(relation, Ledger) else ():
-            if key in LEDGER_GROUPS:
-                found[LEDGER_GROUPS[key], mask] = ("whole word", self.role(mask))
-        for word, mask in wording.pivot if relation.dated else ():
-            unit = PERIODIC.get(word, word.removesuffix("s"))
-            if (
-                unit in dates.UNITS
-                and relation.dated
-                and dates.UNITS.index(unit) >= dates.UNITS.index(relation.dated.grain)
-            ):
+            if not (outdone and self.strict):
+                fit = "outdone" if outdone else "whole" if match.cover == 1 else "part"
+                found.setdefault((match.name, match.mask), (f"{fit} {match.way}", self.role(match.mask)))
+        for key, mask in self.terms:
+            unmatched = key in PARTIES and not any(mask & own for _, own in found)
+            if name := (unmatched and relation.party) if relation.table else LEDGER_GROUPS.get(key):
+                found[name, mask] = ("whole word", self.role(mask))
+        units = dates.UNITS[dates.UNITS.index(relation.dated.grain) :] if relation.dated else ()
+        for word, mask in wording.pivot:
+            if (unit := PERIODIC.get(word, word.removesuffix("s"))) in units:
                 found.setdefault((unit, mask), ("unit", "by" if word in PERIODIC else self.role(mask)))
         return [Mention(name, mask, traits) for (name, mask), traits in found.items()][:14]
 
-    def _merit(self, match: Match) -> tuple[int, float, bool, bool]:
-        total = "total" in self.relation.columns[match.name].meanings and self.relation.kind == "records"
-        return match.mask.bit_count(), match.cover, match.way == "word", total  # "cost" is Total cost, not Parts cost
+    def _merit(self, match: Match) -> tuple[int, bool, float, bool]:
+        """A column's own word beats a synonym. "The order" is no Order Date, and "cost" is the Total Cost."""
+        column = self.relation.columns[match.name]
+        own = match.way == "word" and (match.cover == 1 or (self.strict and not column.dates))
+        return match.mask.bit_count(), own, match.cover, self.strict and bool(column.meanings & {"total", "name"})
 
     def _is_false_friend(self, match: Match) -> bool:
-        """ "Rate" is not Rating, and "sales" are neither Sales tax nor Sold at."""
+        """A word with a meaning of its own is no part of a levy's name, and no stem of another word."""
         own, said = self.relation.columns[match.name].meanings, meanings().within(self.wording.text(match.mask))
         stray = match.way == "stem" and said and not said & own and self.wording.language == "en"
-        levy = match.cover < 1 and own & LEVIES and not said & LEVIES
-        verb = match.way != "word" and self.relation.columns[match.name].kind == "text" and own & MONEY
-        return self.relation.kind == "records" and bool(stray or levy or verb)
+        return self.strict and bool(stray or (match.cover < 1 and own & LEVIES and not said & {*LEVIES, "fees"}))
 
     def _by_unit(self) -> Iterator[Match]:
         """ "How far" and "how many miles" both name "Route (miles)". Kilometres do not, but name "Distance"."""
@@ -254,33 +231,14 @@ class Scene:
         return self.relation.columns.get(mention.name)
 
     @cached_property
-    def topic(self) -> int:
-        """The words that a table's title and header have."""
-        return self._within(self.relation.topic) if isinstance(self.relation, StoredTable) else 0
-
-    @cached_property
-    def prose(self) -> int:
-        return self._within(self.relation.prose) if isinstance(self.relation, StoredTable) else 0
-
-    @cached_property
     def incidental(self) -> int:
-        """Before columns of years: the day of "30 June 2024", and the count of "over the three years"."""
-        column, pivot, found = self.relation.dated, self.wording.pivot, 0
+        """Before columns of years, the count in "over the three years"."""
+        column, pivot = self.relation.dated, self.wording.pivot
         if not column or column.grain != "year" or self.relation.kind != "matrix":
             return 0
-        for (word, mask), (after, its) in pairwise(pivot):
-            month = (word in dates.MONTHS and after.isdecimal()) or (after in dates.MONTHS and word.isdecimal())
-            found |= (mask | its) * bool(
-                month and len(word if word.isdecimal() else after) < 3 and self.topic & (mask | its)
-            )
-            years = sum(bool(own) for own in column.dates)
-            ranged = sum(own.isdecimal() and len(own) == 4 for own, _ in pivot) > 1
-            found |= (mask | its) * (
-                word.isdecimal()
-                and after in ("year", "years")
-                and (int(word) == years or (ranged and int(word) < years))
-            )
-        return found
+        years, ranged = sum(map(bool, column.dates)), sum(word.isdecimal() and len(word) == 4 for word, _ in pivot) > 1
+        counts = set(map(str, range(2 if ranged else years, years + 1)))
+        return union(a | b for (word, a), (unit, b) in pairwise(pivot) if word in counts and unit in ("year", "years"))
 
     def _within(self, text: str) -> int:
         keys = _keys(text)

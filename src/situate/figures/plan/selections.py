@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import date
-from decimal import Decimal
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -32,8 +30,8 @@ BEHIND = {"matrix": 1.5, "list": 2.1}  # words: how far a selection may trail th
 def filters(scene: Scene) -> tuple[list[Filter], Refusal | None]:
     """Also why the question's dates cannot be read, if they cannot."""
     relation, fault = scene.relation, None
-    found = ledger_values(scene, relation) if isinstance(relation, Ledger) else table_values(scene)
-    found = sorted(found, key=lambda own: -_worth(scene, own))[:20]
+    values = ledger_values(scene, relation) if isinstance(relation, Ledger) else table_values(scene)
+    found = sorted(values, key=lambda own: -_worth(scene, own))[:20]
     mentioned = [own for own in scene.columns if (column := scene.column(own)) and column.dates]
     dated = [own for own in relation.columns.values() if own.dates][:3] if relation.kind == "list" else [relation.dated]
     for mention in {own.name: own for own in [*(Mention(own.name) for own in dated if own), *mentioned]}.values():
@@ -67,13 +65,8 @@ def selections(scene: Scene, found: Sequence[Filter]) -> list[Selection]:
 
 def _two_comparisons(a: Filter, b: Filter, changing: bool) -> bool:
     """Where two periods are named, it is they that are compared."""
-    return any(
-        not one.joined
-        and other.sides
-        and other.condition.test == "in"
-        and (len(other.condition.values) > 1 or changing)
-        for one, other in ((a, b), (b, a))
-    )
+    periods = [own for own in (a, b) if own.condition.test == "in" and own.sides]
+    return not (a.joined and b.joined) and any(len(own.condition.values) > 1 or changing for own in periods)
 
 
 def _slot(own: Filter) -> str:
@@ -81,9 +74,8 @@ def _slot(own: Filter) -> str:
 
 
 def _worth(scene: Scene, own: Filter) -> float:
-    free = own.mask & (
-        scene.wording.free | scene.topic * (scene.relation.kind == "matrix" and own.condition.test != "in")
-    )
+    titled = scene.topic * (scene.relation.kind == "matrix" and own.condition.test != "in")
+    free = own.mask & (scene.wording.free & ~scene.wording.proper | titled)
     return own.worth * ((own.mask & ~free).bit_count() + 0.4 * (free & ~scene.wording.grammar).bit_count()) - 0.1
 
 
@@ -106,12 +98,9 @@ def _periods(scene: Scene, column: Column, mention: Mention) -> Iterator[Filter]
 
     def made(period: Period, mask: int) -> Filter:
         ends = tuple(made(own, 0) for own in period.ends if fits(own))
-        kind = (
-            "moment" if period.point else "range" if ends else "open" if not (period.start and period.end) else "span"
-        )
-        return Filter(
-            Condition(column.name, "in", (Days(period.start, period.end),)), mask, (*traits, kind), sides=ends
-        )
+        bounded = "span" if period.start and period.end else "open"
+        kind, days = "moment" if period.point else "range" if ends else bounded, Days(period.start, period.end)
+        return Filter(Condition(column.name, "in", (days,)), mask, (*traits, kind), sides=ends)
 
     try:
         periods = wording.periods(scene.today, column.days[1], relation.fiscal_start, relation.day_first)
@@ -124,10 +113,8 @@ def _periods(scene: Scene, column: Column, mention: Mention) -> Iterator[Filter]
         found = [own for own in found if "moment" not in own.traits]
         for word, mask in wording.pivot:
             if re.fullmatch(r"(19|20)\d\d([/-]\d\d)?", word) and not mask & union(own.mask for own in found):
-                year = int(word[:4])
-                found.append(
-                    replace(made(Period(0, date(year, 1, 1), date(year, 12, 31)), mask), traits=(*traits, "year alone"))
-                )
+                year = made(Period(0, *dates.months(int(word[:4]), 1, 12)), mask)
+                found.append(replace(year, traits=(*traits, "year alone")))
     yield from found
 
 
@@ -139,16 +126,9 @@ def _joined(scene: Scene, found: Sequence[Filter]) -> list[Filter]:
     plain = sorted((own for own in plain if "has none" not in own.traits), key=lambda own: first(own.mask))
 
     def follows(a: Filter, b: Filter) -> bool:
-        same = a.condition.column == b.condition.column and (
-            a.condition.test == b.condition.test or "in" not in (a.condition.test, b.condition.test)
-        )
-        alike = isinstance(a.condition.values[0], Decimal) == isinstance(b.condition.values[0], Decimal)
-        return (
-            same
-            and alike
-            and bool(a.mask & ~b.mask and b.mask & ~a.mask)
-            and not set(a.condition.values) & set(b.condition.values)
-        )
+        one, other = a.condition, b.condition
+        alike = one.column == other.column and type(one.values[0]) is type(other.values[0])
+        return alike and bool(a.mask & ~b.mask and b.mask & ~a.mask) and not set(one.values) & set(other.values)
 
     def join(sides: Sequence[Filter]) -> Filter:
         gaps = (span(first(a.mask & ~b.mask), (b.mask & ~a.mask).bit_length()) for a, b in pairwise(sides))
@@ -158,31 +138,20 @@ def _joined(scene: Scene, found: Sequence[Filter]) -> list[Filter]:
         test = "has" if any(own.condition.test == "has" for own in sides) else sides[0].condition.test
         condition = Condition(sides[0].condition.column, test, tuple(v for own in sides for v in own.condition.values))
         shared = ("shared words",) * any(a.mask & b.mask for a, b in combinations(sides, 2))
-        traits = (
-            f"joins {min(len(sides), 3)}",
-            *shared,
-            *dict.fromkeys(t for own in sides for t in own.traits if not (shared and t == "gap")),
-        )
+        kept = dict.fromkeys(trait for own in sides for trait in own.traits if not (shared and trait == "gap"))
+        traits = (f"joins {min(len(sides), 3)}", *shared, *kept)
         worth = sum(own.worth for own in sides) / len(sides)
         return Filter(condition, union(own.mask for own in sides), traits, worth, sides[0].slot, tuple(sides), linked)
 
     chains: list[tuple[Filter, ...]] = [pair for pair in combinations(plain, 2) if follows(*pair)]
     chains = sorted(chains, key=lambda pair: -sum(_worth(scene, own) for own in pair))[:10]
     for chain in chains:
-        later = (
-            own
-            for own in plain
-            if own.mask > chain[-1].mask and all(follows(a, own) and not a.mask & own.mask for a in chain)
-        )
-        chains += [(*chain, own) for own in later][:2] * (len(chains) < 24)
+        later = [own for own in plain if own.mask > chain[-1].mask and not own.mask & union(a.mask for a in chain)]
+        chains += [(*chain, own) for own in later if all(follows(a, own) for a in chain)][:2] * (len(chains) < 24)
     joined = list(map(join, chains))
-    shared = {
-        own.mask for own in joined if "shared words" in own.traits and isinstance(relation, Ledger)
-    }  # "car and home insurance"
-    parted = [
-        own for own in joined if span(first(own.mask), own.mask.bit_length()) & ~own.mask and wording.mask(*COMPARING)
-    ]
-    joined = [own for own in joined if own.joined or own in parted]
+    shared = {own.mask for own in joined if "shared words" in own.traits and not relation.table}  # "car and home tax"
+    parted = [own for own in joined if span(first(own.mask), own.mask.bit_length()) & ~own.mask]
+    joined = [own for own in joined if own.joined or (own in parted and wording.mask(*COMPARING))]
     return [own for own in joined if own.mask not in shared or "shared words" in own.traits]
 
 
@@ -190,16 +159,12 @@ def _negated(scene: Scene, found: Sequence[Filter]) -> list[Filter]:
     wording, negated = scene.wording, []
     skipped = wording.free | union(own.mask for own in scene.columns) | wording.mask("spend", "pay", "buy")
     for cue in (cue.mask for cue in wording.cues if cue.name == "not"):
-        for own in found:
-            if (
-                own.joined
-                and cue < own.mask & -own.mask
-                and own.condition.test in OPPOSITES
-                and own.condition.column != "convert"
-            ):
-                near = wording.adjoin(cue, own.mask, skipped)
-                if near or (scene.relation.kind == "list" and own.mask < cue << 8):
-                    condition = replace(own.condition, test=OPPOSITES[own.condition.test])
-                    traits = (*own.traits, "negated" if near else "negated from afar")
-                    negated.append(Filter(condition, own.mask | cue, traits, own.worth, f"not {_slot(own)}"))
+        for own in (own for own in found if own.joined and cue < own.mask & -own.mask):
+            near, opposite = wording.adjoin(cue, own.mask, skipped), OPPOSITES.get(own.condition.test)
+            afar = scene.relation.kind == "list" and own.mask < cue << 8
+            if opposite and own.condition.column != "convert" and (near or afar):
+                condition, traits = replace(own.condition, test=opposite), (*own.traits, f"negated near {near}")
+                negated.append(
+                    Filter(condition, own.mask | cue, traits, own.worth, f"not {_slot(own)}", doubt=own.doubt)
+                )
     return negated

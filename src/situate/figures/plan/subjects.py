@@ -5,23 +5,26 @@ from dataclasses import replace
 
 import numpy as np
 
+from situate.figures.language.dates import DAY
 from situate.figures.language.wording import union
+from situate.figures.language.words import meanings
 from situate.figures.plan.drafts import Draft, Filter, Mention
 from situate.figures.plan.scene import LEVIES, Scene
-from situate.figures.program import Call, Query
+from situate.figures.program import Days, Query
 from situate.figures.relation import Column, Relation
 
 # In a table these verbs say little more than which way the money went.
 VERBS = "spend pay buy sell income worth"
+COMING, GOING = {"income", "deposit", "refund"}, {"spend", "pay", "buy", "withdraw"}
 ROWS = "rows"  # the form of a subject that has no figures
 _USUAL_MONEY = ("amount", "total", "gross", "sales", "actual", "_out", "_expenses", "cost", "salary", "rent", "fees")
 _USUAL = (*_USUAL_MONEY, "hours", "score", "quantity")
+_COSTS = {"_expenses", "cost", "cogs"}
 _UNSUMMED = {"balance", "price", "rate", "age", "year", "budget", "discount"}
 
 
 def measures(relation: Relation) -> list[Column]:
     """The columns of figures, with the likeliest first."""
-
     unsummed = _UNSUMMED if relation.dated else _UNSUMMED - {"balance"}
 
     def rank(column: Column) -> tuple[bool, bool, int]:
@@ -38,59 +41,86 @@ def plan_and_actual(relation: Relation) -> tuple[str, str] | None:
     return (plans[0].name, actual[0].name) if len(plans) == len(actual) == 1 else None
 
 
+def at_end(scene: Scene, query: Query, cues: dict[str, int]) -> Query:
+    """The balance at the end of the query's period, or before its start where the opening one is asked for."""
+    column, (start, end) = scene.relation.dates_of(query), query.days
+    if "opening" in cues:
+        end = (start or column.days[0]) - DAY
+    end = end or (scene.today if column.days[1] > scene.today else None)
+    return replace(query.during(column.name, *[Days(None, end)] * bool(end)), measure="balance")
+
+
 def table_subjects(scene: Scene, selection: Sequence[Filter]) -> Iterator[Draft]:
     relation, taken = scene.relation, union(own.mask for own in selection)
     cues, usual = scene.live(taken), measures(relation)
     rows = Query("total", tuple(own.condition for own in selection), relation.table)
     start = Draft(rows, ROWS, cues=frozenset(VERBS.split()))
-    counted = _directed(relation, replace(rows, of=usual[0].name), cues) if usual else rows
-    bounded = any(own.column == counted.of for own in rows.where)
-    yield start.then(
-        counted
-        if counted.only and (bounded or cues.keys() & {*VERBS.split(), "deposit", "withdraw", "refund"})
-        else rows,
-        ROWS,
-        cues="deposit withdraw refund" * bool(counted.only),
-    )
-    named = [own for own in scene.columns if (column := scene.column(own)) and column.figures and not own.mask & taken]
-    named = [
-        own
-        for own in named
-        if relation.kind == "list" or (column := relation.columns[own.name]).kind != "key" or "rank" in column.meanings
-    ]
+    named = [own for own in figures_named(scene) if not own.mask & taken]
+    # A statement's one signed amount stands for the columns that it is made of.
+    sides = {own for own in relation.flow_from if relation.columns[own].meanings & {"amount", "sales", "_in", "_out"}}
+    sides |= {relation.flow} if relation.flow else set()
+    words = Mention("", union(own.mask for own in named if own.name in sides))
+    named = [own for own in named if own.name not in sides]
+    signed = relation.flow or next((own.name for own in usual[:1] if own.money and relation.dated), None)
+    directed = _directed(scene, replace(rows, of=signed), taken, words.mask) if signed else rows
+    party = any(own.test in ("=", "has") for own in rows.where)  # not all that a bank takes in is a refund
+    ways = " ".join((COMING | GOING) - {"refund" if relation.flow and not party else ""}) * bool(directed.only)
+    bounded = any(own.column == signed for own in rows.where)
+    asked = directed.only and (bounded or words.mask or cues.keys() & (COMING | GOING))
+    yield start.then(directed, ROWS, words, cues=ways) if asked else start
     derived = list(_derived(scene, start, rows, cues, named))
     yield from derived
+    if relation.flow:
+        flow = Mention("", words.mask, ("subject flow", {"decreases": "expenses"}.get(directed.only or "", "income")))
+        moved = replace(start, cues=start.cues - {"worth"})  # what was paid for a holding is not its worth
+        yield moved.then(replace(directed, of=relation.flow), "flow", flow, cues=ways)
+    running = relation.running or next((own.name for own in usual if own.running and relation.dated), None)
+    standing = cues.keys() & {"balance", "have", "owe", "opening"} and not cues.keys() & (COMING | GOING)
+    if running and (standing or running in [own.name for own in named]):
+        words = Mention("", union(own.mask for own in named if own.name == running), ("subject balance",))
+        balance = Draft(at_end(scene, replace(rows, of=running), cues), "balance")
+        yield balance.then(balance.program, "balance", words, cues="balance opening owe")
     if "worth" in cues and any(" * " in own.form for own in derived):
         return
-    if relation.kind == "records":  # of "paid in" and "paid out", a payee fills one
-        usual = [
-            own
-            for own in usual
-            if not (own.running and relation.dated) and not np.isnan(own.sizes[relation.select(rows)]).all()
-        ] or usual
-    if scene.asking == "many" and relation.kind == "records" and not scene.currencies & ~taken:
-        usual = [own for own in usual if not own.money]  # things are counted, not money
-    elif (scene.currencies | scene.wording.mask("spend", "income", "pay") & ~scene.wording.free) & ~taken:
-        usual = [own for own in usual if own.money] or usual
-    assumed = [
-        Mention(own.name, 0, (f"assumed {min(place, 1)} of {min(len(usual), 3)}", f"assumed money {own.money}"))
-        for place, own in enumerate(usual[:3])
-        if own.name not in [other.name for other in named]
-        and not (place and usual[0].meanings & {"amount", "total", "gross"} and "quantity" not in own.meanings)
-        and not (place and own.meanings & LEVIES)
-    ]
-    ranks = [own for own in relation.columns.values() if own.kind == "key" and "rank" in own.meanings]
-    assumed += [Mention(own.name, 0, ("assumed rank",)) for own in ranks[:1]]
-    for mention in [*named, *assumed]:
+    for mention in [*named, *(own for own in _assumed(scene, rows, taken) if own.name not in [n.name for n in named])]:
         column = relation.columns[mention.name]
-        if "worth" in cues and relation.kind == "records" and not column.money and not mention.mask & cues["worth"]:
-            continue
-        query = _directed(relation, replace(rows, of=column.name), cues)
+        if scene.strict and any((own.column, own.test) == (column.name, "=") for own in rows.where):
+            continue  # its figure is given
         sense = next((own for own in ("rank", *sorted(_UNSUMMED), *_USUAL) if own in column.meanings), "other")
         traits = (*(f"of {trait}" for trait in mention.traits), f"of {column.kind}", f"of {sense} {bool(mention.mask)}")
-        yield start.then(
-            query, column.name, Mention("", mention.mask, traits), cues="deposit withdraw refund" * bool(query.only)
-        )
+        own = start.then(replace(rows, of=column.name), column.name, Mention("", mention.mask, traits))
+        if column.money or not scene.strict or not cues.get("worth", 0) & ~mention.mask:
+            yield own.then(directed, own.form, cues=ways) if column.name == directed.of else own
+
+
+def figures_named(scene: Scene) -> list[Mention]:
+    """Outside a short list, a column that only numbers things holds no figures."""
+    found = [(own, column) for own in scene.columns if (column := scene.column(own)) and column.figures]
+    return [own for own, c in found if c.kind != "key" or scene.relation.kind == "list" or "rank" in c.meanings]
+
+
+def _assumed(scene: Scene, rows: Query, taken: int) -> Iterator[Mention]:
+    """The columns that may be meant where none is named. Of a statement's money, that is its flow alone."""
+    relation, usual = scene.relation, measures(scene.relation)
+    usual = [own for own in usual if not (own.running and relation.dated) and not (own.money and relation.flow)]
+    if scene.strict:
+        usual = [own for own in usual if not np.isnan(own.sizes[relation.select(rows)]).all()] or usual
+    if scene.asking == "many" and scene.strict and not scene.currencies & ~taken and not scene.attribute:
+        usual = [own for own in usual if not own.money]
+    elif relation.flow:
+        usual = []
+    elif (scene.currencies | scene.wording.mask("spend", "income", "pay") & ~scene.wording.free) & ~taken:
+        usual = [own for own in usual if own.money] or usual
+    if scene.strict:  # a column in a unit is meant only where that is named
+        usual = [own for own in usual if own.money or not own.meanings & {*meanings().units} - {"hours"}] or usual
+    for place, own in enumerate(usual[:3]):
+        lesser = usual[0].meanings & {"amount", "total", "gross"} and "quantity" not in own.meanings
+        if not place or not (lesser or own.meanings & LEVIES):
+            yield Mention(
+                own.name, 0, (f"assumed {min(place, 1)} of {min(len(usual), 3)}", f"assumed money {own.money}")
+            )
+    ranks = [own for own in relation.columns.values() if own.kind == "key" and "rank" in own.meanings]
+    yield from (Mention(own.name, 0, ("assumed rank",)) for own in ranks[:1])
 
 
 def _derived(
@@ -98,64 +128,41 @@ def _derived(
 ) -> Iterator[Draft]:
     """What is over or left of a budget, and the worth of so many at such a price."""
     relation = scene.relation
-    if (pair := plan_and_actual(relation)) and (
-        asked := cues.keys() & {"overrun", "underrun", "balance", "difference"}
-    ):
-        name = " - ".join(pair if asked & {"underrun", "balance"} else pair[::-1])
-        words = Mention("", union(own.mask for own in named if own.name in pair), ("of the plan's gap",))
-        yield start.then(replace(rows, of=name), name, words, cues=" ".join(asked))
-    columns = measures(relation)
-    sides = [
-        [own.name for own in columns if own.money and own.meanings & senses]
-        for senses in ({"_in", "_income", "sales"}, {"_out", "_expenses", "cost", "cogs"})
-    ]
-    if (
-        "surplus" in cues
-        and len(sides[0]) == len(sides[1]) == 1
-        and not any("capital gains" in own.meanings for own in columns)
-        and ("cogs" in relation.columns[sides[1][0]].meanings or all("price" not in own.meanings for own in columns))
-    ):
-        yield start.then(
-            Call("subtract", tuple(replace(rows, of=own[0]) for own in sides)),
-            "surplus",
-            cues="surplus",
-            traits="of_the_surplus",
-        )
+    columns, pair = measures(relation), plan_and_actual(relation)
+
+    def derived(sign: str, names: Sequence[str], trait: str, said: str) -> Draft:
+        words = Mention("", union(own.mask for own in named if own.name in names), (trait,))
+        return start.then(replace(rows, of=sign.join(names)), sign.join(names), words, cues=said)
+
+    if pair and (asked := cues.keys() & {"overrun", "underrun", "balance", "difference"}):
+        yield derived(" - ", pair if asked & {"underrun", "balance"} else pair[::-1], "of the gap", " ".join(asked))
+    if relation.flow and cues.keys() & {"surplus", "saved"}:
+        yield start.then(replace(rows, of=relation.flow), "surplus", cues="surplus saved", traits="of_the_surplus")
     counts = [own for own in columns if own.meanings & {"quantity", "stock", "hours"} and not own.money]
     prices = [own for own in columns if own.meanings & {"price", "rate", "cost"} and "total" not in own.meanings]
+    sales, costs = ([own for own in columns if own.meanings & senses] for senses in ({"_income", "sales"}, _COSTS))
+    if "surplus" in cues and len(sales) == len(costs) == 1 and ("cogs" in costs[0].meanings or not counts):
+        yield derived(" - ", [sales[0].name, costs[0].name], "of_the_surplus", "surplus")
     alone = not any(own.money for own in columns if own not in prices)
     said = [own for own in prices if own.name in [other.name for other in named]]
     prices = said or [own for own in prices if "cost" in own.meanings] or prices  # stock is valued at cost
     priced = alone and len(counts) == len(prices) == 1 and (prices[0].meanings != {"cost"} or " " in prices[0].name)
     if priced and cues.keys() & set(VERBS.split()):
-        name = f"{counts[0].name} * {prices[0].name}"
-        words = Mention("", union(own.mask for own in named if own.name == counts[0].name), ("of the product",))
-        words = words._replace(mask=words.mask | union(own.mask for own in named if own.name == prices[0].name))
-        yield start.then(replace(rows, of=name), name, words, cues="basis")
+        yield derived(" * ", [counts[0].name, prices[0].name], "of the product", "basis")
 
 
-def _directed(relation: Relation, query: Query, cues: dict[str, int]) -> Query:
-    """In a statement of signed amounts, money out is positive where the question asks what was paid."""
-    column = relation.column(query.of or "")
-    if (
-        relation.kind == "matrix"
-        or not relation.dated
-        or not column.money
-        or column.meanings & {"balance", "capital gains"}
-    ):
-        return query
-    if not (falling := float(np.mean(column.sizes < 0))):
-        return query
-    account = falling > 0.25 or any(own.running for own in relation.columns.values())
-    coming, going = cues.keys() & {"income", "deposit", "refund"}, cues.keys() & {"spend", "pay", "buy", "withdraw"}
-    if not account:  # a card's statement, or invoices with their credit notes
-        return replace(query, only="decreases" if "refund" in cues else "increases" if "spend" in cues else None)
-    sizes = column.sizes[
-        relation.select(replace(query, where=tuple(c for c in query.where if c.column != column.name)))
-    ]
-    if coming or (going and len(sizes) and not (sizes < 0).any() and "pay" in cues):
+def _directed(scene: Scene, query: Query, taken: int, heading: int) -> Query:
+    """The way that the money went: as the question says, or else as all of the rows have it."""
+    relation, cues = scene.relation, scene.live(taken)
+    coming = union(cues.get(name, 0) for name in COMING) | scene.meant("_in") & ~taken
+    going = union(cues.get(name, 0) for name in GOING) | scene.meant("_out") & ~taken
+    coming &= ~heading if going else -1  # a bank may call its amounts "turnover"
+    if not relation.flow:  # invoices with their credit notes
+        return replace(query, only="decreases" if "refund" in cues else None)
+    bounds = [own for own in query.where if own.column == query.of]
+    rows = relation.select(replace(query, where=tuple(c for c in query.where if c not in bounds and c.test != "in")))
+    inward, outward = (np.any(sign * relation.column(relation.flow).sizes[rows] > 0) for sign in (1, -1))
+    if coming or (inward and not outward and "spend" not in cues and going):
         return replace(query, only="increases")
-    bounded = any(own.column == column.name and own.values[0] < 0 for own in query.where)
-    return (
-        replace(query, only="decreases") if not bounded and (going or (len(sizes) and not (sizes > 0).any())) else query
-    )
+    signed = any(own.values[0] < 0 for own in bounds)
+    return replace(query, only="decreases") if not signed and (going or (outward and not inward)) else query

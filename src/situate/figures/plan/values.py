@@ -3,105 +3,112 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from situate.figures.language.wording import Term, bits, first, span, union
-from situate.figures.language.words import fold, meanings, singular
+from situate.figures.language.wording import bits, first, union
+from situate.figures.language.words import fold, meanings, singular, split
 from situate.figures.plan.drafts import Filter
 from situate.figures.plan.names import Match, words_of
-from situate.figures.plan.scene import Scene, names_in
+from situate.figures.plan.scene import OPERATIONS, Scene, names_in
 from situate.figures.program import Condition
 from situate.figures.relation import Column
 from situate.figures.sources.layout import says_total
-from situate.figures.sources.ledger import Ledger
+from situate.text.spelling import is_word
 
 MOST_VALUES = 20  # that a condition lists
 
 
-def table_values(scene: Scene) -> list[Filter]:
-    """A value that has the very words wins over one that means the same."""
-    found = list(_cells(scene))
-    exact = {own.mask for own in found if own.traits[0] == "whole word"}
-    if scene.relation.kind == "records":  # "opened" is the column Opened, and not the status Open
-        headings = scene.wording.free | union(own.mask for own in scene.columns if own.traits[0] == "whole word")
-        found = [own for own in found if own.mask & ~headings or not own.traits[0].endswith("stem")]
-    return [own for own in found if own.mask not in exact or not own.traits[0].endswith("meaning")]
-
-
-def _cells(scene: Scene) -> Iterator[Filter]:
+def table_values(scene: Scene) -> Iterator[Filter]:
+    """A word that a cell, a heading or the title has is never taken for a synonym."""
     relation, wording = scene.relation, scene.wording
-    plain = union(cue.mask for cue in wording.cues)
-    # "The IT department" and "in the US" name values with words of grammar.
-    short = [
-        Term(w, 1 << at)
-        for at, w in enumerate(wording.words)
-        if w in ("it", "us") and wording.before(1 << at, ()) in ("the", "in", "for", "of")
-    ]
-    signed = any(
-        own.money and (own.sizes < 0).mean() > 0.25 for own in relation.columns.values()
-    )  # the sign says "spent"
-    for column in relation.columns.values():
-        if column.kind == "number" or (column.dates and (relation.kind != "list" or column.grain == "year")):
+    columns = [own for own in relation.columns.values() if own.kind != "number"]
+    columns = [own for own in columns if not own.dates or (relation.kind == "list" and own.grain != "year")]
+    terms = wording.terms if relation.flow else scene.terms  # in a statement, the sign says "spent"
+    found = {own: list(names_in(relation, own.name).find(wording, terms)) for own in columns}
+    found = {column: [own for own in matches if _can_pick(scene, own)] for column, matches in found.items()}
+    exact = [own for matches in found.values() for own in matches if own.way == "word"]
+    literal = union(own.mask for own in exact if own.cover == 1 or scene.strict)
+    if scene.strict:
+        literal |= scene.topic & ~scene.meant("unpaid") | union(o.mask for o in scene.columns if "word" in o.traits[0])
+    for column, matches in found.items():
+        if flags := list(_flags(scene, column)):
+            yield from flags
             continue
-        found = names_in(relation, column.name).find(wording, [*(wording.terms if signed else scene.terms), *short])
-        groups = by_mask(own for own in found if own.way != "meaning" or own.cover == 1 or own.mask & ~plain)
-        senses = {name: meanings().within(name) & {"_yes", "_no"} for name in column.names[:5]}
-        if (
-            len(senses) < 5
-            and all(senses.values())
-            and (yes := tuple(name for name in senses if "_yes" in senses[name]))
-        ):
-            flags = (
-                own.mask for own in scene.columns if own.name == column.name and not own.traits[1].startswith("by")
-            )
-            yield from (Filter(Condition(column.name, "=", yes), mask, ("whole word", "flag")) for mask in flags)
-            if "paid" in column.meanings and (owing := scene.meant("unpaid")):
-                yield Filter(Condition(column.name, "!=", yes), owing, ("whole word", "flag"))
-            continue
-        naming = len(column.names) >= 0.9 * relation.size and not relation.dated  # each value names one row
-        totals = {column[row] for row in relation.summaries.nonzero()[0].tolist()} if relation.kind == "records" else ()
-        for mask, matches in groups.items():
-            if all(own.name in totals and says_total(own.name) for own in matches):
-                continue  # the sum is computed
-            whole = [own for own in matches if own.cover == 1]
-            holders = list(dict.fromkeys(o.name for m, each in groups.items() if m & mask == mask for o in each))
-            weak = not mask & ~plain
-            if relation.kind == "records" and not whole and re.fullmatch(r"\d\d?|.", wording.text(mask)):
-                continue  # "2 bedrooms" is not flat 2A
-            if relation.kind == "records" and len(holders) > len(whole):  # "amazon" is not "AMAZON.COM 12" alone
-                whole = [own for own in whole if len(words_of(own.name)[0]) <= mask.bit_length() - first(mask)]
-            if (
-                relation.genre == "matrix"
-                and column.name == "column"
-                and not mask & ~wording.mask("change", "rise", "fall", "percent")
-                and len(wording.numbers) > 1
-            ):
-                continue  # the change between the years that are named is computed
+        groups = by_mask(own for own in matches if own.way == "word" or own.mask & ~literal)
+        for mask, group in groups.items():
+            holders = list(dict.fromkeys(own.name for its in groups if its & mask == mask for own in groups[its]))
             if relation.kind == "matrix":
-                outdone = any(
-                    own.cover == 1 and own.way == "word" and not mask & ~its
-                    for its in groups
-                    for own in groups[its]
-                    if its & ~wording.free
-                )
-                for match in sorted(whole if outdone else matches, key=lambda own: -own.cover)[:3]:
-                    rivals = sum(own.cover >= match.cover for own in matches) - 1
-                    yield equal(scene, column, [match], f"rivals {min(rivals, 2)}", f"holders {min(len(holders), 3)}")
-            elif whole:
-                yield equal(scene, column, [own for own in whole if own.way == whole[0].way])
-            elif len(holders) == 1 and not (weak and matches[0].cover < 0.5):
-                yield equal(scene, column, matches)
-            loose = len(holders) > max(len(whole), 1) and not (
-                whole and relation.kind == "records" and len(column.names) < 50
-            )
-            if (
-                loose
-                and relation.kind != "matrix"
-                and (not weak or relation.kind == "records")
-                and column.kind != "key"
-            ):
-                yield from containing(
-                    scene, column, mask, holders, "has key" if naming else "has too" if whole else "has"
-                )
+                yield from _labels(scene, column, groups, mask, holders)
+            else:
+                yield from (replace(own, doubt=_doubt(scene, group)) for own in _cells(scene, column, group, holders))
+
+
+def _can_pick(scene: Scene, match: Match) -> bool:
+    """A word that asks for something, or a short number, picks no row by being a part of a cell, or like one."""
+    wording = scene.wording
+    if match.way == "meaning" and match.cover < 1 and not match.mask & ~union(cue.mask for cue in wording.cues):
+        return False
+    if not scene.strict or fold(match.name) == wording.text(match.mask):
+        return True
+    if not match.mask & ~wording.mask(*OPERATIONS) or re.fullmatch(r"\d\d?|.", wording.text(match.mask)):
+        return False
+    idle = wording.free & ~wording.mask("generic") & ~wording.objects | wording.mask("spend", "pay", "buy", "balance")
+    return bool(match.mask & ~(idle & ~wording.proper)) or (match.cover == 1 and match.way != "stem")
+
+
+def _doubt(scene: Scene, matches: Sequence[Match]) -> str:
+    """A translation picks rows, and so does a word for a state or a currency. A synonym is put to the asker."""
+    wording, mask = scene.wording, matches[0].mask
+    settled = (
+        union(cue.mask for cue in wording.cues if cue.name != "generic") | scene.meant("unpaid") | scene.currencies
+    )
+    if any(own.way != "meaning" for own in matches) or not mask & ~settled:
+        return ""
+    words = split(f"{wording.text(mask)} {matches[0].name}")
+    synonym = all(is_word(word, [wording.language]) for word in words if meanings().within(word))
+    return f'no cell says "{wording.text(mask)}"' * synonym
+
+
+def _flags(scene: Scene, column: Column) -> Iterator[Filter]:
+    """A column of yes and no is named by its heading."""
+    senses = {name: meanings().within(name) & {"_yes", "_no"} for name in column.names[:5]}
+    if len(senses) < 5 and all(senses.values()) and (yes := tuple(own for own in senses if "_yes" in senses[own])):
+        for own in scene.columns:
+            if own.name == column.name and not own.traits[1].startswith("by"):
+                yield Filter(Condition(column.name, "=", yes), own.mask, ("whole word", "flag"))
+        if "paid" in column.meanings and (owing := scene.meant("unpaid")):
+            yield Filter(Condition(column.name, "!=", yes), owing, ("whole word", "flag"))
+
+
+def _labels(
+    scene: Scene, column: Column, groups: dict[int, list[Match]], mask: int, holders: Sequence[str]
+) -> Iterator[Filter]:
+    wording, matches = scene.wording, groups[mask]
+    changes = not mask & ~wording.mask("change", "rise", "fall", "percent") and len(wording.numbers) > 1
+    if changes and column.name == "column":
+        return  # the change between the years that are named is computed
+    wider = (own for its in groups for own in groups[its] if its & ~wording.free and not mask & ~its)
+    outdone = any(own.cover == 1 and own.way == "word" for own in wider)
+    for match in sorted((own for own in matches if own.cover == 1 or not outdone), key=lambda own: -own.cover)[:3]:
+        rivals = sum(own.cover >= match.cover for own in matches) - 1
+        yield equal(scene, column, [match], f"rivals {min(rivals, 2)}", f"holders {min(len(holders), 3)}")
+
+
+def _cells(scene: Scene, column: Column, matches: Sequence[Match], holders: Sequence[str]) -> Iterator[Filter]:
+    relation, mask = scene.relation, matches[0].mask
+    whole, weak = [own for own in matches if own.cover == 1], not mask & ~union(c.mask for c in scene.wording.cues)
+    if scene.strict and relation.summaries.any() and all(says_total(own.name) for own in matches):
+        return  # the sum is computed
+    if scene.strict and len(holders) > len(whole):  # a name with a reference after it is one of its holders
+        whole = [own for own in whole if len(words_of(own.name)[0]) <= mask.bit_length() - first(mask)]
+    if whole:
+        yield equal(scene, column, [own for own in whole if own.way == whole[0].way])
+    elif len(holders) == 1 and (scene.strict or not weak or matches[0].cover >= 0.5):
+        yield equal(scene, column, matches)
+    few = whole and scene.strict and len(column.names) < 50 and column.name != relation.party
+    if len(holders) > max(len(whole), 1) and not few and (scene.strict or not weak) and column.kind != "key":
+        naming = len(column.names) >= 0.9 * relation.size and not relation.dated  # each value names one row
+        yield from containing(scene, column, mask, holders, "has key" if naming else "has too" if whole else "has")
 
 
 def by_mask(matches: Iterable[Match]) -> dict[int, list[Match]]:
@@ -113,14 +120,14 @@ def by_mask(matches: Iterable[Match]) -> dict[int, list[Match]]:
 
 def traits_of(scene: Scene, mask: int) -> tuple[str, ...]:
     wording = scene.wording
-    cued = "free" if not mask & ~wording.free else "cue" if not mask & ~union(c.mask for c in wording.cues) else ""
-    gap = span(first(mask), mask.bit_length()) & ~mask & ~wording.grammar
-    digits = all(wording.words[place][-1].isdigit() for place in bits(mask))
-    return tuple(
-        filter(
-            None, (cued and f"{cued} words", "gap" * bool(gap), "digits" * digits, "in head" * bool(mask & scene.head))
-        )
-    )
+    marks = {
+        "free words": not mask & ~wording.free,
+        "cue words": mask & ~wording.free and not mask & ~union(cue.mask for cue in wording.cues),
+        "gap": wording.gap(mask),
+        "digits": all(wording.words[place][-1].isdigit() for place in bits(mask)),
+        "in head": mask & scene.head,
+    }
+    return tuple(name for name, holds in marks.items() if holds)
 
 
 def equal(scene: Scene, column: Column, matches: Sequence[Match], *traits: str) -> Filter:
@@ -129,6 +136,12 @@ def equal(scene: Scene, column: Column, matches: Sequence[Match], *traits: str) 
     names = tuple(dict.fromkeys(own.name for own in matches))
     own = (f"{fit} {best.way}", *[f"part opens {best.opens}"] * (best.cover < 1), *traits, *traits_of(scene, best.mask))
     return Filter(Condition(column.name, "=", names), best.mask, own, 0.5 + best.cover / 2)
+
+
+def _are_listed(scene: Scene, column: Column) -> bool:
+    """The few values of a column of kinds are named one by one, so that the answer shows which were taken."""
+    few = len(column.names) <= min(MOST_VALUES, scene.relation.size / 3)
+    return few and scene.relation.kind == "records" and not scene.relation.flow
 
 
 def containing(scene: Scene, column: Column, mask: int, holders: Sequence[str], trait: str) -> Iterator[Filter]:
@@ -141,10 +154,8 @@ def containing(scene: Scene, column: Column, mask: int, holders: Sequence[str], 
     pattern = re.compile(r"(?<![^\W\d_])" + r"[\W_]*(?:\w{1,3}\W+)?".join(stems) + r"(?![^\W\d_])")
     found = ((name, pattern.search(folded)) for name in holders if len(folded := fold(name)) == len(name))
     spellings = [name[slice(*match.span())].lower() for name, match in found if match]
-    if len(spellings) == len(holders) and len(set(spellings)) <= MOST_VALUES:
-        condition = Condition(
-            column.name, "says" if isinstance(scene.relation, Ledger) else "has", tuple(dict.fromkeys(spellings))
-        )
+    if len(spellings) == len(holders) and len(set(spellings)) <= MOST_VALUES and not _are_listed(scene, column):
+        condition = Condition(column.name, "has" if scene.relation.table else "says", tuple(dict.fromkeys(spellings)))
     elif len(holders) <= MOST_VALUES:
         condition = Condition(column.name, "=", tuple(holders))
     else:

@@ -1,7 +1,6 @@
-"""Which drafts are no answer: those that leave out words that matter, and those that give another kind of thing."""
+"""Two principles, which no rank outweighs: every word that matters is used, and what is asked for comes back."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,14 +10,17 @@ from situate.figures.language.words import meanings
 from situate.figures.plan.drafts import Draft, Filter, Mention
 from situate.figures.plan.scene import OPERATIONS, Scene
 from situate.figures.plan.selections import Selection
-from situate.figures.plan.subjects import measures
-from situate.figures.program import Query, leaves
+from situate.figures.program import Call, Query, leaves
 from situate.figures.sources.ledger import Ledger
 
-STRICT = ("ledger", "records")  # where a word that is not understood is most likely a name that has no rows
-DIMENSIONS = ("age", "length", "height", "weight", "distance", "size")  # what "oldest" or "longest" ranks by
-ROW_NAMES = ("invoice", "order", "product", "project", "employee", "_person", "sales", "visitors")
-RANKINGS = ("largest", "smallest", "top", "bottom")
+DIMENSIONS = ("age", "length", "height", "weight", "distance")
+RANKINGS = ("first", "latest", "largest", "smallest", "top", "bottom")
+# What may come back for each way of asking. A figure is a number that is neither money nor a count of rows.
+WANTED = {
+    **dict.fromkeys(("who", "where", "whereon"), ("name", "table")),
+    **{"when": ("date",), "which": ("name", "date", "table", "rows"), "amount": ("money", "figure", "table")},
+    **dict.fromkeys(("many", "times"), ("count", "figure")),
+}
 
 
 class Account(NamedTuple):
@@ -28,249 +30,159 @@ class Account(NamedTuple):
     echo: int  # said twice, and used once
     left: int
     unknown: int  # of those left, the ones that the table's title and other columns do not have either
-    stopping: int  # the draft is dropped for any of these
+    dropped: int  # those that matter, and are not used
 
 
 class Vetting:
     def __init__(self, scene: Scene, filters: Sequence[Filter]) -> None:
         self.scene, self.wording, self.relation = scene, scene.wording, scene.relation
-        wording, relation, kind = self.wording, self.relation, scene.relation.kind
+        wording, relation, matrix = self.wording, self.relation, scene.relation.kind == "matrix"
         periods = [own for own in filters if own.condition.test == "in"]
-        self.years = union(own.mask for own in periods if kind == "matrix" and relation.mask(own.condition).any())
-        undated = kind == "list" and not relation.dated  # a year is then the whole table's
-        self._hard = union(mask for number, mask in wording.numbers if not (undated and 1800 < number < 2040))
-        self._periods = union(own.mask for own in periods if kind in STRICT)  # "last month" asks for no last row
-        self._hard |= wording.mask(*OPERATIONS) | union(own.mask for own in periods if kind != "matrix")
-        ways = ("whole word", "whole word" if wording.language == "en" else "whole stem")
-        whole = (own for own in filters if own.traits[0] in ways and not own.sides and own.condition.test == "=")
-        plain = (own.mask for own in whole if own.mask & ~wording.free or (own.mask & ~wording.grammar).bit_count() > 1)
-        self._values = list(plain) if kind in STRICT else []  # these are to be used, even if they are cues too
-        self._ids = scene.meant("identifier") & ~wording.mask("many")
-        self._grouping = union(
-            own.mask for own in scene.columns if own.traits[1].startswith("by") or own.mask & self._ids
+        self.years = union(own.mask for own in periods if matrix and relation.mask(own.condition).any())
+        self._periods = union(own.mask for own in periods if not matrix)
+        self._hard = union(mask for _, mask in wording.numbers) | wording.mask(*OPERATIONS) | self._periods
+        grouped = union(own.mask for own in scene.columns if own.traits[1].startswith("by")) | scene.meant("identifier")
+        self._excused = (
+            scene.topic | scene.incidental if matrix else scene.topic & ~wording.mask(*OPERATIONS) & ~grouped
         )
+        traded = wording.mask("buy", "sell") * bool(relation.flow)  # a broker's rows say which, in any form of the word
+        equal = (own for own in filters if own.condition.test == "=" and own.traits[0].startswith("whole"))
+        whole = (own.mask for own in equal if own.traits[0] == "whole word" or own.mask & traded)
+        self._values = [own for own in whole if own & ~wording.free or (own & ~wording.grammar).bit_count() > 1]
+        self._needed = (
+            wording.proper | self._measures() * scene.strict | self._headings()
+        ) & ~self._excused | self._foreign_currencies()
 
     def account(self, selection: Selection, draft: Draft) -> Account:
-        scene, wording, kind = self.scene, self.wording, self.relation.kind
-        taken = union(own.mask for own in selection)
-        live = scene.live(taken)
-        cued = union(live.get(name, 0) for name in draft.cues) & ~self._periods
-        used = taken | draft.mask | cued
-        queries = [leaf for leaf in leaves(draft.program) if isinstance(leaf, Query)]
+        scene, wording, taken = self.scene, self.wording, union(own.mask for own in selection)
+        live, queries = scene.live(taken), [own for own in leaves(draft.program) if isinstance(own, Query)]
+        cued = union(live.get(name, 0) for name in draft.cues) & ~(self._periods * scene.strict)
         columns = {name for own in queries for name in (own.of, own.by, own.show, *(c.column for c in own.where))}
         said = union(own.mask for own in scene.columns if own.name in columns and not own.traits[1].startswith("by"))
+        used = taken | draft.mask | cued | said
         words = {wording.words[place] for place in bits(taken & ~(self._hard & ~self.years))}
         echo = union(1 << at for at in bits(scene.everything & ~used & ~wording.free) if wording.words[at] in words)
-        left = scene.everything & ~used & ~said & ~echo & ~wording.free
-        excused = scene.topic & ~wording.mask(*OPERATIONS) & ~self._grouping
-        excused = scene.topic | scene.incidental if kind == "matrix" else excused
-        unknown = left & ~excused & ~union(own.mask for own in scene.columns if self._is_aside(own, draft.form))
-        summed = draft.form.split()[0] in ("total", "average", "median", "breakdown") and kind == "list"
-        stopping = unknown & ~self._verbs(taken) & (-1 if kind in STRICT else self._hard | ~scene.head * summed)
-        if kind == "records" and draft.form == "count" and selection:  # "how many shipments went by air"
-            things = union(mask for key, mask in wording.terms if key[0] == "~") & ~scene.meant(*ROW_NAMES)
-            stopping &= (
-                ~(1 << scene.head.bit_length() >> 1) | union(cue.mask for cue in wording.cues) | self._hard | things
+        left = scene.everything & ~used & ~echo & ~wording.free
+        unknown = left & ~self._excused & ~union(own.mask for own in scene.columns if self._is_aside(own, draft))
+        summed = draft.form.split()[0] in ("total", "average", "median", "breakdown") and self.relation.kind == "list"
+        hard = self._hard | ~scene.head * summed | ~wording.verbs * (self.relation.genre == "sheet of periods")
+        dropped = unknown & (-1 if scene.strict else hard) | left & self.years
+        # A superlative is used by ranking, and the dimension in it only by a column of that dimension.
+        ends = live.get("most", 0) | live.get("least", 0)
+        ranked = union(live.get(name, 0) for name in draft.cues - {"most", "least"})
+        dropped |= self._needed & ~echo & ~(used & ~ends | draft.mask | said | ranked)
+        if scene.strict:
+            dropped |= union(own for own in self._values if own & ~taken & ~said & ~wording.grammar)
+            dropped |= (
+                ends & ~cued & ~union(o.mask for o in scene.columns if o.traits[0] == "whole word" and o.mask == ends)
             )
-        stopping |= self._foreign_currencies & ~taken | left & (self.years | wording.proper & ~excused)
-        named = [wording.grammar | own.mask for own in scene.columns if own.name in columns]
-        stopping |= union(own for own in self._values if not own & taken and all(own & ~mask for mask in named))
-        if kind in STRICT:
-            numbered = union(own for own in self._values if own.bit_count() > 1)  # "van 3" is not three vans
-            stopping |= numbered & union(mask for _, mask in wording.numbers) & ~taken
-            stopping |= self._unjoined(selection) & ~used
-        if kind == "records":
-            stopping |= self._measured & ~used & ~said & ~excused
-            ends = live.get("most", 0) | live.get("least", 0)  # "the heaviest weight" is not all the weight
-            stopping |= (
-                ends
-                & ~cued
-                & ~union(own.mask for own in scene.columns if own.traits[0] == "whole word" and own.mask == ends)
-            )
-        if isinstance(self.relation, Ledger):
-            stopping |= self._unnamed(selection) & ~used | self._not_money(self.relation, draft, queries) & ~used
-        return Account(used | said, echo, left, unknown, stopping)
+            dropped |= (self._loose(selection, draft) & ~self._excused | self._unjoined(selection)) & ~used
+        return Account(used, echo, left, unknown, dropped)
 
-    def is_astray(self, selection: Selection, draft: Draft) -> bool:
-        """Whether it gives another kind of thing than is asked for."""
-        scene, kind, form, query = self.scene, self.relation.kind, draft.form, draft.program
-        tests = {(own.condition.column, own.condition.test) for own in selection if kind == "matrix"}
-        if any((column, "=") in tests for column, test in tests if test == "!="):
-            return True  # a row of totals cannot leave a part out
-        if kind in STRICT and isinstance(query, Query):
-            shown = self.relation.columns.get(name := query.by or query.gives)
-            if scene.asking == "when" and name not in (*UNITS, "date") and not (shown and shown.dates):
-                return True
-            if scene.asking in ("who", "where") and query.table and not (shown and shown.kind in ("text", "key")):
-                return True
-            if query.measure in RANKINGS and self._misranks(selection, draft, query):
-                return True
-            if query.measure in ("first", "latest") and query.table and self._misorders(query):
-                return True
-            if query.measure in ("first", "latest", *RANKINGS) and self._misshows(query):
-                return True
-            figures = (own for own in scene.columns if own.name in (query.of, query.by) and scene.kind(own) == "number")
-            if any(self.wording.before(own.mask) == "per" for own in figures):
-                return True  # "per night" divides
-            if form == "total" and query.table and self.relation.column(query.of or "").meanings & {"rate", "price"}:
-                return not self.wording.mask("total", "sum", "spend", "pay", "income", "sell")
-        if kind == "records" and self._of_goods and any(own.mask & scene.head for own in selection):
-            return form in ("lookup", "count", "distinct")
-        if kind == "records" and self._is_no_name(draft):
-            return True
-        plain = form in ("total", "cell", "lookup", "standing") and not draft.mask
-        asked = self.wording.mask("total", "sum", "spend", "income", "pay", "buy", "sell", "worth")
-        return plain and kind != "ledger" and not any(own.mask for own in selection) and not asked
+    def gives(self, draft: Draft) -> str:
+        """A date, a name, rows, another table, a count, money, or another figure."""
+        relation, program = self.relation, draft.program
+        query = next(own for own in leaves(program) if isinstance(own, Query))
+        if isinstance(program, Call) and program.operation in ("greater", "lesser", "share", "ratio", "percent_change"):
+            return "winner" if program.operation in ("greater", "lesser") else "figure"
+        if query.gives == "number" or query.each == "count":
+            return "count"
+        if query.gives == "table" or query.measure == "breakdown":
+            return "rows" if query.measure == "rows" else "table"
+        if isinstance(relation, Ledger) and query.gives == "amount":
+            other = relation.columns["currency"].passes("!=", [relation.currency])[relation.select(query)].any()
+            return "figure" if other and not query.convert and not query.of else "money"
+        name = _given(query)
+        if name in UNITS and name not in relation.columns:
+            return "date"
+        column = relation.column(name) if relation.table or name in relation.columns else None
+        if not column or column.kind != "number":
+            return "date" if column and column.dates else "name"
+        return "money" if column.money else "figure"
 
-    def _is_no_name(self, draft: Draft) -> bool:
-        """ "Which" and "who" get no sum, and "how many" of a column of names is a count."""
-        scene, form = self.scene, draft.form
-        if scene.asking == "many":
-            heads = (own for own in scene.columns if own.traits[:2] == ("whole word", "head"))
-            things = any(scene.kind(own) == "text" and "product" not in meanings().within(own.name) for own in heads)
-            return form == "lookup" or (form == "total" and not draft.mask and things)
-        unasked = scene.asking in ("which", "who") and form in ("total", "cell") and not draft.mask & scene.head
-        return unasked or (form in ("total", "more") and scene.asking == "which")
-
-    @cached_property
-    def _of_goods(self) -> bool:
-        """ "How many roses did we sell" adds quantities up, and "how many orders" counts rows."""
-        scene, wording = self.scene, self.wording
-        between = span(scene.head.bit_length(), first(wording.mask("sell", "buy")))
-        traded = between & wording.said("did", "do", "does", "were", "was", "have", "has")
-        counted = wording.mask("distinct") | scene.head & (wording.mask("item", "times") | scene.meant(*ROW_NAMES))
-        quantities = any("quantity" in own.meanings for own in measures(self.relation))
-        return scene.asking == "many" and bool(traded) and not counted and quantities
-
-    def _misranks(self, selection: Selection, draft: Draft, query: Query) -> bool:
-        scene = self.scene
-        live = scene.live(union(own.mask for own in selection))
-        cue = union(live.get(name, 0) for name in ("most", "least", "more", "less"))
-        ranked = [own for own in scene.columns if own.name == query.of]
-        if cue & scene.meant(*DIMENSIONS) and not any(own.mask & cue for own in ranked):
-            return True  # the oldest bill is not the largest
-        if any(
-            own.condition.column == query.by == "payee" and own.condition.test == "=" and not own.sides
-            for own in selection
-        ):
-            return True  # "my biggest shop at Aldi" is one purchase
-        if not query.table:
+    def is_astray(self, draft: Draft, gives: str) -> bool:
+        """Whether it gives another kind of thing than is asked for. The cells of a list are too mixed to tell."""
+        scene, wording, query = self.scene, self.wording, draft.program
+        if not scene.strict or gives == "winner":
             return False
-        column = self.relation.column(query.of) if query.of else None
-        if cue & scene.meant("price") and not (column and column.money):
+        valued = wording.mask("worth", "price", "basis", "unrealised", "buy")
+        if gives == "money" and wording.mask("units") & scene.head & ~scene.topic and not valued:
             return True
-        keys = [own.name for own in scene.columns if scene.kind(own) == "number" and own.traits[1].startswith("by")]
-        if keys and query.of not in keys:
+        if isinstance(query, Query) and query.table and query.measure in RANKINGS and not self._shows(query, gives):
             return True
-        usual = [own.name for own in measures(self.relation)[:1]]
-        other = query.measure in ("largest", "smallest") and query.of not in usual and bool(ranked)
-        return other and all(own.mask & scene.attribute for own in ranked)  # "the deposit for the dearest flat"
+        counted = gives == "money" and scene.asking == "many" and scene.currencies
+        return not counted and gives not in WANTED.get(scene.asking, (gives,))
 
-    def _misshows(self, query: Query) -> bool:
-        """ "The largest invoice amount" is a figure, and "the invoice with the largest amount" a name."""
-        scene, wording = self.scene, self.wording
-        given = query.of if query.gives == "amount" else query.by or query.gives
-        asked = [own.name for own in scene.columns if not own.mask & ~scene.attribute]
-        if asked and query.table and not query.by:
-            return given not in asked
-        dates = [own for own in scene.columns if scene.kind(own) == "date" and own.traits[0].startswith("whole")]
-        if any(own.name == given and own.mask << 1 & wording.mask("first", "last") for own in dates):
-            return scene.asking != "when"  # "what expires first"
-        if dates and scene.asking in ("what", "when") and given not in [own.name for own in dates]:
-            return bool((column := self.relation.columns.get(given or "")) and column.dates)
-        if query.gives == "amount" or (query.table and given in [own.name for own in measures(self.relation)]):
-            return bool(scene.whereon)
-        if query.n or scene.asking not in ("what", "amount"):
-            return False
-        if first(wording.mask("amount")) in range(first(wording.mask("most", "least", "first", "last"))):
-            return True  # "how much did our best customer pay"
-        heads = (own.mask for own in scene.columns if own.name == query.of and own.mask & scene.head)
-        figure = any(wording.before(mask) not in ("in", "by", "for", "on", "at") for mask in heads)
-        shown = any(own.name == given and not own.mask & scene.modifiers for own in scene.columns)
-        return (scene.asking == "amount" or (figure and query.measure in RANKINGS)) and not shown
+    def _shows(self, query: Query, gives: str) -> bool:
+        """ "The date of the largest order" is that one row's date, and "the largest salary" is a salary."""
+        scene, given = self.scene, _given(query)
+        roles = {own.traits[1] for own in scene.columns if own.name == given}
+        if any(own.traits[1] == "head attribute" for own in scene.columns) and not query.by:
+            return "head attribute" in roles
+        headed = any(own.name == query.of and own.mask & scene.head for own in scene.columns)
+        unasked = headed and gives == "name" and not roles and scene.asking == "what" and not query.n
+        return roles != {"head attribute"} and not unasked
 
-    def _misorders(self, query: Query) -> bool:
-        """ "The earliest due date" is by that date, and "the due date of the oldest bill" is not."""
-        scene, usual = self.scene, self.relation.dated
-        key = own if (own := self.relation.columns.get(query.of or "")) and own.dates else usual
-        named = [own for own in scene.columns if scene.kind(own) == "date" and not own.mask & scene.attribute]
-        if not key or any(own.name == key.name for own in named):
-            return False
-        others = any(own.traits[0].startswith("whole") for own in named)
-        return others or key is not usual or bool(key.meanings & {"due", "ending"})
-
-    def _verbs(self, taken: int) -> int:
-        """The word after the subject of "did" is a verb. Unless it has a meaning, it says nothing of the rows."""
-        wording, found = self.wording, 0
-        subjects = taken | wording.said("i", "we", "they")
-        meant = union(cue.mask for cue in wording.cues) | union(mask for key, mask in wording.terms if key[0] == "~")
-        for mask in (mask for word, mask in wording.pivot if word in ("did", "does", "do") and self.relation.table):
-            after = next(bits(self.scene.everything & ~subjects & ~wording.mask("grammar") & -(mask << 1)), 0)
-            found |= (1 << after) * bool(subjects >> after - 1 & 1 if after else 0)
-        return found & ~meant & ~self._hard
-
-    def _is_aside(self, mention: Mention, form: str) -> bool:
-        """Whether a column may be named without being used: "what did customers buy in May"."""
+    def _is_aside(self, mention: Mention, draft: Draft) -> bool:
+        """A column of names may be mentioned without being used: "what did customers buy in May"."""
         column, role = self.scene.column(mention), mention.traits[1]
-        if role.startswith("by"):
-            return False
         if not column or not self.relation.table:
-            return (mention.name in ("payee", "account", "tag") and role != "head") or self.relation.kind == "matrix"
-        if column.kind == "key" and form in ("total", "average") and mention.mask & self._ids:
-            return False  # "the sum of the order id"
-        single = len(column.values) >= 0.9 * self.relation.size or mention.mask & self.scene.modifiers
-        return column.kind != "number" and bool(single or "head" not in role or form in ("total", "average", "cell"))
+            named = mention.name in ("payee", "account", "tag") and role != "head"
+            return not role.startswith("by") and (named or self.relation.kind == "matrix")
+        numbered = column.kind == "key" and mention.mask & self.scene.meant("identifier") and self.scene.strict
+        rows = len(column.values) >= 0.9 * self.relation.size or role not in ("head", "most+head", "least+head")
+        plain = draft.form.split()[0] in ("total", "average", "cell") or draft.form.endswith("figure")
+        return column.kind != "number" and not role.startswith("by") and not numbered and (rows or plain)
+
+    def _measures(self) -> int:
+        """The units and dimensions that a figure is asked in."""
+        scene, wording = self.scene, self.wording
+        found = scene.meant(*DIMENSIONS) & (scene.head | wording.mask("amount", "most", "least"))
+        if self.relation.table:
+            found |= (
+                scene.meant(*meanings().units, "days") & ~wording.mask("times", "when", "total") & ~scene.currencies
+            )
+        return found
+
+    def _headings(self) -> int:
+        """The words that name a column of figures or of dates by its own name."""
+        scene, wording, found = self.scene, self.wording, 0
+        usual = wording.mask("amount", "total", "sum", "item", "many", "when") | wording.grammar
+        for own in scene.columns:
+            literal = own.traits[0] in ("whole word", "part word" * scene.strict) and own.mask & ~usual
+            dated = scene.kind(own) == "date" and own.mask.bit_count() > 1 and scene.strict
+            found |= own.mask * bool(literal and (dated or scene.kind(own) == "number"))
+        return found & ~wording.grammar
+
+    def _loose(self, selection: Selection, draft: Draft) -> int:
+        """A word such as "fees" or "work" adds nothing beside a name. Apart from one, it is meant as a name."""
+        scene, wording = self.scene, self.wording
+        names = [
+            own for own in selection if own.condition.test in ("=", "has", "says") and "names root" not in own.traits
+        ]
+        named = union(own.mask for own in names if own.condition.column != "convert") | draft.mask
+        rows = wording.mask("item", "holder") * bool(self.relation.table)  # what a sheet's rows may be
+        things = union(mask for key, mask in wording.terms if key[0] == "~") & ~wording.mask("item", "holder")
+        nouns = wording.mask("generic") & things & scene.head * (scene.asking in ("what", "amount"))
+        nouns |= (
+            wording.objects & wording.mask("generic", "light") & ~wording.mask("source", "holder") & ~scene.currencies
+        )
+        return (nouns & ~(named << 1 | named >> 1) | wording.mask("generic", "pronoun") * (not named)) & ~rows
 
     def _unjoined(self, selection: Selection) -> int:
-        """ "Groceries and Ryanair" asks for two sums, not for what is both."""
+        """An "and" between the names of two columns asks for two sums, not for what is both."""
         named = [own.mask for own in selection if own.mask and own.condition.test in ("=", "!=", "has")]
         gaps = (span(a.bit_length(), first(b)) for a, b in pairwise(named) if self.wording.adjoin(a, b))
         return union(gaps) & self.wording.mask("and")
 
-    def _unnamed(self, selection: Selection) -> int:
-        """With nothing named in a ledger, "fees" or "there" is what was meant to be."""
-        wording = self.wording
-        named = [own for own in selection if own.condition.test in ("=", "says") and "names root" not in own.traits]
-        named = [own for own in named if own.condition.column != "convert"]
-        placed = any(own.condition.column != "account" or own.slot != "flow" for own in named)
-        there = union(
-            mask
-            for word, mask in wording.pivot
-            if word == "there"
-            and wording.before(mask) not in ("is", "are", "was", "were", "hi", "hey", "what", "whats")
-        )
-        return there * (not placed) | wording.mask("generic", "pronoun") * (not named)
-
-    def _not_money(self, ledger: Ledger, draft: Draft, queries: Sequence[Query]) -> int:
-        """Hours and miles are no sum of money, and the fees on a card are not its balance."""
-        wording, standing = self.wording, "subject balance" in draft.traits
-        units = wording.mask("units") & (-1 if standing else self.scene.head)
-        if draft.form == "total" and self.scene.asking == "many" and not self.scene.currencies:
-            units |= wording.mask("many")
-        if units and any(ledger.postings[row].unit != ledger.currency for own in queries for row in ledger.select(own)):
-            units = 0
-        return units | wording.mask("generic", "item") & ~wording.mask("holder") * standing
-
-    @cached_property
-    def _measured(self) -> int:
-        """Words that are often idle, and here name a column or a lack of one: a unit, "how old", "order number"."""
-        scene, wording = self.scene, self.wording
-        found = scene.meant(*DIMENSIONS) & (scene.head & ~wording.said("size") | wording.mask("amount"))
-        found |= scene.meant(*meanings().units) & ~wording.mask("times", "when", "total") & ~scene.currencies
-        found |= wording.said("stock", "days")
-        for own in scene.columns:
-            whole = own.traits[0] == "whole word" and scene.kind(own) in ("date", "number")
-            phrase = own.mask.bit_count() > 1 and (whole or (scene.kind(own) == "key" and own.mask & self._ids))
-            word = (
-                whole and scene.kind(own) == "number" and not own.mask & wording.mask("amount", "total", "sum", "item")
-            )
-            found |= own.mask * bool(phrase or word or own.mask & wording.mask("where"))
-        return found & ~wording.mask("first", "last")
-
-    @cached_property
     def _foreign_currencies(self) -> int:
-        """A table has no rates: "in euros" cannot be asked of its dollars."""
-        columns = [own for own in self.relation.columns.values() if own.figures] if self.relation.table else []
+        """A table has no rates."""
+        columns = [own for own in self.relation.columns.values() if self.relation.table and self.scene.currencies]
         marks = [*(own.name for own in columns), *(f.currency for own in columns for f in own.figures[:20] if f)]
+        marks += [name for own in columns if own.meanings == {"currency"} and len(own.names) == 1 for name in own.names]
         stated = [own for own in meanings().within(" ".join(marks)) if own.isupper()]
         return self.scene.currencies & ~self.scene.meant(*stated) if stated else 0
+
+
+def _given(query: Query) -> str:
+    return (query.of or "" if query.gives == "amount" else query.by or query.gives) or ""

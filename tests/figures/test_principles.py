@@ -1,0 +1,100 @@
+"""No word is dropped or swapped, what is asked for comes back, and the answer says what was computed."""
+
+import pytest
+
+FLEET = """\
+Date,Vehicle,Work,Fees & Comm,Total
+2024-01-05,Van 1,Service,£1.00,£400.00
+2024-01-09,Van 12,Petrol,£2.00,£250.50
+2024-02-14,Truck,Service,£3.00,"£1,900.00"
+2024-02-16,Van 1,Late payments,£4.00,£80.00
+2024-03-02,Truck,Petrol,£5.00,£60.00
+2024-03-09,Van 12,Service,£6.00,£300.00
+2024-03-11,Van 1,Petrol,£7.00,£40.00
+2024-03-20,Truck,Service,£8.00,£20.00
+2024-03-21,Van 1,Service,£9.00,£10.00
+"""
+SALES = "Date,Country,Sales\n2024-01-05,{},$10.00\n2024-01-06,France,$25.00\n2024-01-07,{},$5.00\n"
+BANK = """\
+Date,Description,Debit,Credit,Balance
+2024-03-15,CORNER MARKET,30.00,,470.00
+2024-03-25,MILL PAYROLL,,900.00,1370.00
+2024-04-02,CORNER MARKET,45.00,,1325.00
+2024-04-18,STREAMCO,12.00,,1313.00
+2024-04-25,MILL PAYROLL,,910.00,2223.00
+"""
+TRIAL = """\
+# Results
+
+| Outcome | Aspirin | Placebo |
+| --- | --- | --- |
+| Fractures among smokers | 12 | 19 |
+| Hours of sleep | 7 | 6 |
+
+There were 31 fractures in all with aspirin.
+"""
+
+
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        ("how much did we spend on the vans?", "£1,080.50, the total where Vehicle is Van 1 or Van 12"),
+        ("total for all vehicles", "£3,060.50, the total"),
+        ("total fees", "£45.00, the total of Fees & Comm"),
+        ("total of all payments", "£3,060.50, the total"),
+        ("how many payments in March", "5, the number of rows where Date is in 2024-03"),
+    ],
+)
+def test_a_sheets_own_words_win_and_the_answer_says_what_it_took(ask_file, question, said):
+    answer = ask_file(question, FLEET, "fleet.csv")
+    assert answer.answer == said, answer.reason
+
+
+def test_a_synonym_is_put_to_the_asker(ask_file):
+    asked = ask_file("how much did we spend on fuel?", FLEET, "fleet.csv")
+    assert asked.status == "unclear" and asked.details["choices"] == ["the total where Work is Petrol"]
+    assert ask_file("Yes", FLEET, "fleet.csv", program=asked.details["programs"][0]).value == {"number": "350.50"}
+
+
+@pytest.mark.parametrize("question", ["sales in the US", "total sales in the us", "total US sales"])
+def test_a_name_that_is_also_a_small_word_is_used_or_there_is_no_figure(ask_file, question):
+    assert ask_file(question, SALES.format("US", "US"), "a.csv").value == {"number": "15.00"}
+    assert ask_file(question, SALES.format("Peru", "Chile"), "b.csv").value is None
+
+
+@pytest.mark.parametrize(
+    "question", ["total fees", "how much did I spend on shopping", "how much did I spend at corner market on tickets"]
+)
+def test_an_everyday_word_that_stands_alone_is_a_name(ask_file, question):
+    assert ask_file(question, BANK, "bank.csv").value is None
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("how many debits in April", {"number": "2"}),
+        ("number of deposits", {"number": "2"}),
+        ("total deposits", {"number": "1810.00"}),
+        ("when did I last spend money", {"date": "2024-04-18"}),
+        ("who did I pay the most", {"names": ["CORNER MARKET"]}),
+        ("opening balance", {"number": "500.00"}),
+        ("balance at the start of April", {"number": "1370.00"}),
+        ("how much did the balance change in April", {"number": "853.00"}),
+        ("net cash flow in March", {"number": "870.00"}),
+    ],
+)
+def test_what_is_asked_for_comes_back(ask_file, question, value):
+    answer = ask_file(question, BANK, "bank.csv")
+    assert answer.value == value, answer.reason or answer.program
+
+
+def test_a_subgroups_row_is_not_given_for_the_whole(ask_file):
+    assert ask_file("How many fractures were there with aspirin?", TRIAL).kind != "computed"
+    assert ask_file("What were the fractures among smokers with aspirin?", TRIAL).value == {"number": "12"}
+
+
+def test_a_table_that_lays_out_sentences_is_prose(ask_file):
+    notice = "Either party may end this agreement by giving the other 30 days of notice in writing, " * 2
+    text = f"| Clause | Terms |\n| --- | --- |\n| Notice | {notice} |\n| Law | That of Wales applies. |\n"
+    answer = ask_file("How many days of notice in total end the agreement?", text)
+    assert answer.kind != "computed" and "30 days" in answer.hits[0].text
