@@ -17,13 +17,13 @@ from engines import timed
 
 from situate import Library
 from situate.exchange.question_sets import read_set
-from situate.indexing.analysis import Cutting
-from situate.indexing.settings import Settings
+from situate.index.analysis import Cutting
+from situate.index.database import Store
+from situate.index.settings import Settings
+from situate.index.writer import Analysed
 from situate.models import roles
 from situate.records import Document, Passage
 from situate.search import shelf
-from situate.store.database import Store
-from situate.store.writer import Analysed
 from situate.text.terms import terms
 
 DOCUMENTS, PASSAGES, WORDS = 10_000, 100, 20

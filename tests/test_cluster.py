@@ -11,9 +11,9 @@ import pytest
 from distributed import Client
 
 from situate import Library
-from situate.indexing import embedding
+from situate.index import embedding
+from situate.index.writer import Writer
 from situate.review.file import Change
-from situate.store.writer import Writer
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def test_with_a_worker_killed_midway_the_index_equals_a_local_one(cluster, situa
     with monkeypatch.context() as patch:
         patch.setattr(embedding, "BATCH", 2)
         patch.setattr(Writer, "put_vectors", killing)
-        patch.setattr("situate.indexing.parsers.parse", lambda *_: pytest.fail("parsed here"))
+        patch.setattr("situate.index.parsers.parse", lambda *_: pytest.fail("parsed here"))
         patch.setattr("situate.models.encoder.Encoder.passages", lambda *_: pytest.fail("embedded here"))
         result = situate("index", folder, "--scheduler", client.scheduler.address, "--json")
 
@@ -104,7 +104,7 @@ def test_with_a_worker_killed_midway_a_review_equals_a_local_one(cluster, situat
 
 
 def test_no_scheduler_is_one_line(situate, tmp_path, monkeypatch):
-    monkeypatch.setattr("situate.indexing.cluster.CONNECTING", 0.2)
+    monkeypatch.setattr("situate.index.cluster.CONNECTING", 0.2)
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         result = situate("index", tmp_path, "--scheduler", f"tcp://127.0.0.1:{unanswered.getsockname()[1]}")

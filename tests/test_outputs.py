@@ -13,7 +13,7 @@ import pytest
 from situate import Answer, Library
 from situate.cli import train
 from situate.embeddings import Embeddings
-from situate.indexing import indexer
+from situate.index import indexer
 
 DATA = "item,cost\nrope,120\n"
 

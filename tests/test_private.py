@@ -9,7 +9,7 @@ import pytest
 
 from situate import Library, private
 from situate.figures.sources import loading
-from situate.indexing import indexer
+from situate.index import indexer
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="Windows has no modes")
 

@@ -17,13 +17,17 @@ from situate.display.notebook import Hits
 from situate.errors import SituateError
 from situate.formats.builder import storable
 from situate.formats.headings import plain_sections
-from situate.indexing.cluster import joined
-from situate.indexing.indexer import Indexer
-from situate.indexing.settings import Settings
+from situate.index import bookmarks
+from situate.index.cluster import joined
+from situate.index.database import Store, own_files
+from situate.index.indexer import Indexer
+from situate.index.paths import real_path
+from situate.index.schema import VERSION
+from situate.index.settings import Settings
 from situate.limits import Limits
 from situate.models import roles
 from situate.records import Answer, Changes, Document, Entry, Hit
-from situate.search import filters, places
+from situate.search import filters
 from situate.search.documents import Made, rank_documents
 from situate.search.filters import Where
 from situate.search.omissions import Unreadable
@@ -33,9 +37,6 @@ from situate.search.scoring import GOOD, WEAK
 from situate.search.searcher import Searcher
 from situate.search.shelf import reading_limits
 from situate.search.shelves import Shelves
-from situate.store.database import Store, own_files
-from situate.store.paths import real_path
-from situate.store.schema import VERSION
 from situate.warnings import gathered, log_too, warn
 
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ class Library:
         self._limits = Limits.from_environment()
         self._store = Store(self.file)
         self._shelves = Shelves(self.file, device)
-        self._indexer = Indexer(self._store, self._limits, self._shelves.encoder, places.offset)
+        self._indexer = Indexer(self._store, self._limits, self._shelves.encoder)
         self._searcher = Searcher(self._store, self._shelves, self._indexer)
         self._log_once = lru_cache(1024)(log_too)
         roles.check_device(device)
@@ -243,7 +244,7 @@ class Library:
             stored = find(self._shelves.documents(index), doc)
             document = replace(index.document(stored.id), id=stored.entry.doc, title=stored.entry.title)
             limit = None if whole else reading_limits(index, [stored], until).get(stored.digest)
-        return document if limit is None else places.cut(document, limit)
+        return document if limit is None else bookmarks.cut(document, limit)
 
     def bookmark(self, doc: str, place: str | None) -> str | None:
         """Save how far a document has been read, or clear that with None. Nothing past it is then shown or read.
@@ -254,10 +255,10 @@ class Library:
             self._bring_up_to_date(doc)
         with self._store.writing() as index:
             stored = find(index.documents(), doc)
-            if place and places.is_next(place):
-                place = places.following(index.document(stored.id), stored.entry.bookmark)
+            if place and bookmarks.is_next(place):
+                place = bookmarks.following(index.document(stored.id), stored.entry.bookmark)
             elif place:
-                places.offset(index.document(stored.id), place, reading_limits(index, [stored]).get(stored.digest))
+                bookmarks.offset(index.document(stored.id), place, reading_limits(index, [stored]).get(stored.digest))
             index.put_bookmark(stored.entry.path or "", stored.entry.doc, place)
         return place
 

@@ -5,7 +5,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from situate.indexing import parsers
+from situate.index import parsers
 from situate.models import roles
 
 

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from situate import Library, SituateError
-from situate.indexing import indexer, parsers, update
+from situate.index import indexer, parsers, update
 
 
 @pytest.fixture(autouse=True)

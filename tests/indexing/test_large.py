@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from situate import Library
+from situate.index import matrix
+from situate.index.signs import Quantiser, Signs
 from situate.search import shelf, vectors
-from situate.store import matrix
-from situate.store.signs import Quantiser, Signs
 
 WORDS = [f"w{chr(97 + n // 26)}{chr(97 + n % 26)}" for n in range(400)]
 

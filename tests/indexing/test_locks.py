@@ -16,8 +16,8 @@ from pathlib import Path
 import pytest
 
 from situate import Library, SituateError
-from situate.indexing import update
-from situate.store.database import Store
+from situate.index import update
+from situate.index.database import Store
 
 forks = pytest.mark.skipif(sys.platform != "linux", reason="forks, to spare each process its start-up")
 
@@ -114,7 +114,7 @@ def test_twenty_kills_lose_nothing(library, folder, write, contents, tmp_path, m
     fill("old"), library.index(folder), fill("new")
     Library(tmp_path / "clean").index(folder)
     monkeypatch.setattr(update, "COMMIT_SECONDS", 0)
-    monkeypatch.setattr("situate.indexing.embedding.BATCH", 2)
+    monkeypatch.setattr("situate.index.embedding.BATCH", 2)
     chance, kills = random.Random(0), 0
     while kills < 20:
         process = forked(doomed, chance.randrange(4, 40))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from situate import Library, formats
 from situate.errors import UnreadableError
-from situate.indexing import parsers
+from situate.index import parsers
 from situate.records import Document, Page, Section
 
 STRUCK = "These twelve words were struck out, and no reader ever saw them. " * 3

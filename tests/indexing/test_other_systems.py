@@ -9,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 
 import pytest
 
-from situate.store import paths
+from situate.index import paths
 
 
 @pytest.fixture

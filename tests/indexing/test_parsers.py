@@ -108,9 +108,9 @@ def test_a_raised_limit_reads_the_file(folder, write, monkeypatch):
 
 
 def test_several_parsers_stream_corpora_longer_than_their_queues(library, folder, write, monkeypatch):
-    monkeypatch.setattr("situate.indexing.update.BYTES_A_PARSER", 1)
-    monkeypatch.setattr("situate.indexing.update.cores", lambda: 2)
-    monkeypatch.setattr("situate.indexing.parsers.AHEAD", 4)
+    monkeypatch.setattr("situate.index.update.BYTES_A_PARSER", 1)
+    monkeypatch.setattr("situate.index.update.cores", lambda: 2)
+    monkeypatch.setattr("situate.index.parsers.AHEAD", 4)
     for name in "ab":
         write(f"{name}.jsonl", "".join(json.dumps({"_id": f"{name}{n}", "text": "Rain."}) + "\n" for n in range(300)))
     library.index(folder)

@@ -7,9 +7,9 @@ import shutil
 import pytest
 
 from situate import SituateError
+from situate.index import bookmarks
+from situate.index.database import Store
 from situate.records import Document, Gap, Page
-from situate.search import places
-from situate.store.database import Store
 
 STORY = (
     "# Chapter 1\n\nThe vicar was found dead.\n\n# Chapter 2\n\nThe guests wondered who the murderer was.\n\n"
@@ -38,14 +38,14 @@ def test_nothing_past_the_place_is_shown_or_encoded(library, write, encoder, pla
 
 def test_a_place_is_inclusive():
     document = Document("one two three", pages=(Page(1, 0, 3), Page(2, 4, 7), Page(3, 8, 13)), gaps=(Gap("scan", 3),))
-    assert [places.offset(document, place) for place in ("page:2", "char:0", "100%", "0%")] == [7, 1, 13, 0]
-    assert places.cut(document, 7) == Document("one two", pages=document.pages[:2])
+    assert [bookmarks.offset(document, place) for place in ("page:2", "char:0", "100%", "0%")] == [7, 1, 13, 0]
+    assert bookmarks.cut(document, 7) == Document("one two", pages=document.pages[:2])
 
 
 def test_no_place_cuts_a_row_or_a_number_in_two():
     prose, row = "It cost 1,250.50 in all, of 3 million.", "| rope | 1250 |"
     document = Document(f"{prose}\n\n{row}\n")
-    limits = {places.reading_limit(document, None, f"char:{at}") for at in range(len(document.text))}
+    limits = {bookmarks.reading_limit(document, None, f"char:{at}") for at in range(len(document.text))}
     shown = {document.text[:limit].strip() for limit in limits}
     assert {text.partition("\n\n")[2] for text in shown} == {"", row}
     assert {number for text in shown for number in re.findall(r"\d[\d,.]*(?: m\w*)?", text)} == {
@@ -72,7 +72,7 @@ def test_next_finishes_a_chapter_that_is_begun_and_turns_a_page_where_there_is_n
     library.bookmark("story.md", f"char:{STORY.index('They')}")
     assert library.bookmark("story.md", "next") == 'section:"Chapter 2"'
     document = Document("one  three", pages=(Page(1, 0, 3), Page(2, 4, 4), Page(3, 5, 10)))
-    assert [places.following(document, place) for place in (None, "page:1")] == ["page:1", "page:3"]
+    assert [bookmarks.following(document, place) for place in (None, "page:1")] == ["page:1", "page:3"]
 
 
 @pytest.mark.parametrize("place", ["page:1", "section:Epilogue", "101%", "char:9999", "chapter 2", "section:"])

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from situate import Library, SituateError
-from situate.store.database import Store
+from situate.index.database import Store
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from situate import Library
-from situate.indexing import embedding, settings
+from situate.index import embedding, settings
+from situate.index.database import Store
 from situate.search import shelf
-from situate.store.database import Store
 from situate.text import passages
 
 NOTE = "`situate index` renews them"

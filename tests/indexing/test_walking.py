@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from situate.indexing import exclusion
+from situate.index import exclusion
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs links and pipes")
 

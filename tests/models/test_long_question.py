@@ -1,7 +1,7 @@
 import random
 
+from situate.index.snapshot import Snapshot
 from situate.models.tokenizer import BytePairs
-from situate.store.snapshot import Snapshot
 
 
 def test_a_long_question_costs_no_more_than_a_page_and_all_its_terms_count(library, monkeypatch):

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from situate import Library, formats
-from situate.store import schema
-from situate.store.database import Store
+from situate.index import schema
+from situate.index.database import Store
 
 HERE = Path(__file__).parent
 MEMO = "The dose is 9 mg, and is given at night."

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from situate import Library
-from situate.indexing import analysis
+from situate.index import analysis
+from situate.index.database import Store
 from situate.models import roles
 from situate.search import shelf
 from situate.search.matches import Matches
 from situate.search.scope import Scope
 from situate.search.shelves import Shelves
-from situate.store.database import Store
 from situate.text import passages, terms
 
 FILLER = "The weather stayed dry all week, and nothing else happened on any of those days. " * 5

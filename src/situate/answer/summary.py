@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from situate.answer.quoting import LONGEST, Quote
+from situate.index.bookmarks import plain_words
 from situate.models.calibration import Calibration
 from situate.search import scoring
 from situate.search.documents import SECTION, section_vectors
-from situate.search.places import plain_words
 from situate.search.ranking import Candidate, Ranking
 from situate.text.terms import terms
 

@@ -18,11 +18,11 @@ from situate.figures.refusal import Refusal
 from situate.figures.relation import Relation
 from situate.figures.sources.documents import is_sheet, outline, relations
 from situate.figures.sources.sheet import StoredTable
+from situate.index import bookmarks
+from situate.index.snapshot import Stored
 from situate.records import Answer, Document, Entry, Hit
-from situate.search import places
 from situate.search.ranking import Ranking
 from situate.search.scoring import best
-from situate.store.snapshot import Stored
 
 BEST, ALL = 3, 12  # documents: of more sheets than ALL, and of other documents, the best by their terms are tried
 ARITHMETIC = ("change", "rise", "fall", "difference", "percent", "share", "ratio", "average", "median", "sum", "minus")
@@ -172,7 +172,7 @@ class TableQuestion:
         for own in stored:
             document = replace(self._ranking.index.document(own.id), title=own.entry.title)
             found.append(
-                (own.entry.doc, places.cut(document, limits[own.digest]) if own.digest in limits else document)
+                (own.entry.doc, bookmarks.cut(document, limits[own.digest]) if own.digest in limits else document)
             )
         return found
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from situate.cli.outputs import Output
-from situate.indexing.walk import stamp
+from situate.index.walk import stamp
 from situate.library import Library
 from situate.records import Answer, Entry
 

@@ -3,8 +3,8 @@ from argparse import ArgumentParser, Namespace
 
 from situate.cli import terminal
 from situate.errors import SituateError
+from situate.index.bookmarks import FORMS
 from situate.library import Library
-from situate.search.places import FORMS
 
 
 def arguments(parser: ArgumentParser) -> None:

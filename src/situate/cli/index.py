@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from situate.cli import terminal
 from situate.errors import SituateError
-from situate.indexing import unread
+from situate.index import unread
 from situate.library import Library
 from situate.records import Changes
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from situate import private
 from situate.errors import SituateError
-from situate.store.database import own_files
-from situate.store.paths import real_path
+from situate.index.database import own_files
+from situate.index.paths import real_path
 
 
 def add_overwrite(parser: ArgumentParser) -> None:

@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
 from situate.cli import terminal
+from situate.index.bookmarks import headings, names
 from situate.library import Library
 from situate.records import Document
-from situate.search.places import headings, names
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from situate.cli import terminal
-from situate.indexing import unread
+from situate.index import unread
 from situate.library import Library
 from situate.records import Unread
 

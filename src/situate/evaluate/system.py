@@ -16,14 +16,14 @@ from situate.errors import SituateError
 from situate.evaluate.retrieval import CUTOFF
 from situate.evaluate.settings import Setting
 from situate.exchange.question_sets import Question
-from situate.indexing.settings import Settings
+from situate.index.database import Store
+from situate.index.settings import Settings
 from situate.library import Library
 from situate.records import Answer, Hit
 from situate.search.ranking import SURE, Candidate, Ranking
 from situate.search.scope import Scope
 from situate.search.scoring import best
 from situate.search.shelves import Shelves
-from situate.store.database import Store
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from situate.access import files_under, unreplaced
 from situate.library import Library
 from situate.records import Entry
-from situate.search.held import files_under, unreplaced
 
 
 def entries(library: Library, paths: Sequence[str], where: Sequence[str]) -> list[Entry]:

@@ -10,10 +10,10 @@ from pydantic import Field
 
 from situate import progress
 from situate.errors import SituateError
+from situate.index.bookmarks import FORMS
 from situate.library import Library
 from situate.mcp import scope
 from situate.mcp.results import Record, brief, brief_answer, brief_warnings, fitting
-from situate.search.places import FORMS
 from situate.search.scoring import WEAK
 from situate.warnings import gathered
 

@@ -6,6 +6,8 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from situate.index.paths import native
+from situate.index.snapshot import Stored
 from situate.records import Entry, Skip
 from situate.review import bibliography, export, following, rows
 from situate.review.file import ReviewFile
@@ -13,8 +15,6 @@ from situate.review.records import Row
 from situate.review.references import Reference
 from situate.review.sources import Sources, included
 from situate.search.scope import Scope
-from situate.store.paths import native
-from situate.store.snapshot import Stored
 from situate.warnings import warn
 
 Restores = Callable[[Row, Stored], bool]  # whether a row that was taken out comes back when its document is added

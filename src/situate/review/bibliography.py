@@ -10,10 +10,10 @@ from pathlib import Path, PurePath
 from situate import formats
 from situate.errors import SituateError, UnreadableError
 from situate.formats.text import decode
+from situate.index.paths import native, spelled
 from situate.records import Entry, Skip
 from situate.review.references import Reference, parse
 from situate.review.rows import files_under
-from situate.store.paths import native, spelled
 from situate.text.names import titled
 from situate.text.terms import folded
 

@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 from situate import private
 from situate.errors import SituateError
+from situate.index.paths import uri
 from situate.records import Answer, Hit
 from situate.review import schema
 from situate.review.columns import Column
 from situate.review.records import Check, Key, Proposal, Row
-from situate.store.paths import uri
 
 _ROW = ", ".join(field.name for field in fields(Row) if field.name != "name")
 _CHECK = ", ".join(Check._fields)

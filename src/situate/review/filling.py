@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from situate import progress
 from situate.errors import SituateError
-from situate.indexing.walk import stamp
+from situate.index.walk import stamp
 from situate.review import adding, lessons, values
 from situate.review.cells import Grid
 from situate.review.columns import Column

@@ -8,13 +8,13 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path, PurePath
 
-from situate.indexing.walk import stamp
+from situate.index.paths import native, real_path, spelled
+from situate.index.snapshot import Stored
+from situate.index.walk import stamp
 from situate.review.likeness import is_edition, sketch
 from situate.review.records import Row
 from situate.review.rows import files_under
 from situate.review.sources import Sources, digest_of
-from situate.store.paths import native, real_path, spelled
-from situate.store.snapshot import Stored
 
 Place = tuple[str | None, str]  # a document's path and its `doc`
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from situate.answer.answering import Answerer
 from situate.errors import SituateError
-from situate.indexing.cluster import joined
+from situate.index.cluster import joined
 from situate.records import Entry
 from situate.review import adding, bibliography, checks, columns, export, filling, merging, methods, rows, solvers
 from situate.review.adding import Added

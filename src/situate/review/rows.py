@@ -8,8 +8,8 @@ from itertools import islice
 from pathlib import Path
 
 from situate.errors import SituateError
+from situate.index.paths import spelled, spellings
 from situate.review.records import Row
-from situate.store.paths import spelled, spellings
 
 SEARCHED = 20_000  # files under one folder, for those that have moved
 

@@ -11,21 +11,20 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from situate.answer.answering import Answerer
 from situate.errors import SituateError
-from situate.indexing.indexer import Indexer
+from situate.index.database import Store
+from situate.index.excerpt import excerpt
+from situate.index.indexer import Indexer
 from situate.limits import Limits
 from situate.models import adapter
 from situate.models.runtime import in_parallel
 from situate.review.filling import Job
 from situate.review.solving import Solution, solve
 from situate.review.sources import Sources
-from situate.search import places
 from situate.search.searcher import Searcher
 from situate.search.shelves import Shelves
-from situate.store.database import Store
-from situate.store.excerpt import excerpt
 
 if TYPE_CHECKING:
-    from situate.indexing.cluster import Cluster
+    from situate.index.cluster import Cluster
 
 Outcome = Solution | SituateError
 
@@ -93,7 +92,7 @@ def _work(parcel: _Parcel) -> list[Outcome]:
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "index.sqlite")).write_bytes(parcel.index)
         store, shelves = Store(file), Shelves(file, parcel.models.device)
-        searcher = Searcher(store, shelves, Indexer(store, Limits.from_environment(), shelves.encoder, places.offset))
+        searcher = Searcher(store, shelves, Indexer(store, Limits.from_environment(), shelves.encoder))
         answerer = Answerer(searcher, *parcel.models)
         return [_outcome(answerer, job) for job in parcel.jobs]
 

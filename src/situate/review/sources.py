@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from situate.errors import SituateError
 from situate.figures.sources.includes import included_files, read_sources
-from situate.indexing.indexer import Indexer, name_of_removed
-from situate.indexing.walk import stamp
+from situate.index import bookmarks
+from situate.index.database import Store
+from situate.index.indexer import Indexer, name_of_removed
+from situate.index.paths import native, spelled
+from situate.index.snapshot import Stored
+from situate.index.walk import stamp
 from situate.records import Document
 from situate.review.records import Row
-from situate.search import places
 from situate.search.scope import Scope
 from situate.search.shelf import reading_limits
 from situate.search.shelves import Shelves
-from situate.store.database import Store
-from situate.store.paths import native, spelled
-from situate.store.snapshot import Stored
 
 if TYPE_CHECKING:
-    from situate.indexing.cluster import Cluster
+    from situate.index.cluster import Cluster
 
 
 class Sources(NamedTuple):
@@ -78,7 +78,7 @@ class Sources(NamedTuple):
         with self.store.reading() as index:
             document = replace(index.document(stored.id), id=stored.entry.doc, title=stored.entry.title)
             limit = reading_limits(index, [stored]).get(stored.digest)
-        return document if limit is None else places.cut(document, limit)
+        return document if limit is None else bookmarks.cut(document, limit)
 
     def bookmarked(self, rows: Sequence[Row]) -> list[Row]:
         """The rows, with any bookmark that was set or moved since they were brought up to date."""

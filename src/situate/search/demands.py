@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from situate.index.snapshot import Snapshot
 from situate.search.lookup import Lookup
 from situate.search.shelf import Shelf
 from situate.search.spacing import long_numbers
-from situate.store.snapshot import Snapshot
 from situate.text.language import UNKNOWN
 from situate.text.passages import in_context
 from situate.text.terms import folded, locate_words, term_of, terms

@@ -9,8 +9,8 @@ from typing import Any
 
 from situate import formats
 from situate.errors import SituateError
+from situate.index.snapshot import Stored
 from situate.records import Entry
-from situate.store.snapshot import Stored
 from situate.text.terms import folded
 
 Where = str | Iterable[str] | Mapping[str, Any]

@@ -5,8 +5,8 @@ from functools import reduce
 
 import numpy as np
 
+from situate.index.snapshot import Snapshot
 from situate.search.shelf import COMMON, Holding, Shelf
-from situate.store.snapshot import Snapshot
 from situate.text.language import UNKNOWN
 from situate.text.terms import folded, stem, term_of, unaccented
 

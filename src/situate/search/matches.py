@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from situate.index.snapshot import Snapshot
 from situate.search import bm25
 from situate.search.lookup import Lookup
 from situate.search.respelling import respelt
 from situate.search.shelf import Holding, Shelf
 from situate.search.spacing import respaced
-from situate.store.snapshot import Snapshot
 from situate.text.terms import locate_dates, locate_words, parts, term_of
 
 # What a term counts for, in a passage that lacks it, if it is in the one before, in the one after, or all over the

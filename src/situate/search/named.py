@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from situate.index.bookmarks import cut, headings, plain_words
+from situate.index.snapshot import Snapshot
 from situate.records import Document
-from situate.search.places import cut, headings, plain_words
 from situate.search.shelf import Shelf
-from situate.store.snapshot import Snapshot
 from situate.text.terms import term_of
 
 _PAGE = r"pages?|pp?\.|slides?|seiten?|folien?|p[aá]ginas?|diapositiv[ae]s?"

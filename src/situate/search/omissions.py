@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from situate.indexing.survey import EMPTY
+from situate.index.snapshot import Snapshot, Stored
+from situate.index.survey import EMPTY
 from situate.records import Entry, Gap
 from situate.search.scope import Scope
 from situate.search.shelf import reading_limits
-from situate.store.snapshot import Snapshot, Stored
 
 LISTED = 3  # in one warning
 _EMPTY = (Gap(EMPTY, partial=True),)

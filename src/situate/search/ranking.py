@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from situate.index.snapshot import Snapshot
 from situate.models import window
 from situate.models.reranker import Judge, Judgement
 from situate.records import Hit, Passage
@@ -15,7 +16,6 @@ from situate.search.matches import Matches
 from situate.search.named import Place, names_a_place, place_named
 from situate.search.repeats import is_repeat
 from situate.search.shelf import Shelf
-from situate.store.snapshot import Snapshot
 from situate.text import passages as splitting
 from situate.text.language import UNKNOWN, detect
 

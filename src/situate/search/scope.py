@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cache
 
 from situate.errors import SituateError
+from situate.index.paths import lineage, spelled, spellings
+from situate.index.snapshot import Stored
 from situate.search import filters
-from situate.store.paths import lineage, spelled, spellings
-from situate.store.snapshot import Stored
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from situate.indexing.indexer import Indexer
+from situate.index.database import Store
+from situate.index.indexer import Indexer
 from situate.records import Entry, Hit
 from situate.search.matches import Matches
 from situate.search.omissions import kept_out
@@ -13,7 +14,6 @@ from situate.search.ranking import Ranking
 from situate.search.scope import Scope
 from situate.search.scoring import best
 from situate.search.shelves import Shelves
-from situate.store.database import Store
 from situate.warnings import gathered, warn
 
 FEW = 200  # documents: any of so few may have gained the answer, and all are checked for changes

@@ -13,15 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from situate.indexing.analysis import Cutting, count_terms
-from situate.indexing.settings import Settings
+from situate.index import bookmarks
+from situate.index.analysis import Cutting, count_terms
+from situate.index.matrix import VectorFile, folder_of
+from situate.index.settings import Settings
+from situate.index.snapshot import VECTOR, Snapshot, Stored
 from situate.models.encoder import Embedder
 from situate.records import Passage
-from situate.search import bm25, places
+from situate.search import bm25
 from situate.search.vectors import Vectors
 from situate.search.vocabulary import Vocabulary
-from situate.store.matrix import VectorFile, folder_of
-from situate.store.snapshot import VECTOR, Snapshot, Stored
 from situate.text.names import titled
 from situate.text.terms import terms
 from situate.warnings import gathered, warn
@@ -202,7 +203,7 @@ class Shelf:
         vectors = np.array(list(self.encoder.passages(windows, self.settings.passage_calibration)))
         last = start + count - 1
         self.vectors.hold(np.arange(last + 1 - len(windows), last + 1), vectors.astype(VECTOR))
-        read = places.cut(index.document(stored.id), self.limits[stored.digest])
+        read = bookmarks.cut(index.document(stored.id), self.limits[stored.digest])
         self._cut[last] = next(count_terms(read, passages[-1:], stored.entry.language))
         self.lengths[last] = self._cut[last].total()
 
@@ -217,7 +218,7 @@ def reading_limits(index: Snapshot, documents: Sequence[Stored], until: str | No
     for stored in documents:
         if stored.entry.bookmark or until:
             document = replace(index.document(stored.id), id=stored.entry.doc)
-            limit = places.reading_limit(document, stored.entry.bookmark, until)
+            limit = bookmarks.reading_limit(document, stored.entry.bookmark, until)
             limits[stored.digest] = min(limit, limits.get(stored.digest, limit))
     return limits
 

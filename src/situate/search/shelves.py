@@ -4,12 +4,12 @@ import threading
 from collections import OrderedDict
 from pathlib import Path
 
-from situate.indexing.settings import Settings
+from situate.index.settings import Settings
+from situate.index.snapshot import Snapshot, Stored
 from situate.models import roles
 from situate.models.encoder import Embedder
 from situate.search.scope import Scope
 from situate.search.shelf import Shelf
-from situate.store.snapshot import Snapshot, Stored
 from situate.warnings import warn
 
 KEPT_ROWS = 200_000  # in all shelves but the latest

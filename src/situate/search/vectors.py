@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from situate.index.matrix import VectorFile
+from situate.index.signs import Signs
 from situate.models.runtime import in_parallel
 from situate.search import scoring
-from situate.store.matrix import VectorFile
-from situate.store.signs import Signs
 
 SHORTLIST = 4000  # rows
 

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Collection
 
-from situate.store.snapshot import Snapshot
+from situate.index.snapshot import Snapshot
 
 
 class Vocabulary:

@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 
 from situate import formats
 from situate.errors import UnreadableError
+from situate.index.database import Store
 from situate.library import Library
 from situate.records import Changes, Skip
 from situate.search.scoring import WEAK
@@ -21,7 +22,6 @@ from situate.server.backlog import Backlog
 from situate.server.bodies import is_form
 from situate.server.replies import reply
 from situate.server.work import Work
-from situate.store.database import Store
 
 _FILES = {"type": "array", "minItems": 1, "items": {"type": "string", "format": "binary"}}
 _BODIES = {

@@ -9,9 +9,9 @@ from fastapi import APIRouter, Query, Response
 from starlette.exceptions import HTTPException
 
 from situate.formats.pdf.wording import UNSPACED
+from situate.index.bookmarks import headings, is_next, names, offset
 from situate.library import Library
 from situate.records import Document, Entry
-from situate.search.places import headings, is_next, names, offset
 from situate.server import schema, scope
 from situate.server.replies import reply
 from situate.server.work import Work

@@ -11,6 +11,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import Field
 from starlette.exceptions import HTTPException
 
+from situate.access import files_under
 from situate.errors import SituateError
 from situate.exchange import spreadsheet
 from situate.library import Library
@@ -18,7 +19,6 @@ from situate.review import Review, columns
 from situate.review.folder import ReviewFolder
 from situate.review.records import MARKS, Glance
 from situate.review.understanding import MisfitError, in_words
-from situate.search.held import files_under
 from situate.server import schema, scope
 from situate.server.filler import Filler
 from situate.server.replies import reply

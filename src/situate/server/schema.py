@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue
 
 from situate.formats.builder import storable
+from situate.index.bookmarks import FORMS
 from situate.records import Answer, Entry, Gap, Hit, Page, Skip, Unread
-from situate.search.places import FORMS
 from situate.server.work import Task
 
 Text = Annotated[str, AfterValidator(storable)]

@@ -5,9 +5,9 @@ from typing import Any
 
 from starlette.exceptions import HTTPException
 
+from situate.access import files_under, unreplaced
 from situate.library import Library
 from situate.records import Entry
-from situate.search.held import files_under, unreplaced
 from situate.server.schema import Scoped
 
 

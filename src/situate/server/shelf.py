@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from situate.index.bookmarks import headings
+from situate.index.database import Store
 from situate.records import Document, Entry
-from situate.search.places import headings
 from situate.search.shelf import reading_limits
-from situate.store.database import Store
 
 
 def listing(store: Store, uploads: Path, since: str | None) -> dict[str, Any]:

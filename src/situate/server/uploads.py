@@ -11,9 +11,9 @@ from typing import BinaryIO
 
 from situate import formats
 from situate.errors import SituateError, UnreadableError
-from situate.indexing import parsers
+from situate.index import parsers
+from situate.index.paths import spelled
 from situate.limits import Limits
-from situate.store.paths import spelled
 
 _FORBIDDEN = re.compile('[\x00-\x1f\x7f<>:"|?*\ud800-\udfff\u202a-\u202e\u2066-\u2069]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)  # Windows opens these as devices

@@ -12,21 +12,21 @@ from typing import TYPE_CHECKING
 from situate import formats, private
 from situate.errors import UnreadableError
 from situate.formats.builder import storable
-from situate.indexing import walk
-from situate.indexing.analysis import Cutting
-from situate.indexing.bookmarks import Bookmarks, Offset
-from situate.indexing.head_start import HeadStart
-from situate.indexing.survey import EMPTY, STOPPED, UNREADABLE, Survey, signature, skips
+from situate.index import walk
+from situate.index.analysis import Cutting
+from situate.index.head_start import HeadStart
+from situate.index.paths import native
+from situate.index.snapshot import FileState, Within
+from situate.index.survey import EMPTY, STOPPED, UNREADABLE, Survey, signature, skips
+from situate.index.trails import Trails
+from situate.index.writer import Writer
 from situate.limits import Limits
 from situate.models.runtime import cores
 from situate.progress import Advance, bar
 from situate.records import Changes, Document, Gap, Skip
-from situate.store.paths import native
-from situate.store.snapshot import FileState, Within
-from situate.store.writer import Writer
 
 if TYPE_CHECKING:
-    from situate.indexing.cluster import Cluster
+    from situate.index.cluster import Cluster
 
 COMMIT_SECONDS = 1.0
 PARSERS = 4  # at most: each may take its whole allowance of memory
@@ -41,13 +41,12 @@ class Update:
         index: Writer,
         cutting: Cutting,
         limits: Limits,
-        offset: Offset,
         cluster: "Cluster | None" = None,
         head_start: HeadStart | None = None,
     ) -> None:
         self._index, self._cutting, self._limits, self._cluster = index, cutting, limits, cluster
         self._head_start = head_start
-        self._bookmarks = Bookmarks(index, offset)
+        self._trails = Trails(index)
         self._counts: Counter[str] = Counter()
         self._skipped: list[Skip] = []
         self._committed = time.monotonic()
@@ -72,7 +71,7 @@ class Update:
     def text(self, document: Document) -> None:
         """Add or replace a text from memory."""
         self._counts[self._put("", "text", document, self._index.ids("", document.id))] += 1
-        self._bookmarks.follow("", None, document, is_new=False)
+        self._trails.follow("", None, document, is_new=False)
 
     def finish(self, within: Within) -> Changes:
         """Cut again what older settings cut, and let go of the vectors that nothing uses."""
@@ -81,7 +80,7 @@ class Update:
             self._index.drop_document(id)
             self._index.put_document(path, kind, analysed)
             self._commit_if_due()
-        self._bookmarks.finish()
+        self._trails.finish()
         if self._head_start:
             self._head_start.close()
             self._head_start.deliver(self._index)
@@ -92,7 +91,7 @@ class Update:
         return Changes(added, updated, removed, unchanged, tuple(sorted(self._skipped, key=lambda skip: skip.doc)))
 
     def _read(self, due: dict[str, FileState]) -> None:
-        from situate.indexing import parsers
+        from situate.index import parsers
 
         parse = self._cluster.parse if self._cluster else parsers.parse
         size = sum(state.size for state in due.values())
@@ -150,7 +149,7 @@ class Update:
             if document.id and not counts:  # a corpus is committed in parts, and until the last it is not as read
                 self._index.put_file(path, FileState(str(state.size), ""))
             counts[fate := self._put(path, kind, document, old)] += 1
-            self._bookmarks.follow(path, state.checksum, document, is_new=fate == "added")
+            self._trails.follow(path, state.checksum, document, is_new=fate == "added")
             real += _is_real(document)
             gaps += document.gaps
             if document.id:

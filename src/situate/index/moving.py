@@ -4,9 +4,9 @@ import os
 import sqlite3
 from pathlib import Path
 
-from situate.store import schema
-from situate.store.paths import lineage, native
-from situate.store.snapshot import Snapshot
+from situate.index import schema
+from situate.index.paths import lineage, native
+from situate.index.snapshot import Snapshot
 
 WITNESSES = 50  # files to look for at a root's new place
 _TABLES = ("roots", "files", "documents", "bookmarks")

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from situate import formats
 from situate.errors import SituateError
-from situate.indexing.walk import Walk, identity, stamp, suffix
+from situate.index.paths import lineage, native
+from situate.index.snapshot import FileState, Root, Snapshot
+from situate.index.walk import Walk, identity, stamp, suffix
 from situate.limits import Limits
 from situate.records import Skip
-from situate.store.paths import lineage, native
-from situate.store.snapshot import FileState, Root, Snapshot
 
 UNREADABLE, STOPPED = "unreadable", "stopped"
 EMPTY = "it is empty: there is nothing to search"

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from situate.index.database import own_files
+from situate.index.paths import spelled
 from situate.records import Unread
-from situate.store.database import own_files
-from situate.store.paths import spelled
 
 LISTED = 100  # files of one suffix, in a record
 KINDS, NAMES = 8, 3  # in words: suffixes, and files of each

@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
+from situate.index.snapshot import VECTOR, Bookmark, FileState, Root, Snapshot
 from situate.records import Document, Passage
-from situate.store.snapshot import VECTOR, Bookmark, FileState, Root, Snapshot
 
 SPARE_DAYS = 30  # a vanished file's vectors wait this long for it to come back
 _HAS_DOCUMENT = "EXISTS (SELECT 1 FROM documents WHERE path = {0}.path AND doc = {0}.doc)"

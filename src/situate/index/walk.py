@@ -13,9 +13,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from situate import formats
-from situate.indexing import exclusion
-from situate.store.paths import is_under, lineage, native, spelled
-from situate.store.snapshot import Root
+from situate.index import exclusion
+from situate.index.paths import is_under, lineage, native, spelled
+from situate.index.snapshot import Root
 
 
 def stamp(path: str) -> str | None:

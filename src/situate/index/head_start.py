@@ -8,12 +8,12 @@ from contextlib import suppress
 import numpy as np
 
 from situate.errors import SituateError
-from situate.indexing.analysis import Cutting
-from situate.indexing.embedding import batches
-from situate.indexing.settings import Settings
+from situate.index.analysis import Cutting
+from situate.index.database import Store
+from situate.index.embedding import batches
+from situate.index.settings import Settings
+from situate.index.writer import Writer
 from situate.models.encoder import Embedder
-from situate.store.database import Store
-from situate.store.writer import Writer
 
 WORTH = 100_000  # bytes: less is read before the first commit
 

@@ -6,11 +6,11 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from situate.indexing.settings import Settings
+from situate.index.settings import Settings
+from situate.index.writer import Analysed
 from situate.models.encoder import Embedder
 from situate.models.window import Window, windows
 from situate.records import Document, Passage
-from situate.store.writer import Analysed
 from situate.text import passages as splitting
 from situate.text.language import detect
 from situate.text.terms import terms

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
+from situate.index.signs import Quantiser
+from situate.index.snapshot import VECTOR, Snapshot, Stored
 from situate.progress import bar
-from situate.store.signs import Quantiser
-from situate.store.snapshot import VECTOR, Snapshot, Stored
 
 SAMPLE = 500  # documents, on whose vectors the quantiser is fitted
 

@@ -8,8 +8,8 @@ from itertools import islice
 from pathlib import Path
 
 from situate.errors import NotHeldError, ReplacedError
+from situate.index.paths import is_under, native, spellings
 from situate.records import Entry
-from situate.store.paths import is_under, native, spellings
 
 
 def files_under(entries: Iterable[Entry], paths: Sequence[str], follow_links: bool = False) -> set[str]:

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from situate import private
 from situate.errors import SituateError
-from situate.store import matrix, moving, schema
-from situate.store.paths import spelled, uri
-from situate.store.snapshot import Snapshot
-from situate.store.writer import Writer
+from situate.index import matrix, moving, schema
+from situate.index.paths import spelled, uri
+from situate.index.snapshot import Snapshot
+from situate.index.writer import Writer
 
 log = logging.getLogger("situate")
 

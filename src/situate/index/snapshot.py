@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from situate.index.paths import inside
 from situate.records import Document, Entry, Gap, Page, Passage, Section
-from situate.store.paths import inside
 
 VECTOR = "<f2"
 

@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import Any
 
 from situate.errors import SituateError, UnreadableError
-from situate.indexing import worker
+from situate.index import worker
+from situate.index.paths import native
 from situate.limits import Limits
 from situate.records import Document
-from situate.store.paths import native
 
 POLL = 0.05  # seconds between looks at a parser's time and memory
 AHEAD = 256  # documents that a parser may be ahead of the writer

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import PurePath
 
-from situate.store.paths import inside
+from situate.index.paths import inside
 
 HIDDEN = (".", "~$")  # the second starts the lock file of an open Office document
 CLUTTER = {"node_modules", "__pycache__", "site-packages"}

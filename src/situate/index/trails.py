@@ -4,18 +4,16 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
 from situate.errors import SituateError
-from situate.indexing import walk
+from situate.index import walk
+from situate.index.bookmarks import offset
+from situate.index.snapshot import Bookmark
+from situate.index.writer import Writer
 from situate.records import Document
-from situate.store.snapshot import Bookmark
-from situate.store.writer import Writer
 from situate.warnings import warn
-
-Offset = Callable[[Document, str], int]  # the first character past a place
 
 PHRASE = 4  # words
 NEAR = 300  # phrases on each side of a bookmark, all of which are noted
@@ -42,11 +40,11 @@ class Followed(NamedTuple):
     checksum: bytes | None  # of its file, before this update
 
 
-class Bookmarks:
-    """The bookmarks of an index, through one update."""
+class Trails:
+    """Follows the bookmarks of an index through one update."""
 
-    def __init__(self, index: Writer, offset: Offset) -> None:
-        self._index, self._offset = index, offset
+    def __init__(self, index: Writer) -> None:
+        self._index = index
         self._by_name: dict[tuple[str, str], Followed] = {}
         for mark in map(self._with_trail, index.bookmarks()):
             if mark.trail:
@@ -61,7 +59,7 @@ class Bookmarks:
         own = self._by_name.get((path, doc)) or (self._former(checksum, document) if is_new else None)
         if not own or not document.text:
             return
-        place = _place(own, document, self._offset, edited=not checksum or checksum != own.checksum)
+        place = _place(own, document, edited=not checksum or checksum != own.checksum)
         self._index.move_bookmark(Bookmark(path, doc, place, own.mark.trail))
         if place != own.mark.place:
             warn(f"{doc} was read anew: its bookmark {own.mark.place} is now {place}, to keep to what you have read")
@@ -77,7 +75,7 @@ class Bookmarks:
         for id, _ in () if mark.trail else self._index.ids(mark.path, mark.doc).values():
             with suppress(SituateError):  # its place is lost already
                 if (document := self._index.document(id)).text:
-                    mark = mark._replace(trail=json.dumps(_trail(document, mark.place, self._offset)))
+                    mark = mark._replace(trail=json.dumps(_trail(document, mark.place)))
                     self._index.move_bookmark(mark)
         return mark
 
@@ -106,7 +104,7 @@ def _id(mark: Bookmark) -> str | None:
     return None if mark.doc == mark.path else mark.doc
 
 
-def _place(own: Followed, document: Document, offset: Offset, edited: bool) -> str:
+def _place(own: Followed, document: Document, edited: bool) -> str:
     """A place keeps its name where that shows no word that is known to be unread."""
     trail, text = own.trail, document.text
     form = trail.place.partition(":")[0].strip().lower()
@@ -124,7 +122,7 @@ def _place(own: Followed, document: Document, offset: Offset, edited: bool) -> s
     return f"char:{limit - 1}" if limit else "0%"
 
 
-def _trail(document: Document, place: str, offset: Offset) -> Trail:
+def _trail(document: Document, place: str) -> Trail:
     text, limit = document.text, offset(document, place)
     phrases = _phrases(text)
     read = [key for key, (_, end) in reversed(phrases.items()) if end <= limit]

@@ -4,10 +4,10 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from situate.errors import SituateError
+from situate.index.snapshot import Snapshot
+from situate.index.writer import Writer
 from situate.models.calibration import STOCK, Calibration
 from situate.models.catalog import ENCODER
-from situate.store.snapshot import Snapshot
-from situate.store.writer import Writer
 from situate.text import passages
 
 LONG_PASSAGE = 1000  # characters; a shorter passage is about one basket, and is not calibrated

@@ -3,8 +3,8 @@
 import sqlite3
 from contextlib import closing
 
-from situate.store import schema
-from situate.store.snapshot import Snapshot
+from situate.index import schema
+from situate.index.snapshot import Snapshot
 
 # With no roots, files or home, no file is looked for.
 _ROWS = {

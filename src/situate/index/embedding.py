@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from situate.indexing.analysis import Cutting
-from situate.indexing.settings import Settings
+from situate.index.analysis import Cutting
+from situate.index.database import Store
+from situate.index.settings import Settings
+from situate.index.snapshot import Within
 from situate.models.encoder import Embedder
 from situate.models.window import Window
 from situate.progress import Advance, bar
-from situate.store.database import Store
-from situate.store.snapshot import Within
 
 if TYPE_CHECKING:
-    from situate.indexing.cluster import Cluster
+    from situate.index.cluster import Cluster
 
 BATCH = 128  # passages between commits: a few seconds' work
 SECONDS = 1.0  # of looking for them, at most, before what was found is committed

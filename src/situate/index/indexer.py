@@ -10,33 +10,31 @@ from typing import TYPE_CHECKING
 
 from situate import private
 from situate.errors import SituateError
-from situate.indexing import unread, walk
-from situate.indexing.analysis import Cutting
-from situate.indexing.bookmarks import Offset
-from situate.indexing.embedding import Chosen, embed_missing
-from situate.indexing.head_start import WORTH, HeadStart, loads
-from situate.indexing.settings import Settings
-from situate.indexing.survey import Survey, survey
-from situate.indexing.update import Update
+from situate.index import matrix, unread, walk
+from situate.index.analysis import Cutting
+from situate.index.database import Store
+from situate.index.embedding import Chosen, embed_missing
+from situate.index.head_start import WORTH, HeadStart, loads
+from situate.index.paths import inside, lineage, native, real_path, spelled
+from situate.index.settings import Settings
+from situate.index.snapshot import Snapshot, Stored, Within
+from situate.index.survey import Survey, survey
+from situate.index.update import Update
 from situate.limits import Limits
 from situate.models.encoder import Embedder
 from situate.records import Changes, Document, Skip, Unread
-from situate.store import matrix
-from situate.store.database import Store
-from situate.store.paths import inside, lineage, native, real_path, spelled
-from situate.store.snapshot import Snapshot, Stored, Within
 from situate.warnings import warn
 
 if TYPE_CHECKING:
-    from situate.indexing.cluster import Cluster
+    from situate.index.cluster import Cluster
 
 PATIENCE = 10.0  # seconds to wait for another process's vectors, which may be the ones we need
 NAMED_SKIPS = 5  # in the warnings of a search
 
 
 class Indexer:
-    def __init__(self, store: Store, limits: Limits, encoder: Callable[[Settings], Embedder], offset: Offset) -> None:
-        self._store, self._limits, self._encoder, self._offset = store, limits, encoder, offset
+    def __init__(self, store: Store, limits: Limits, encoder: Callable[[Settings], Embedder]) -> None:
+        self._store, self._limits, self._encoder = store, limits, encoder
         self._just_read: set[str] = set()  # paths whose vectors are ours to add
         self._checksums: dict[tuple[str, str], bytes | None] = {}  # by path and stamp, where no stamp can be recorded
 
@@ -140,7 +138,7 @@ class Indexer:
     def add(self, document: Document) -> Changes:
         with self._store.writing() as index:
             settings = Settings.of(index)
-            update = Update(index, Cutting.of(settings, self._encoder(settings)), self._limits, self._offset)
+            update = Update(index, Cutting.of(settings, self._encoder(settings)), self._limits)
             settings.save(index)
             update.text(document)
             changes = update.finish([""])
@@ -235,7 +233,7 @@ class Indexer:
             settings = change(Settings.of(index))
             encoder = self._encoder(settings)
             with closing(HeadStart(self._store, encoder, settings)) if embed else nullcontext() as head_start:
-                update = Update(index, Cutting.of(settings, encoder), self._limits, self._offset, cluster, head_start)
+                update = Update(index, Cutting.of(settings, encoder), self._limits, cluster, head_start)
                 settings.save(index)
                 update.files(survey(index, paths, exclude, self._limits, retry, images))
                 return update.finish(within), settings

@@ -12,13 +12,13 @@ import numpy as np
 
 from situate import formats
 from situate.errors import SituateError, UnreadableError
-from situate.indexing import parsers
-from situate.indexing.settings import Settings
+from situate.index import parsers
+from situate.index.paths import native
+from situate.index.settings import Settings
 from situate.limits import Limits
 from situate.models import roles
 from situate.models.window import Window
 from situate.records import Document
-from situate.store.paths import native
 
 log = logging.getLogger("situate")
 

@@ -1,0 +1,1 @@
+"""The index: its SQLite file, and what keeps that up to date."""
