@@ -215,7 +215,7 @@ class Result:
             assert isinstance(value, Decimal | dict)
             self.parts[dates.label(day, unit)] = value
             day = end + dates.DAY
-        return Parts(value, self.parts)
+        return Parts(list(self.parts.values())[-1], self.parts)
 
     def _sizer(self) -> Callable[[Sequence[int]], Decimal]:
         """What groups of rows are compared by: their sum, at a rough rate where there are several currencies."""

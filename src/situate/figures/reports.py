@@ -20,6 +20,7 @@ from situate.figures.sources.ledger import Ledger
 
 Line = tuple[Any, ...]
 INTERVALS = {"week": 7, "2 weeks": 14, "month": 30.4, "quarter": 91.3, "half year": 182.6, "year": 365.3}  # days
+PARTIES = ("supplier", "customer", "description", "name")  # what heads such a column, in a list that is no statement
 STEADY = Decimal("0.2")  # how far an amount or an interval may stray from the usual one
 SOON = 3  # days, within which a charge that comes again may be a duplicate
 HABIT = 5  # equal charges, from which only two on one day are suspect
@@ -72,7 +73,7 @@ def _crossed(result: Result) -> Table:
         for name, rows in [*down, ("All", result.rows)]
     ]
     header = (by.title() if by in UNITS or not query.table else by, *(name or "none" for name, _ in along), "All")
-    return _figures(header, lines, lines[-1][-1])
+    return _figures(header, lines, figure(result.rows))
 
 
 def _figures(header: Sequence[str], lines: Sequence[Line], whole: Quantity) -> Table:
@@ -94,12 +95,15 @@ def _short(number: Decimal) -> Decimal:
 
 def _charges(result: Result) -> Iterator[list[Charge]]:
     """Each party's, in order of time. Banks add a reference to a name, so words with digits are no part of it."""
-    relation, parties = result.relation, defaultdict(list)
-    if not relation.party:
+    relation = result.relation
+    parties: dict[tuple[str, str], list[Charge]] = defaultdict(list)
+    texts = [own for own in relation.columns.values() if own.kind == "text"]
+    party = relation.party or next((own.name for sense in PARTIES for own in texts if sense in own.meanings), None)
+    if not party:
         raise Refusal("not_found", f"{relation.source} has no column that names who was paid")
     days = relation.dates_of(result.query)
     for rows in result.records(result.rows):
-        name, day = relation.cell(relation.column(relation.party), rows[0]), days.day(rows[0])
+        name, day = relation.cell(relation.column(party), rows[0]), days.day(rows[0])
         key = " ".join(re.findall(r"\b[^\W\d]+\b", fold(name))) or name
         for unit, number in result.total(rows).items():
             parties[key, unit] += [Charge(day, name, number, unit, rows)] if day and name and number else []

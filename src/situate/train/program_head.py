@@ -23,7 +23,7 @@ FOLDS = 4
 FLOOR = 0.5  # no figure is given that is more likely wrong than right
 TABLES = 3  # in which a feature must occur
 SMALLEST = 0.05  # weight that is kept
-EPOCHS, BATCH, RATE, DECAY = 10, 64, 0.15, 0.012
+EPOCHS, BATCH, RATE, DECAY = 14, 64, 0.15, 0.012
 
 
 class Batch:
@@ -59,12 +59,15 @@ def fit(problems: Sequence[Problem]) -> dict[str, float]:
     taught = [problems[place] for place in rng.permutation(len(problems)) if problems[place].features]
     batches = [Batch(taught[start : start + BATCH], names) for start in range(0, len(taught), BATCH)]
     weights, squares = np.zeros(len(names)), np.full(len(names), 1.0)
+    epochs = []
     for _ in range(EPOCHS):
         for batch in (batches[place] for place in rng.permutation(len(batches))):
             errors = batch.chances(weights) - batch.chances(weights, batch.good)
             gradient = np.bincount(batch.features, errors[batch.owners], len(names)) + DECAY * weights
             squares += gradient**2
             weights -= RATE * gradient / np.sqrt(squares)
+        epochs.append(weights.copy())
+    weights = np.mean(epochs[EPOCHS // 2 :], 0)  # the last step alone depends on the order of the batches
     return {name: round(weights[place], 2) for name, place in names.items() if abs(weights[place]) >= SMALLEST}
 
 

@@ -26,7 +26,7 @@ def bounds(scene: Scene, values: Sequence[Filter]) -> list[Filter]:
     between = union(own.mask for own in named) | units
 
     def bound(mention: Mention, test: str, number: Decimal, mask: int, *traits: str) -> Filter:
-        near = mention.mask & mask or any(wording.adjoin(*pair, units) for pair in permutations((mention.mask, mask)))
+        near = mention.mask & mask or any(wording.adjoin(a, b, units) for a, b in permutations((mention.mask, mask)))
         place = "usual" if not mention.mask else "beside" if near else "apart"
         fit = mention.traits[0] if mention.traits else f"first {mention == usual[0]}"
         own, mask = (f"bound {place}", f"bound {fit}", f"test {test}", *traits), mask | units & (mask << 1 | mask >> 1)
@@ -49,9 +49,8 @@ def bounds(scene: Scene, values: Sequence[Filter]) -> list[Filter]:
             found += [bound(Mention(own.name, 0, ("rank",)), "<=", number, mask | top) for own in ranks]
         found += [bound(mention, test, number, mask | own) for test, own in cues for mention in columns]
         for mention in () if cues else columns:
-            column = relation.columns[mention.name]
-            present = bool((abs(column.sizes) == float(number)).any())
-            if column.kind == "number" and relation.table and (present or wording.adjoin(mask, mention.mask)):
+            present = bool((abs(relation.columns[mention.name].sizes) == float(number)).any())
+            if scene.kind(mention) == "number" and relation.table and (present or wording.adjoin(mask, mention.mask)):
                 found.append(bound(mention, "=", number, mask, f"present {present}"))
     for mention in scene.columns if relation.kind in ("records", "list") else ():  # "in arrears", "with a discount"
         column = scene.column(mention)

@@ -49,6 +49,8 @@ class Vetting:
         equal = (own for own in filters if own.condition.test == "=" and own.traits[0].startswith("whole"))
         whole = (own.mask for own in equal if own.traits[0] == "whole word" or own.mask & traded)
         self._values = [own for own in whole if own & ~wording.free or (own & ~wording.grammar).bit_count() > 1]
+        kinds = (own.mask for own in filters if own.traits[0] == "whole word" and own.mask & wording.mask("pay"))
+        self._values += list(kinds) * bool(relation.flow)  # where some rows are called payments, the others are none
         self._needed = (
             wording.proper | self._measures() * scene.strict | self._headings()
         ) & ~self._excused | self._foreign_currencies()
@@ -161,7 +163,8 @@ class Vetting:
             own for own in selection if own.condition.test in ("=", "has", "says") and "names root" not in own.traits
         ]
         named = union(own.mask for own in names if own.condition.column != "convert") | draft.mask
-        rows = wording.mask("item", "holder") * bool(self.relation.table)  # what a sheet's rows may be
+        holder = wording.mask("holder") * (wording.before(wording.mask("holder")) != "to")
+        rows = (wording.mask("item") | holder) * bool(self.relation.table)  # what a sheet's rows are, or are of
         things = union(mask for key, mask in wording.terms if key[0] == "~") & ~wording.mask("item", "holder")
         nouns = wording.mask("generic") & things & scene.head * (scene.asking in ("what", "amount"))
         nouns |= (
