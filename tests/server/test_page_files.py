@@ -138,6 +138,10 @@ def test_a_typo_keeps_the_editor_and_charts_show_balances_and_groups(page, url, 
     expect(page.locator(".groups td:first-child")).to_have_text(["2024-01", "2024-02", "2024-04"])
     expect(page.locator(".groups .amount")).to_have_text([f"{own / 100:.2f} EUR" for own in cents])
 
+    run('rows(accounts="Expenses:Groceries")')
+    expect(page.locator(".groups th").first).to_have_text("Date")
+    expect(page.locator(".groups td.amount")).to_have_text([f"{own / 100:.2f}" for own in cents])
+
 
 def test_a_filter_that_nothing_passes_says_so(page, url, library):
     library.add("lamp", samples.LAMP, {"ward": 2, "by": "Rock, Gannet"})
