@@ -74,12 +74,16 @@ def public_set(folder, documents):
     return corpus, [q | {"wordings": wordings.get(q.get("item"), [])} for q in questions]
 
 
-def write(folder, corpus, questions, few, seed):
+def write_set(folder, **files):
     folder.mkdir(parents=True, exist_ok=True)
-    fewer = random.Random(seed).sample(questions, len(questions))[: round(few)]
-    for name, records in (("corpus", corpus), ("queries", questions), ("fewer", fewer)):
+    for name, records in files.items():
         (folder / f"{name}.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
-    print(f"{folder.name}: {len(corpus)} documents, {len(questions)} questions, {len(fewer)} for the reranker")
+    print(f"{folder.name}:", ", ".join(f"{name} {len(records)}" for name, records in files.items()))
+
+
+def write(folder, corpus, questions, few, seed):
+    fewer = random.Random(seed).sample(questions, len(questions))[: round(few)]
+    write_set(folder, corpus=corpus, queries=questions, fewer=fewer)
 
 
 if __name__ == "__main__":

@@ -1,19 +1,41 @@
-"""Write the sets that the reader is trained on: `write_lessons.py DATA OUT`. DATA holds the public sets.
+"""Write the sets of one stage of the reader's training: `write_lessons.py DATA OUT --stage N`.
 
-Beside samples of those and of `written/`, two sets are made by rule: `comparisons`, which teaches which way a
-difference points, and `spread`, whose answers need two documents.
+DATA holds the public sets. Each stage takes the next questions of every set, so that none comes twice before all have
+come once. Two sets are made by rule: `comparisons`, which teaches which way a difference points, and `spread`, whose
+answers need two documents.
 """
 
 import argparse
 import json
 import random
+from itertools import cycle, islice
 from pathlib import Path
 
-from training_mix import kinds, lines, public_set, written_set
+from answer_sets import KEPT_OUT
+from training_mix import WRITTEN, kinds, lines, write_set, written_set
 from vary_verdicts import PATTERNS, arms_of, varied
 
-COUNTS = {"checklist": 800, "advice-en": 250, "explain": 150, "stories": 400, "nq": 700, "yesno": 600}
-VERDICTS, COMPARISONS, SPREAD, WRITTEN = 550, 250, 300, 100  # the last is of each kind
+# Questions in a stage: by a set's variety, and not by its size.
+COUNTS = {
+    **{"lay/train": 2100, "clauses/train": 480, "ndas/train": 480, "checklist/train": 460, "forum/train": 260},
+    **{"yesno/train": 180, "yesno/more": 120, "negation/train": 140, "rules/train": 60, "advice-en/train": 130},
+    **{"explain/train": 110, "findings/train": 130, "guidance/train": 80, "shopping/train": 110, "nq/train": 180},
+    **{"sections/train": 80, "stories/train": 130, "reports/train": 80},
+}
+VERDICTS, COMPARISONS, SPREAD, EACH_WRITTEN = 130, 50, 50, 60
+
+
+def public(folder):
+    """A question with no spans is answered by its whole document. Sums are left to programs."""
+    wordings = json.loads((WRITTEN / "wordings.json").read_bytes())
+    questions = [
+        question | {"wordings": wordings.get(question.get("item"), [])}
+        for question in lines(folder / "queries.jsonl")
+        if question.get("language", "en") == "en"
+        and question.get("genre") not in KEPT_OUT
+        and question.get("kind", "span") == "span"
+    ]
+    return lines(folder / "corpus.jsonl"), questions
 
 
 def comparison(outcome, first, second, other, rng, different=PATTERNS["different"]):
@@ -79,25 +101,25 @@ def made(cases):
     return corpus, questions
 
 
-def write(folder, corpus, questions, count):
-    folder.mkdir(parents=True, exist_ok=True)
-    drawn = random.Random(0).sample(questions, len(questions))[:count]
+def write(folder, corpus, questions, count, stage):
+    drawn = islice(cycle(random.Random(0).sample(questions, len(questions))), stage * count, (stage + 1) * count)
     drawn = [question | {"_id": str(number)} for number, question in enumerate(drawn)]
-    for name, records in (("corpus", corpus), ("queries", drawn)):
-        (folder / f"{name}.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
-    print(f"{folder.name}: {len(drawn)} questions")
+    named = {own.get("scope") for own in drawn} | {span["doc"] for own in drawn for span in own.get("evidence", ())}
+    write_set(folder, corpus=[document for document in corpus if document["_id"] in named], queries=drawn)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
-    args, rng = parser.parse_args(), random.Random(0)
+    parser.add_argument("--stage", type=int, default=0)
+    args = parser.parse_args()
+    rng, out, stage = random.Random(args.stage), args.out, args.stage
     for name, count in COUNTS.items():
-        write(args.out / name, *public_set(args.data / name / "train", 1300), count)
+        write(out / name.removesuffix("/train").replace("/", "-"), *public(args.data / name), count, stage)
     for kind in kinds():
-        write(args.out / kind, *written_set(kind), WRITTEN)
+        write(out / kind, *written_set(kind), EACH_WRITTEN, stage)
     corpus, trials = (lines(args.data / f"trials/train/{name}.jsonl") for name in ("corpus", "verdicts"))
-    write(args.out / "verdicts", corpus, [varied(question, 0.5, True, rng) for question in trials], VERDICTS)
-    write(args.out / "comparisons", *made(comparisons(trials, rng)), COMPARISONS)
-    write(args.out / "spread", *made(spread(rng)), SPREAD)
+    write(out / "verdicts", corpus, [varied(question, 0.5, True, rng) for question in trials], VERDICTS, stage)
+    write(out / "comparisons", *made(comparisons(trials, rng)), COMPARISONS, 0)
+    write(out / "spread", *made(spread(rng)), SPREAD, 0)

@@ -194,16 +194,21 @@ class Library:
         threshold: float | None = None,
         program: str | None = None,
         assume: str | Sequence[str] = (),
+        history: Sequence[str] = (),
         wait: bool = True,
     ) -> Answer | list[Answer]:
         """An answer with at most k citations, or the reason why there is none; with `each`, one for every document.
 
         `assume` answers a choice about a table, with an option from `details["assume"]`. It is remembered.
+        `history` has the earlier questions of the conversation, oldest first.
         """
-        question = self._question(question, k)
+        if isinstance(history, str):
+            raise SituateError("the history is one text: give a list of the earlier questions, oldest first")
+        question, earlier = self._question(question, k), tuple(self._question(own, None) for own in history if own)
         with gathered() as said:
             scope = self._scope(paths, doc, where, until)
-        asking = Asking(k, passages, tuple(choices), threshold, today, program, scope.paths, tuple(_listed(assume)))
+        assumed = tuple(_listed(assume))
+        asking = Asking(k, passages, tuple(choices), threshold, today, program, scope.paths, assumed, earlier)
 
         def answer(own: Scope) -> Answer:
             found = unlinked(self._answerer.answer(question, own, asking, wait))

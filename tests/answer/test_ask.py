@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from reportlab.pdfgen.canvas import Canvas
-
-from situate import SituateError
 from situate.answer.excerpts import Excerpt
 from situate.answer.reading import Fusion, Offered
+
+from situate import SituateError
 from situate.models.reader import Decoded, Reader
 from situate.records import Passage
 

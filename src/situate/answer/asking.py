@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 
-from situate.answer import decisions
 from situate.errors import SituateError
 from situate.figures.choices import check_options
 from situate.search.ranking import Ranking
@@ -22,6 +21,7 @@ class Asking:
     program: str | None = None
     named: tuple[str, ...] = ()  # the paths that the user gave
     assume: tuple[str, ...] = ()  # what a table cannot show of itself, such as "day-first"
+    history: tuple[str, ...] = ()  # the earlier questions of the conversation, oldest first
     ranked: Callable[[Ranking], Ranking] = lambda plain: plain  # a review's column ranks with its examples
 
     def __post_init__(self) -> None:
@@ -34,7 +34,3 @@ class Asking:
             len(set(self.choices)) < 2 or len(self.choices) > 20 or not all(map(str.strip, self.choices))
         ):
             raise SituateError("there is nothing to choose from: give 2 to 20 different choices, none of them empty")
-
-    @property
-    def least(self) -> float:
-        return decisions.ANSWER if self.threshold is None else self.threshold

@@ -1,9 +1,11 @@
 """Sentences as an answer: in reading order, each a claim with its citations."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from situate.answer.plain import plain, row
 from situate.records import Answer, Claim
 from situate.search import highlights
 from situate.search.highlights import Sentence
@@ -14,6 +16,7 @@ from situate.text.struck import standing
 
 LONGEST = 600  # characters of an answer
 MOST_CITED = 30  # unless the user says how many
+_ENDED = re.compile(r"[.!?:;,。！？：；][\"'”’)]*$")
 
 
 class Quote(NamedTuple):
@@ -21,11 +24,16 @@ class Quote(NamedTuple):
     sentence: Sentence
 
     @property
+    def is_row(self) -> bool:
+        return self.sentence.text.startswith("|")
+
+    @property
     def text(self) -> str:
-        return " ".join(standing(self.sentence.text).split())
+        text = standing(self.sentence.text)
+        return (row(text, self.sentence.start, self.candidate.passage) if self.is_row else plain(text)) or text
 
 
-def compose(ranking: Ranking, quotes: Sequence[Quote], k: int | None, lead: str = "") -> Answer:
+def compose(ranking: Ranking, quotes: Sequence[Quote], k: int | None) -> Answer:
     """The quotes come best first, and so do the hits. A repeat only adds its citation to the claim that it repeats."""
     rows = list(dict.fromkeys(quote.candidate.row for quote in quotes))[: k or MOST_CITED]
     quotes = [quote for quote in dict.fromkeys(quotes) if quote.candidate.row in rows]
@@ -33,14 +41,20 @@ def compose(ranking: Ranking, quotes: Sequence[Quote], k: int | None, lead: str 
     for quote in quotes:
         same = (known for known in cites if _says_the_same(ranking, quote, known))
         cites.setdefault(next(same, quote), []).append(rows.index(quote.candidate.row))
-    owners = list(dict.fromkeys(ranking.shelf.owners[row] for row in rows))
+    owners = list(dict.fromkeys(ranking.shelf.owners[rows].tolist()))
     order = sorted(cites, key=lambda q: (owners.index(ranking.shelf.owners[q.candidate.row]), q.sentence.start))
     claims = tuple(Claim(quote.text, tuple(dict.fromkeys(cites[quote]))) for quote in order)
     hits = []
-    for row in rows:
-        own = sorted((quote for quote in quotes if quote.candidate.row == row), key=lambda quote: quote.sentence.start)
+    for cited in rows:
+        own = sorted(
+            (quote for quote in quotes if quote.candidate.row == cited), key=lambda quote: quote.sentence.start
+        )
         hits.append(replace(ranking.hit(own[0].candidate), highlights=highlights.marks([q.sentence for q in own])))
-    return Answer("answered", "quote", _joined(lead, [claim.text for claim in claims]), tuple(hits), claims=claims)
+    return Answer("answered", "quote", _joined("", [claim.text for claim in claims]), tuple(hits), claims=claims)
+
+
+def led_by(lead: str, quoted: Answer) -> Answer:
+    return replace(quoted, answer=_joined(lead, [claim.text for claim in quoted.claims]))
 
 
 def fitting(quotes: Sequence[Quote], room: int = LONGEST) -> list[Quote]:
@@ -58,12 +72,18 @@ def _says_the_same(ranking: Ranking, quote: Quote, known: Quote) -> bool:
     owners = ranking.shelf.owners
     if owners[quote.candidate.row] != owners[known.candidate.row] or quote.candidate is known.candidate:
         return quote.text == known.text
-    return not ITEM.match(quote.text) and is_repeat(quote.text, known.text, ranking.language(quote.candidate.row))
+    return not (ITEM.match(quote.text) or quote.is_row) and is_repeat(
+        quote.text, known.text, ranking.language(quote.candidate.row)
+    )
 
 
 def _joined(lead: str, texts: Sequence[str]) -> str:
-    """Items and rows keep lines of their own. What does not fit is counted."""
-    parts = [("\n" if ITEM.match(text) or text.startswith("|") else " ") + text for text in texts]
+    """An item has a line of its own, and so has what follows a row or a heading. What does not fit is counted."""
+    lasts = [lead or ".", *texts]
+    parts = [
+        (" " if _ENDED.search(last) and not ITEM.match(own) else "\n") + own
+        for last, own in zip(lasts, texts, strict=False)
+    ]
     for count in range(len(parts), 0, -1):
         rest = f" … and {len(parts) - count} more" * (count < len(parts))
         if len(text := (lead + "".join(parts[:count])).strip() + rest) <= LONGEST:

@@ -1,32 +1,87 @@
-"""Which passages are read: the best, what lies around them, and a second hop."""
+"""The shortlist: which passages are worth reading."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from situate.answer.asking import Asking
 from situate.models.reranker import Judge
+from situate.records import Passage
 from situate.search import scoring
-from situate.search.ranking import Candidate, Ranking
+from situate.search.ranking import SURE, Candidate, Ranking
 from situate.search.shelf import name_of
-from situate.text.terms import locate_terms
+from situate.text.terms import locate_terms, terms
 
-READ = 10  # passages at most, unless the user says how many
-FEWEST, PLAUSIBLE = 3, 4.0  # beyond so many, a passage is read only if its merit lies so near the best
+READ = 8  # passages at most, unless the user says how many
+FEWEST, PLAUSIBLE = 3, 4.5  # beyond so many, a passage is read only if its merit lies so near the best
 SURVEYED, EACH = 20, 3  # documents, and passages of each, that are judged for a question on what they all say
+FOLLOWED = 5  # passages that a follow-up finds alone, and as many with the question before it
 NEIGHBOUR = -2.6  # log-odds of a passage that was not judged, against the one beside it
 LONGEST_NAME = 8  # words
 MOST_NAMED = 4  # documents that are searched again
 
 
-def to_read(ranking: Ranking, candidates: list[Candidate], reranker: Judge, asking: Asking) -> list[Candidate]:
-    candidates = _with_second_hop(ranking, candidates, reranker)
-    if not asking.choices:  # a verdict is in the passage that states it
-        candidates = _with_neighbours(ranking, candidates)
-    plausible = [candidate for candidate in candidates[FEWEST:] if candidate.merit > candidates[0].merit - PLAUSIBLE]
-    return [*candidates[:FEWEST], *plausible][: asking.passages or READ]
+def search(ranking: Ranking, reranker: Judge, asking: Asking) -> tuple[Ranking, list[Candidate]]:
+    """The ranking of what is really asked, and its shortlist, best first."""
+    if ranking.form == "survey" and len(ranking.shelf):
+        ranking = _on_its_subject(ranking)
+        if surveyed := _of_each_document(ranking, reranker):
+            return ranking, surveyed[: asking.passages]
+    found = ranking.candidates(max(asking.passages or 0, asking.k or 0, SURE), reranker)
+    if asking.history:
+        found = _following(ranking, found, asking.history[-1], reranker)
+    if ranking.place:  # that it is the place is no sign that it answers
+        placed = [own for own in found if own.row in ranking.place.rows]
+        found = [replace(own, merit=own.merit - scoring.DECISIVE) for own in placed] or found
+    # A cited work's title is no finding of the document that cites it.
+    if not (found := [own for own in found if not own.passage.references]):
+        return ranking, []
+    found = _with_second_hop(ranking, found, reranker)
+    plausible = [own for own in found[FEWEST:] if own.merit > found[0].merit - PLAUSIBLE]
+    return ranking, [*found[:FEWEST], *plausible][: asking.passages or READ]
 
 
-def on_its_subject(ranking: Ranking) -> Ranking:
+def named_documents(ranking: Ranking) -> set[int]:
+    """The shelf's numbers of the files whose whole names, of two words or more, stand in the question."""
+    named = set()
+    for language, owners in ranking.shelf.names.items() if ranking.shelf.documents[1:] else ():
+        asked = f" {' '.join(terms(ranking.question, language))} "
+        for owner in {owner for term in asked.split() for owner in owners.get(term, ())}:
+            name = terms(ranking.shelf.names_of(owner), language)
+            named |= {owner} if name[1:] and f" {' '.join(name)} " in asked else set()
+    return named
+
+
+def before(ranking: Ranking, own: Candidate) -> Iterator[Passage]:
+    """The passages before one in its document, nearest first."""
+    shelf = ranking.shelf
+    return (
+        shelf.passage(ranking.index, row) for row in range(own.row - 1, shelf.starts[shelf.owners[own.row]] - 1, -1)
+    )
+
+
+def beside(ranking: Ranking, own: Candidate, step: int) -> Candidate | None:
+    """The next passage of the same document, or the one before."""
+    shelf, row = ranking.shelf, own.row + step
+    if not 0 <= row < len(shelf) or shelf.owners[row] != shelf.owners[own.row] or shelf.references[row]:
+        return None
+    return Candidate(row, shelf.passage(ranking.index, row), own.log_odds + NEIGHBOUR)
+
+
+def _following(ranking: Ranking, alone: Sequence[Candidate], earlier: str, reranker: Judge) -> list[Candidate]:
+    """A merit is the mean of two: the question's alone, for a new subject, and after the one before, for an "it"."""
+    joined = Ranking(ranking.index, ranking.shelf, f"{earlier} {ranking.question}")
+    both = (ranking, alone), (joined, joined.candidates(SURE, reranker))
+    rows = list(dict.fromkeys(own.row for _, found in both for own in found[:FOLLOWED]))
+    first, second = (
+        {own.row: own for own in [*found, *by.judged(sorted({*rows} - {own.row for own in found}), reranker)]}
+        for by, found in both
+    )
+    found = [replace(first[row], merit=(first[row].merit + second[row].merit) / 2) for row in rows]
+    return sorted(found, key=lambda own: -own.merit)
+
+
+def _on_its_subject(ranking: Ranking) -> Ranking:
     """Without the opening words that are nowhere in scope: no passage says "what do these papers say about"."""
     question, weights = ranking.matches.question, ranking.matches.weights
     located = (own for language in ranking.shelf.language_set for own in locate_terms(question, language))
@@ -36,7 +91,7 @@ def on_its_subject(ranking: Ranking) -> Ranking:
     return narrowed
 
 
-def of_each_document(ranking: Ranking, reranker: Judge) -> list[Candidate]:
+def _of_each_document(ranking: Ranking, reranker: Judge) -> list[Candidate]:
     """The best passage of each of the likeliest documents, if there are several."""
     shelf, scores = ranking.shelf, ranking.first_stage
     owners = ranking.best_documents(SURVEYED)
@@ -48,26 +103,6 @@ def of_each_document(ranking: Ranking, reranker: Judge) -> list[Candidate]:
     for candidate in ranking.judged([row for row in rows if not shelf.references[row]], reranker):
         best.setdefault(shelf.owners[candidate.row], candidate)
     return list(best.values())
-
-
-def beside(ranking: Ranking, own: Candidate, step: int) -> Candidate | None:
-    """The next passage of the same document, or the one before."""
-    shelf, row = ranking.shelf, own.row + step
-    if not 0 <= row < len(shelf) or shelf.owners[row] != shelf.owners[own.row] or shelf.references[row]:
-        return None
-    return Candidate(row, shelf.passage(ranking.index, row), own.log_odds + NEIGHBOUR)
-
-
-def _with_neighbours(ranking: Ranking, candidates: list[Candidate]) -> list[Candidate]:
-    """An answer often stands just after the passage that matches the question, or just before it."""
-    known = {candidate.row: candidate for candidate in candidates}
-
-    def near(rank: int, step: int) -> list[Candidate]:
-        found = beside(ranking, candidates[rank], step) if rank < len(candidates) else None
-        return [known.get(found.row, found)] if found else []
-
-    order = [*candidates[:2], *near(0, 1), *candidates[2:3], *near(0, -1), *near(1, 1), *candidates[3:]]
-    return list({candidate.row: candidate for candidate in order}.values())
 
 
 def _with_second_hop(ranking: Ranking, candidates: list[Candidate], reranker: Judge) -> list[Candidate]:

@@ -65,7 +65,7 @@ def _central(ranking: Ranking, rows: range, parts: int, room: int) -> Iterator[Q
         ]
         found = [Quote(c, s._replace(chance=1.0)) for c in candidates for s in ranking.sentences(c)]
         found = [quote for quote in found if quote.text not in said]
-        found = [q for q in found if len(q.text) >= SHORTEST and not q.text.startswith("|")] or found
+        found = [q for q in found if len(q.text) >= SHORTEST and not q.is_row] or found
         if found := [quote for quote in found if len(quote.text) <= 1.4 * room] or found:
             best = found[int((shelf.encoder.plain([quote.text for quote in found]) @ whole).argmax())]
             said.add(best.text)

@@ -32,6 +32,7 @@ class Question:
     relevant: Mapping[str, int] = field(default_factory=dict)  # the grade of each judged document
     fields: Mapping[str, Any] = field(default_factory=dict)  # the whole line, with any gold `answers` or `label`
     line: int = 0
+    history: tuple[str, ...] = ()  # the earlier questions of its conversation, oldest first
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class QuestionSet:
 
 
 def read_questions(file: Path) -> list[Question]:
-    """JSON Lines of `{_id, text, scope?, today?, choices?, assume?}`. A line with no `_id` is known by its number."""
+    """JSON Lines of `{_id, text, scope?, today?, choices?, assume?, history?}`. `_id` defaults to the line's number."""
     questions = []
     for line, record in json_lines(file):
         try:
@@ -68,6 +69,8 @@ def read_set(path: Path) -> QuestionSet:
         if question.scope and question.scope not in documents:
             raise SituateError(f"{file}, line {question.line}: no {question.scope!r} in the corpus: correct its scope")
         relevant = judged.get(question.id) or {span.doc: 1 for span in question.evidence}
+        if not relevant and question.scope and question.fields.get("answers"):  # it is somewhere in that document
+            relevant = {question.scope: 1}
         questions.append(replace(question, relevant=relevant))
     return QuestionSet(documents, tuple(questions))
 
@@ -147,6 +150,8 @@ def _question(record: dict[str, Any], line: int) -> Question:
         raise ValueError('"choices" is no list of texts: write it as ["yes", "no"]')
     if not isinstance(assume := record.get("assume") or [], list) or not all(isinstance(own, str) for own in assume):
         raise ValueError('"assume" is no list of options: write it as ["day-first"]')
+    if not isinstance(history := record.get("history") or [], list) or not all(isinstance(q, str) for q in history):
+        raise ValueError('"history" is no list of texts: give the earlier questions, oldest first')
     try:
         today = date.fromisoformat(record["today"]) if record.get("today") else None
     except (TypeError, ValueError):
@@ -156,4 +161,5 @@ def _question(record: dict[str, Any], line: int) -> Question:
     except (TypeError, KeyError, ValueError):
         raise ValueError('"evidence" is malformed: write it as a list of {"doc", "start", "end"}') from None
     scope = None if scope in (None, "") else str(scope)
-    return Question(str(record.get("_id", line)), text, scope, today, tuple(choices), evidence, {}, record, line)
+    name = str(record.get("_id", line))
+    return Question(name, text, scope, today, tuple(choices), evidence, {}, record, line, tuple(history))

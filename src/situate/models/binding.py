@@ -15,7 +15,6 @@ from situate.models import catalog
 
 BLOCK = 64  # inputs that share a scale, where a layer is quantised by block
 TABLE_ROWS = 10_000  # an embedding table with more rows is kept in float16, and read from disk as needed
-ADDED = "added"  # the weight that a network adds to its checkpoint; it is 0 without an adapter
 
 Keep = Callable[[str, np.ndarray], str]  # stores a named array in the graph
 
@@ -54,7 +53,8 @@ def bind(graph_file: Path, model: catalog.Model, adapter: Path | None, precision
     del graph.input[len(fed) :]
 
     def weight(name: str) -> np.ndarray:
-        array = trained.get(name, np.zeros(shapes[name], np.float32) if name == ADDED else checkpoint.get(name))
+        stock = np.zeros(shapes[name], np.float32) if name == adapters.ADDED else checkpoint.get(name)
+        array = trained.get(name, stock)
         if array is None or array.shape != shapes[name]:
             raise SituateError(f"{model.name} has no {name} of shape {shapes[name]}: run `situate models fetch` again")
         return array + trained[f"{name}.up"] @ trained[f"{name}.down"] if f"{name}.up" in trained else array

@@ -1,7 +1,6 @@
-"""The reader: Fusion-in-Decoder, with a prior on the cross-attention."""
+"""The reader. It judges each passage apart, then fuses those same states in its decoder."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -16,30 +15,40 @@ from situate.models.tokenizer import load_tokenizer
 
 ADAPTER = adapters.SHIPPED / "reader.safetensors"
 START, END = 0, 1  # T5's tokens
-LONGEST_ANSWER = 50  # tokens
+DECLINE = "unanswerable"  # it is known by its first token
+QUOTE = "quote"  # what a trained reader writes where a few words will not do
+GAIN = 4.0  # the marks start from nothing, and must learn faster than the rest
+LONGEST_ANSWER = 30  # tokens
 
 
-class Input(NamedTuple):
-    """One text for the encoder, and the prior of each stretch of it."""
+class Read(NamedTuple):
+    """One text, as the encoder and the decoder's first row read it."""
 
-    text: str
-    ends: Sequence[int]  # where each stretch ends
-    priors: Sequence[float]
+    states: np.ndarray  # [tokens, width]
+    ends: np.ndarray  # of each token, in characters
+    logit: float  # the log-odds against declining
+    attention: np.ndarray  # of that row, for each token
+    marks: np.ndarray  # for each token; 0 where the adapter has no such head
+
+    def evidence(self, spans: Sequence[tuple[int, int]]) -> np.ndarray:
+        """Each sentence's logit, if the text answers: its mean mark, plus the log of its share of the attention."""
+        members = np.array([(start < self.ends) & (self.ends <= end) for start, end in spans])
+        mass = members @ self.attention + 1e-9
+        return members @ self.marks / members.sum(1).clip(1) + np.log(mass / mass.sum())
 
 
-@dataclass(frozen=True)
-class Memory:
-    """Every input's states, end to end."""
+class Memory(NamedTuple):
+    """The states of several texts, end to end."""
 
     states: np.ndarray  # [1, tokens, width]
-    prior: np.ndarray  # [1, tokens]
-    stretches: np.ndarray  # [tokens]: the stretch of each token, counted through all inputs
+    prior: np.ndarray  # [1, tokens]: added to each logit of the cross-attention
+    owners: np.ndarray  # [tokens]: the number of each token's text
 
 
 class Decoded(NamedTuple):
     text: str
-    logprobs: np.ndarray  # of each token, with the closing one
-    attention: np.ndarray  # the share of each stretch
+    logprobs: np.ndarray  # of each token, with the closing one; the first, given that the reader does not decline
+    attention: np.ndarray  # the share of each text
 
 
 class Reader:
@@ -51,53 +60,58 @@ class Reader:
     def __init__(self, adapter: Path | None = ADAPTER, precision: str = "int8-by-token") -> None:
         self._adapter, self._precision = adapter, precision
 
-    def encode(self, inputs: Sequence[Input]) -> Memory:
-        """Each input is encoded alone, so time and memory are linear in their number."""
+    def read(self, texts: Sequence[str]) -> list[Read]:
+        """Each text is read alone, so time and memory are linear in their number."""
         _ = self._decoder  # it loads meanwhile
-        encodings = [self.tokenizer.encode(item.text) for item in inputs]
-        alone = len(inputs) < runtime.cores()  # too few to give each core its own
-        encoder, each = (self._wide_encoder, map) if alone else (self._encoder, runtime.in_parallel)
-        states = list(each(lambda own: encoder(ids=np.array([own.ids], np.int64))[0][0], encodings))
-        stretches, counted = [], 0
-        for item, encoding in zip(inputs, encodings, strict=True):
-            starts = [start for start, _ in encoding.offsets[:-1]] + [len(item.text)]
-            stretches.append(counted + np.searchsorted(item.ends[:-1], starts, "right"))
-            counted += len(item.ends)
-        owner = np.concatenate(stretches)
-        priors = np.array([prior for item in inputs for prior in item.priors], np.float32)
-        return Memory(np.concatenate(states, dtype=np.float32)[None], priors[owner][None], owner)
+        encoder, encodings = self._encoder, [self.tokenizer.encode(text) for text in texts]
+        encoded = list(runtime.in_parallel(lambda own: encoder(ids=np.array([own.ids], np.int64))[0][0], encodings))
+        return [
+            self._judged(states, np.array(own.offsets)[:, 1]) for states, own in zip(encoded, encodings, strict=True)
+        ]
 
-    def generate(self, memory: Memory, refusal: str) -> tuple[Decoded, float]:
-        """The greedy answer among those that do not start with `refusal`, and the log-probability of those that do."""
-        barred = self.tokenizer.encode(refusal).ids[:2]
+    def fuse(self, reads: Sequence[Read], priors: Sequence[float]) -> Memory:
+        owners = np.repeat(np.arange(len(reads)), [len(read.states) for read in reads])
+        states = np.concatenate([read.states for read in reads])
+        return Memory(states[None], np.array(priors, np.float32)[owners][None], owners)
+
+    def generate(self, memory: Memory) -> Decoded:
+        """The greedy answer of those that neither decline nor leave it to a quote."""
         past = self._empty_past()
         tokens, logprobs, attentions = [START], [], []
         while tokens[-1] != END and len(tokens) <= LONGEST_ANSWER:
-            scores, attention, present = self._step(tokens[-1:], past, memory)
+            scores, attention, present = self._step(tokens[-1:], past, memory.states, memory.prior)
             past = np.concatenate([past, present], 3)
-            if len(tokens) == 1:  # the first token alone is also the start of honest words
-                refusing = float(scores[0, barred[0]] + self._step(barred[:1], past, memory)[0][0, barred[1]])
-                scores[0, barred[0]] += np.log1p(-min(np.exp(refusing - scores[0, barred[0]]), 1 - 1e-6))
-                scores[0, END] = -np.inf
-            elif tokens[1:] == barred[:1]:
-                scores[0, barred[1]] = -np.inf
+            if len(tokens) == 1:
+                scores[0] -= self._not_declining(scores[0])
+                scores[0, [END, self.first_token(DECLINE), self.first_token(QUOTE)]] = -np.inf
             tokens.append(int(scores[0].argmax()))
             logprobs.append(scores[0, tokens[-1]])
             attentions.append(attention[0])
-        text = self.tokenizer.decode(tokens[1:]).strip()
-        return Decoded(text, np.array(logprobs), _shares(attentions, memory)), refusing
+        return Decoded(self.tokenizer.decode(tokens[1:]).strip(), np.array(logprobs), _shares(attentions, memory))
 
     def score(self, memory: Memory, text: str) -> Decoded:
         """How likely a given answer is."""
         tokens = self.tokenizer.encode(text).ids
-        scores, attention, _ = self._step([START, *tokens[:-1]], self._empty_past(), memory)
+        scores, attention, _ = self._step([START, *tokens[:-1]], self._empty_past(), memory.states, memory.prior)
+        scores[0] -= self._not_declining(scores[0])
         return Decoded(text, scores[np.arange(len(tokens)), tokens], _shares(list(attention), memory))
 
-    def _step(self, ids: list[int], past: np.ndarray, memory: Memory) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        inputs = {"ids": np.array([ids], np.int64), "past": past, "states": memory.states, "prior": memory.prior}
-        logits, attention, present = self._decoder(**inputs)
+    def first_token(self, word: str) -> int:
+        return self.tokenizer.encode(word).ids[0]
+
+    def _judged(self, states: np.ndarray, ends: np.ndarray) -> Read:
+        scores, attention, _ = self._step([START], self._empty_past(), states[None], np.zeros_like(states[None, :, 0]))
+        logit = self._not_declining(scores[0]) - scores[0, self.first_token(DECLINE)]
+        return Read(states, ends, float(logit), attention[0], self._marks(states))
+
+    def _not_declining(self, scores: np.ndarray) -> float:
+        others = np.delete(scores, self.first_token(DECLINE))
+        return float(others.max() + np.log(np.exp(others - others.max()).sum()))
+
+    def _step(self, ids: list[int], past: np.ndarray, states: np.ndarray, prior: np.ndarray) -> list[np.ndarray]:
+        logits, attention, present = self._decoder(ids=np.array([ids], np.int64), past=past, states=states, prior=prior)
         shifted = logits[0] - logits[0].max(-1, keepdims=True)
-        return shifted - np.log(np.exp(shifted).sum(-1, keepdims=True)), attention[0], present
+        return [shifted - np.log(np.exp(shifted).sum(-1, keepdims=True)), attention[0], present]
 
     def _empty_past(self) -> np.ndarray:
         return np.zeros((self.depth, 2, 1, 0, self.width), np.float32)
@@ -107,14 +121,13 @@ class Reader:
         return load_tokenizer(self.model)
 
     @cached_property
-    def _encoder(self) -> runtime.Network:
-        return runtime.open_network(self.model, f"{self.graph}-encoder", self._precision, self._adapter)
+    def _marks(self) -> Callable[[np.ndarray], np.ndarray]:
+        head = adapters.read(self._adapter, self.model.name).weights.get(adapters.ADDED) if self._adapter else None
+        return lambda states: np.zeros(len(states)) if head is None else GAIN * (states @ head[:-1] + head[-1])
 
     @cached_property
-    def _wide_encoder(self) -> runtime.Network:
-        return runtime.open_network(
-            self.model, f"{self.graph}-encoder", self._precision, self._adapter, runtime.cores()
-        )
+    def _encoder(self) -> runtime.Network:
+        return runtime.open_network(self.model, f"{self.graph}-encoder", self._precision, self._adapter)
 
     @cached_property
     def _decoder(self) -> runtime.Network:
@@ -129,4 +142,4 @@ class LargeReader(Reader):
 
 def _shares(attentions: list[np.ndarray], memory: Memory) -> np.ndarray:
     """The closing token looks at nothing in particular, and is left out."""
-    return np.bincount(memory.stretches, np.mean(attentions[:-1] or attentions, 0))
+    return np.bincount(memory.owners, np.mean(attentions[:-1] or attentions, 0))

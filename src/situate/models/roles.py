@@ -10,7 +10,7 @@ from situate.models import adapter as adapters
 from situate.models import catalog
 from situate.models.calibration import Calibration
 from situate.models.encoder import Embedder, Encoder
-from situate.models.reader import Input, LargeReader, Reader
+from situate.models.reader import LargeReader, Reader
 from situate.models.reranker import Judge, Reranker
 from situate.models.tokenizer import load_tokenizer
 
@@ -60,7 +60,7 @@ def prepare_defaults(other_reader: str | None = None) -> None:
     reranker().judge("ready", ["ready"])
     for own in map(reader, {None, other_reader}):
         catalog.fetch(own.model, "config.json")
-        own.generate(own.encode([Input("ready", [5], [0.0])]), "not ready")
+        own.read(["ready"])
 
 
 def _is_default(name: str | None, model: catalog.Model) -> bool:

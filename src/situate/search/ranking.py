@@ -33,6 +33,7 @@ class Candidate:
     log_odds: float
     judgement: Judgement | None = None  # with the document's offsets
     merit: float = -np.inf  # once it is judged: its log-odds against "none of these", whatever its rivals
+    sentences: list[highlights.Sentence] | None = None  # once the reader has judged them too
 
 
 class Ranking:
@@ -175,6 +176,8 @@ class Ranking:
     def sentences(self, candidate: Candidate) -> list[highlights.Sentence]:
         """A passage's sentences, each with its chance of being the evidence. Of the `place`, none from outside it."""
         passage, judgement, language = candidate.passage, candidate.judgement, self.language(candidate.row)
+        if candidate.sentences:
+            return candidate.sentences
         if judgement and len(judgement.evidence):
             found = highlights.by_reranker(passage, language, judgement)
         else:

@@ -99,12 +99,12 @@ def _group(
         texts = [in_context(other.title, rng.choice(other.passages))]
     if not example.positives:
         return Group(question, texts, False)
-    passage = _positive(source, example, rng)
+    passage = positive(source, example, rng)
     text = in_context(title, passage)
-    return Group(question, [text, *texts], True, _marks(passage, example, source.language, len(text) - passage.end))
+    return Group(question, [text, *texts], True, marks_of(passage, example, source.language, len(text) - passage.end))
 
 
-def _positive(source: Source, example: Example, rng: random.Random) -> Passage:
+def positive(source: Source, example: Example, rng: random.Random) -> Passage:
     """Where the evidence is a whole section, the passage in it with most of the answer's and the question's words."""
     passages = [source.passages[number] for number in example.positives]
     answers = " ".join(example.answers)
@@ -118,7 +118,7 @@ def _positive(source: Source, example: Example, rng: random.Random) -> Passage:
     return source.passages[max(example.positives, key=merit)]
 
 
-def _marks(passage: Passage, example: Example, language: str, shift: int) -> Marks | None:
+def marks_of(passage: Passage, example: Example, language: str, shift: int) -> Marks | None:
     """Evidence that runs over the whole passage says nothing of where to look, unless the answer is quoted from it."""
     spans = [(max(a, passage.start), min(b, passage.end)) for a, b in example.spans]
     spans = [(start, end) for start, end in spans if start < end]

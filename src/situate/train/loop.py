@@ -149,6 +149,8 @@ def _resume(
 @torch.no_grad()
 def _load(trained: dict[str, nn.Parameter], weights: dict[str, Tensor]) -> None:
     for name, weight in trained.items():
+        if name == adapters.ADDED and name not in weights:
+            continue
         if name not in weights or weights[name].shape != weight.shape:
             raise SituateError(f"the adapter to start from has no {name} of this shape: give one that this recipe made")
         weight.copy_(weights[name])

@@ -16,7 +16,7 @@ from situate.train.options import Options
 DEFAULTS = {
     "situated": Options(epochs=2, rate=1.5e-3),
     "evidence": Options(epochs=1, rate=1e-3, rank=16, alignment=0.2),
-    "reader": Options(epochs=1, rate=1e-3, rank=16, questions=4000),
+    "reader": Options(epochs=1, rate=1e-3, rank=16, alignment=0.05, questions=4000),
 }
 MODELS = {"situated": catalog.ENCODER, "evidence": catalog.RERANKER, "reader": catalog.READER}
 
@@ -61,10 +61,6 @@ def _usable(path: Path, data: QuestionSet, recipe: str) -> QuestionSet:
     for question in usable if recipe == "reader" else ():
         if question.choices and question.fields.get("label") not in question.choices:
             raise SituateError(f'{path}, line {question.line}: give it a "label" that is one of its choices')
-    if recipe == "reader" and not any(question.choices or question.fields.get("answers") for question in usable):
-        raise SituateError(
-            f'{path} has no answers to learn from: give its questions "answers", or "choices" and a "label"'
-        )
     return data
 
 

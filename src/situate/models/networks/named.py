@@ -70,7 +70,7 @@ class DefaultReader(Reader):
         super().__init__(adapter)
         model = load_default(READER)
         self._decoder = _as_network(_merged(READER, model, t5.Decoder(model), adapter), device)
-        self._encoder = self._wide_encoder = _as_network(_merged(READER, model, t5.Encoder(model), adapter), device)
+        self._encoder = _as_network(_merged(READER, model, t5.Encoder(model), adapter), device)
 
 
 class NamedReader(Reader):
@@ -81,7 +81,7 @@ class NamedReader(Reader):
         self.tokenizer = prepare(source.tokenizer().backend_tokenizer)
         model = source.model("reader", device)
         self.depth, self.width = model.config.num_decoder_layers, model.config.num_heads * model.config.d_kv
-        self._encoder = self._wide_encoder = _as_network(t5.Encoder(model), device)
+        self._encoder = _as_network(t5.Encoder(model), device)
         self._decoder = _as_network(t5.Decoder(model), device)
 
 

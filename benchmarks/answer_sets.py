@@ -1,0 +1,95 @@
+"""The questions that the decision of `ask` is fitted on, those that it is scored on, and how an answer is marked."""
+
+import json
+import random
+from collections import Counter
+from typing import NamedTuple
+
+from situate import Library
+from situate.evaluate.answers import golds, unanswerable, words
+from situate.evaluate.retrieval import found
+from situate.exchange.question_sets import read_questions
+
+KEPT_OUT = ("lease", "minutes")  # genres that the reader is not trained on
+POLAR = (["yes"], ["no"])
+SCREEN = 1500  # characters of quotes that an asker reads
+
+
+class Sample(NamedTuple):
+    file: str
+    fitted: int
+    scored: int  # the next ones
+    takes: object = lambda fields: True
+
+
+SAMPLES = {
+    "kept": Sample("lay/train/queries.jsonl", 277, 0, lambda fields: fields["genre"] in KEPT_OUT),
+    "foreign": Sample("lay/train/queries.jsonl", 150, 0, lambda fields: fields["language"] != "en"),
+    "lay": Sample("lay/dev/queries.jsonl", 0, 300),
+    "privacy": Sample("privacy/dev/queries.jsonl", 0, 99),
+    "clauses": Sample("clauses/dev/queries.jsonl", 100, 100),
+    "ndas": Sample("ndas/dev/queries.jsonl", 100, 100),
+    "checklist": Sample("checklist/dev/queries.jsonl", 100, 100),
+    "yesno": Sample("yesno/dev/queries.jsonl", 60, 80),
+    "absent": Sample("absent/dev/queries.jsonl", 60, 60),
+    "advice-de": Sample("advice-de/dev/queries.jsonl", 40, 0),
+    "verdicts": Sample("trials/dev/verdicts.jsonl", 60, 0, lambda fields: fields["scope"][-1] in "012"),
+}
+
+
+def opened(name, data, indexes, **models):
+    """A library of the documents that a sample asks, its questions to fit on, and those to score on."""
+    sample, folder = SAMPLES[name], indexes / name
+    questions = read_questions(file := data / sample.file)
+    questions = [own for own in random.Random(0).sample(questions, len(questions)) if sample.takes(own.fields)]
+    questions = questions[: sample.fitted + sample.scored]
+    if not (corpus := folder / "corpus.jsonl").exists():
+        scopes, lines = {own.scope for own in questions}, file.with_name(corpus.name).read_bytes().splitlines(True)
+        folder.mkdir(parents=True, exist_ok=True)
+        corpus.write_bytes(b"".join(line for line in lines if {None, json.loads(line)["_id"]} & scopes))
+    library = Library(folder / "index.sqlite", **models)
+    library.index(corpus)
+    return library, questions[: sample.fitted], questions[sample.fitted :]
+
+
+def polarity(answer):
+    return next((word for word in ("yes", "no") if (answer.answer or "").startswith(f"{word.title()}.")), None)
+
+
+def is_right(question, answer):
+    """It is the gold yes, no or choice, or has 70% of a gold answer's words. With no gold, it rests on the evidence."""
+    if unanswerable(question) or not answer.answer:
+        return False
+    if golds(question) in POLAR or question.choices:
+        return [answer.answer if question.choices else polarity(answer)] == golds(question)
+    if golds(question):
+        return any(_holds(answer.answer, gold) for gold in golds(question))
+    return _rests_on_evidence(question, answer)
+
+
+def is_sound(question, answer):
+    """It is right, or gives the evidence and states nothing false."""
+    if is_right(question, answer) or unanswerable(question) or question.choices:
+        return is_right(question, answer)
+    if golds(question) in POLAR and polarity(answer):
+        return False
+    part = answer.kind != "text" or not golds(question) or any(_holds(g, answer.answer) for g in golds(question))
+    return part and _rests_on_evidence(question, answer)
+
+
+def is_shown(question, answer):
+    seen = is_right(question, answer) or found(question.evidence, answer.hits, SCREEN)
+    return seen and answer.status != "not_found"
+
+
+def _holds(text, gold):
+    wanted = Counter(words(gold))
+    return (Counter(words(text)) & wanted).total() >= 0.7 * max(wanted.total(), 1)
+
+
+def _rests_on_evidence(question, answer):
+    """Its first quote holds the evidence, and a third of its words are the evidence's."""
+    spans = ((hit, span) for hit in answer.hits for span in question.evidence if span.doc == hit.doc)
+    gold = {w for hit, e in spans for w in words(hit.text[max(e.start - hit.start, 0) : max(e.end - hit.start, 0)])}
+    said = words(answer.answer or "")
+    return found(question.evidence, answer.hits[:1], 500) and 3 * sum(w in gold for w in said) >= max(len(said), 1)

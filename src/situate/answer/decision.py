@@ -1,0 +1,46 @@
+"""The one decision. A logistic model gives each reading its chance of being right, and the boldest that is sure stands.
+
+benchmarks/fit_answers.py fits the weights, and the lines, on kinds of text and wordings that no model was trained on.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from situate.records import Answer
+from situate.search.scoring import probability
+
+WEIGHTS = Path(__file__).with_name("decision.json")
+_FITTED = json.loads(WEIGHTS.read_bytes())
+
+Signs = Mapping[str, float]  # one that a reading lacks counts as 0
+
+
+class Reading(NamedTuple):
+    """One candidate answer: a short form, the text's own sentences, or that the text does not say."""
+
+    says: Literal["short", "quote", "absent"]
+    answer: Answer
+    signs: Signs
+
+    @property
+    def chance(self) -> float:
+        return round(probability(sum(_FITTED["weights"].get(name, 0) * sign for name, sign in self.signs.items())), 4)
+
+
+def decide(readings: Sequence[Reading], otherwise: Answer, threshold: float | None) -> Answer:
+    """The readings come boldest first. The user's threshold moves the line of the last that gives an answer."""
+    stating = [reading for reading in readings if reading.says != "absent"]
+    for reading in stating:
+        line = _FITTED["lines"][reading.says]
+        if threshold is not None:
+            line = threshold if reading is stating[-1] else max(line, threshold)
+        if reading.chance >= line:
+            return replace(reading.answer, confidence=reading.chance)
+    confidence = max((reading.chance for reading in stating), default=None)
+    for reading in readings:
+        if reading.says == "absent" and reading.chance >= _FITTED["lines"]["absent"]:
+            return replace(reading.answer, confidence=confidence)
+    return replace(otherwise, confidence=confidence)

@@ -1,0 +1,73 @@
+"""The reader's second look at each passage of the shortlist, and at each of its sentences."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from situate.answer import prompts, selection
+from situate.answer.asking import Asking
+from situate.answer.decision import Signs
+from situate.models.reader import Read, Reader
+from situate.search import scoring
+from situate.search.ranking import Candidate, Ranking
+from situate.text.language import both_english
+
+# The reranker's weight and the reader's, in a passage's merit and in a sentence's log-odds. Chosen on dev splits.
+PASSAGE, SENTENCE = (0.6, 0.6), (0.5, 0.6)
+LIMIT = 8.0  # of any model's log-odds: past it they tell no more
+ELSEWHERE = -5.0  # for a passage of another document than the one that the question names
+
+
+class Judged(NamedTuple):
+    candidate: Candidate  # with the merit, the score and the sentences that both models give it
+    merit: float  # the reranker's own
+    read: Read | None  # the reader knows only English
+    penalty: float = 0.0
+
+    @property
+    def signs(self) -> Signs:
+        merit = clipped(self.merit) + self.penalty
+        if self.read is None:
+            return {"unread": 1.0, "merit alone": merit}
+        return {"merit": merit, "verdict": clipped(self.read.logit) + self.penalty}
+
+
+def judge(reader: Reader, ranking: Ranking, shortlist: Sequence[Candidate], asking: Asking) -> list[Judged]:
+    """Best first."""
+    asked, question = prompts.asked(ranking.question, asking.history, asking.choices), ranking.question
+    given = {
+        own: prompts.prompt(ranking.shelf.title(own.row), own.passage, selection.before(ranking, own), asked)
+        for own in shortlist
+        if both_english(" ".join([*asking.history[-1:], question]), own.passage.text, ranking.language(own.row))
+    }
+    reads = dict(zip(given, reader.read([prompt.text for prompt in given.values()]), strict=True)) if given else {}
+    named = selection.named_documents(ranking)
+    judged = []
+    for own in shortlist:
+        heeded = _heeding(ranking, own, reads[own], given[own].shift) if own in reads else own
+        penalty = ELSEWHERE * bool(named and ranking.shelf.owners[own.row] not in named)
+        judged.append(Judged(replace(heeded, merit=heeded.merit + penalty), own.merit, reads.get(own), penalty))
+    rivals = np.logaddexp.reduce([0, *(own.candidate.merit for own in judged)])
+    for candidate, *_ in judged:
+        candidate.log_odds = float(scoring.TRAINED.log_odds(np.array(candidate.merit), rivals))
+    return sorted(judged, key=lambda own: -own.candidate.merit)
+
+
+def clipped(log_odds: float) -> float:
+    return float(np.clip(log_odds, -LIMIT, LIMIT))
+
+
+def log_odds(chance: float) -> float:
+    return clipped(np.log(max(chance, 1e-9) / max(1 - chance, 1e-9)))
+
+
+def _heeding(ranking: Ranking, candidate: Candidate, read: Read, shift: int) -> Candidate:
+    sentences = ranking.sentences(candidate)
+    logits = read.evidence([(own.start + shift, own.end + shift) for own in sentences])
+    heeded = [
+        own._replace(chance=scoring.probability(np.dot(SENTENCE, (log_odds(own.chance), clipped(logit)))))
+        for own, logit in zip(sentences, logits, strict=True)
+    ]
+    return replace(candidate, merit=float(np.dot(PASSAGE, (candidate.merit, clipped(read.logit)))), sentences=heeded)

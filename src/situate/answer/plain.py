@@ -1,0 +1,35 @@
+"""Stored text as a person would say it: with no Markdown signs, escapes, link addresses or table bars."""
+
+import re
+
+from situate.records import Passage
+
+_CODE = re.compile(r"`+([^`]+)`+")
+_LINK = re.compile(r"(?<![\w\]])!?\[([^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"]*\")?\)")
+_OPENING = re.compile(r"^(?:#{1,6} |(?:> )+(?!\d))")
+_EMPHASIS = re.compile(r"(?<![\w*\\/.])([*_])(?![\s*_.])(.+?)(?<![\s\\])\1(?![\w*])")
+_STRONG = re.compile(r"(?<![\w*/])\*{2,3}(?=[^\s/])|(?<=[^\s/*])\*{2,3}(?![\w*])")  # a sentence may hold only one end
+_ESCAPED = re.compile(r"(?<!\S)(?!\S*\\[^\W_])\S*\\\S*")  # a word with a backslash, unless it is a path or a command
+_BAR = re.compile(r"(?<!\\)\|")
+_HEADER = re.compile(r"(?m)^[ \t]*(\|.*)\n[ \t]*\|[ :|]*-")
+
+
+def plain(text: str) -> str:
+    """What stands as code is left as it is."""
+    parts = _CODE.split(_LINK.sub(r"\1", _OPENING.sub("", " ".join(text.replace("\0", " ").split()))))
+    prose = _EMPHASIS.sub(r"\2", _STRONG.sub("", "\0".join(parts[::2])))
+    parts[::2] = _ESCAPED.sub(lambda word: re.sub(r"\\([!-/:-@\[\]^_`{-~])", r"\1", word[0]), prose).split("\0")
+    return "".join(parts).strip()
+
+
+def row(text: str, start: int, passage: Passage) -> str:
+    """A table's row, which starts at this offset of its document, with each cell after its heading."""
+    above = _HEADER.findall(passage.text[: start - passage.start]) or (passage.header or "").splitlines()
+    cells, headings = _cells(text), _cells(above[-1]) if above else []
+    if len(cells) != len(headings):
+        return "; ".join(filter(None, cells))
+    return "; ".join(f"{name}: {cell}" if name else cell for name, cell in zip(headings, cells, strict=True) if cell)
+
+
+def _cells(line: str) -> list[str]:
+    return [plain(cell) for cell in _BAR.split(line.strip().removeprefix("|").removesuffix("|"))]
