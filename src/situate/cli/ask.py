@@ -5,15 +5,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from situate.cli import choosing, model_options, questions, terminal
+from situate.cli import choosing, conversation, model_options, questions, terminal
 from situate.cli.answer_file import AnswerFile
 from situate.cli.outputs import Output, add_overwrite
 from situate.exchange import spreadsheet
+from situate.exchange.question_sets import Question
 from situate.library import Library
 from situate.records import Answer
 
 
 def arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "With no QUESTION, in a terminal, it starts a conversation."
     questions.arguments(parser)
     parser.add_argument("-k", type=int, metavar="N", help="citations, at most")
     parser.add_argument(
@@ -44,14 +46,14 @@ def run(args: Namespace) -> int:
         args.words.insert(0, "program")  # it needs no question, so the first word is a path
     models = _given(args, "reranker", "reader", "device", "llm", "llm_model")
     library = Library(args.index, **models)
+    if conversation.is_wanted(args):
+        return _converse(args, library)
     table = _table(args, library, models) if args.out else None
     answered = False
     for question, scope, label in questions.jobs(args, library):
         if table and label.get("doc") == str(table.file):  # an earlier table, in the folder that is asked
             continue
-        options = scope | _given(args, "k", "passages", "threshold", "program")
-        options |= {"choices": question.choices or args.choice, "today": question.today or args.today}
-        options |= {"assume": question.fields.get("assume") or args.assume}
+        options = scope | _options(args, question)
         ask = partial(_answer, library, question.text, options)
         answer = table.add(question.text, options, ask) if table else ask()
         if not (args.json or args.queries or args.each or table) and choosing.is_watched():
@@ -65,6 +67,26 @@ def run(args: Namespace) -> int:
         counts = "".join(f", {count:,} {status}" for status, count in table.finish(args.each).most_common())
         terminal.note(f"wrote {args.out}{counts}" + f" ({table.resumed:,} from an earlier run)" * bool(table.resumed))
     return 0 if answered or args.queries else 1
+
+
+def _converse(args: Namespace, library: Library) -> int:
+    questions.check_not_empty(library, args.words)
+    scope = {"paths": args.words, "where": args.where, "until": args.until, "wait": args.wait}
+
+    def answer(text: str, history: list[str]) -> None:
+        ask = partial(_answer, library, text, scope | _options(args, Question("", text, history=tuple(history))))
+        _print(args, text, {}, choosing.settled(ask(), ask))
+
+    return conversation.hold(answer)
+
+
+def _options(args: Namespace, question: Question) -> dict[str, Any]:
+    return _given(args, "k", "passages", "threshold", "program") | {
+        "choices": question.choices or args.choice,
+        "today": question.today or args.today,
+        "assume": question.fields.get("assume") or args.assume,
+        "history": question.history,
+    }
 
 
 def _answer(library: Library, question: str, options: dict[str, Any], **chosen: Any) -> Answer:

@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from situate.cli.terminal import inert, one_line
-from situate.display.wording import CAPTIONS, REFUSALS, with_marks
+from situate.display.wording import caption, opening
 from situate.records import Answer, Hit
 from situate.text.language import detect
 from situate.text.terms import locate_terms, terms
@@ -46,10 +46,9 @@ def print_hits(question: str, hits: Sequence[Hit], scores: bool = True) -> None:
 
 def print_answer(question: str, answer: Answer) -> None:
     console = Console(highlight=False)
-    if answer.answer is None:
-        console.print(Text.assemble((f"{REFUSALS[answer.status]}: ", "bold yellow"), inert(answer.reason or "")))
-    else:
-        console.print(Text(inert(with_marks(answer)), "bold"))
+    label, words = opening(answer)
+    style = "bold yellow" if answer.answer is None else "bold green"
+    console.print(Text.assemble((f"{label}: ", style), inert(words)) if label else Text(inert(words), "bold"))
     if table := (answer.value or {}).get("table"):
         console.print(_table(**table))
     details = answer.details or {}
@@ -68,8 +67,8 @@ def print_answer(question: str, answer: Answer) -> None:
             console.print(Text.assemble((f"  {name:<9}", "dim"), inert(shown)), soft_wrap=True)
     print_warnings(answer.warnings)
     console.print()
-    if answer.hits and answer.status in CAPTIONS:
-        console.print(f"{CAPTIONS[answer.status]}\n", style="dim")
+    if caption(answer):
+        console.print(Text(f"{caption(answer)}\n", "dim"))
     print_hits(question, () if table else answer.hits, scores=False)
 
 

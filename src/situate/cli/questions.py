@@ -51,13 +51,17 @@ def named_paths(args: Namespace) -> list[str]:
     return args.words if args.queries else args.words[1:]
 
 
-def jobs(args: Namespace, library: Library) -> Iterator[tuple[Question, dict[str, Any], dict[str, str]]]:
-    """Each question with the scope to put it in, and the fields that name its result."""
-    questions, paths = asked(args)
+def check_not_empty(library: Library, paths: list[str]) -> None:
     if not paths and not library.documents():
         raise SituateError(
             f"the index {library.file} is empty: name files after the question, or run `situate index PATH`"
         )
+
+
+def jobs(args: Namespace, library: Library) -> Iterator[tuple[Question, dict[str, Any], dict[str, str]]]:
+    """Each question with the scope to put it in, and the fields that name its result."""
+    questions, paths = asked(args)
+    check_not_empty(library, paths)
     scope = {"paths": paths, "where": args.where, "until": args.until}
     entries = library.each(**scope) if args.each else []
     if args.each and not entries:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from html import escape
 from typing import Any
 
-from situate.display.wording import CAPTIONS, REFUSALS, with_marks
+from situate.display.wording import caption, opening
 
 _SHOWN = 50
 # Colours are translucent, so that they suit a light theme and a dark one.
@@ -31,10 +31,10 @@ def hits_html(hits: list[Any]) -> str:
 
 
 def answer_html(answer: Any) -> str:
-    head = with_marks(answer) if answer.answer is not None else f"{REFUSALS.get(answer.status)}: {answer.reason or ''}"
+    head = ": ".join(filter(None, opening(answer)))
     details = answer.details or {}
     notes = [details.get("words"), details.get("period"), answer.program, *(f"Warning: {w}" for w in answer.warnings)]
-    notes.append(answer.hits and CAPTIONS.get(answer.status))
+    notes.append(caption(answer))
     lines = [_line(answer.doc, _FAINT), _line(head, "font-weight:bold"), *(_line(note, _FAINT) for note in notes)]
     return _frame("".join(lines) + _quotes(answer.hits, scores=False))
 

@@ -3,8 +3,30 @@
 from typing import Any
 
 REFUSALS = {"not_found": "Not found", "unclear": "Unclear", "unreadable": "Unreadable"}
-# What stands above a refusal's hits.
-CAPTIONS = {"not_found": "The closest passages:", "unclear": "Possibly here:", "unreadable": "The closest passages:"}
+
+
+def is_quoted(answer: Any) -> bool:
+    """Whether the answer is only the text's own words, with no yes or no of ours before them."""
+    lead = (answer.answer or "").partition(answer.claims[0].text[:40])[0] if answer.claims else ""
+    return answer.answer is not None and answer.kind == "quote" and not lead
+
+
+def opening(answer: Any) -> tuple[str, str]:
+    """A label that says how much is claimed, and the words after it. What we state ourselves has no label."""
+    if answer.answer is not None:
+        return "The text says" * is_quoted(answer), with_marks(answer)
+    if answer.claims:
+        return "Possibly here", answer.claims[0].text
+    return REFUSALS[answer.status], answer.reason or ""
+
+
+def caption(answer: Any) -> str:
+    """What stands above the hits, where they are no citations."""
+    if not answer.hits or answer.answer is not None:
+        return ""
+    if answer.status != "unclear":
+        return "The closest passages:"
+    return f"{answer.reason[0].upper()}{answer.reason[1:]}:" if answer.claims else "Possibly here:"
 
 
 def with_marks(answer: Any) -> str:

@@ -49,7 +49,11 @@ class System:
     def run(self, question: Question, budget: int) -> Response:
         """The hits hold at least `budget` characters, if the scope does."""
         if self._mode == "ask":
-            options: dict[str, Any] = {"choices": question.choices, "today": question.today}
+            options: dict[str, Any] = {
+                "choices": question.choices,
+                "today": question.today,
+                "history": question.history,
+            }
             answer = self._library.ask(question.text, paths=self._paths, doc=question.scope, each=False, **options)
             return Response(answer.hits, answer=answer)
         k = CUTOFF if self._mode == "documents" else SURE

@@ -5,10 +5,11 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
+from situate.display.wording import is_quoted, opening
 from situate.exchange import spreadsheet
 from situate.records import Answer, Entry
 
-_WIDTHS = (32, 36, 7, 32, 28, 12, 80, 7, 44)
+_WIDTHS = (32, 36, 7, 32, 28, 12, 80, 7, 44, 14)
 _KINDS: dict[str, Callable[[str], spreadsheet.Value]] = {"text": str, "number": Decimal, "date": date.fromisoformat}
 
 
@@ -22,6 +23,7 @@ class Row(NamedTuple):
     quote: str
     page: int | str | None  # one for each quote, as "3; 5", where they differ
     reason: str
+    kind: str  # stated, quoted or possibly here
 
 
 def rows(answers: Iterable[tuple[str | None, str, Answer]], entries: Iterable[Entry]) -> Iterator[Row]:
@@ -36,7 +38,8 @@ def row(entry: Entry | None, question: str, answer: Answer) -> Row:
     """One document's answer. Only evidence goes under `quote`: a refusal's closest passage goes with its reason."""
     quoted = answer.hits if answer.status in ("answered", "unclear") else ()
     pages = [hit.page for hit in quoted if hit.page]
-    notes = [answer.reason, *answer.warnings]
+    possibly = ": ".join(opening(answer)) if answer.claims and not answer.answer else None
+    notes = [possibly, answer.reason, *answer.warnings]
     if printed := dict.fromkeys(hit.cited_page for hit in quoted if hit.page_label not in (None, str(hit.page))):
         notes.append(f"On page {'; '.join(printed)}.")
     if answer.hits and not quoted:
@@ -52,6 +55,7 @@ def row(entry: Entry | None, question: str, answer: Answer) -> Row:
         "\n\n".join(hit.text for hit in quoted),
         "; ".join(map(str, pages)) if len(set(pages)) > 1 else next(iter(pages), None),
         "\n".join(filter(None, notes)),
+        "quoted" if is_quoted(answer) else "stated" if answer.answer else "possibly here" * bool(answer.claims),
     )
 
 

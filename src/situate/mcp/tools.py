@@ -94,6 +94,7 @@ class Tools:
         threshold: Annotated[float | None, Field(ge=0, le=1, description="Decline below this confidence.")] = None,
         program: Annotated[str | None, Field(description="Run this: a computed answer's `program`, edited.")] = None,
         assume: Annotated[Sequence[str], Field(description="The user's pick from `details.assume`. It is kept.")] = (),
+        history: Annotated[Sequence[str], Field(description="For a follow-up: the questions before, in order.")] = (),
         offset: Offset = 0,
     ) -> Record:
         """Answer a short factual question from the user's documents, with citations, or decline.
@@ -103,10 +104,10 @@ class Tools:
         `status` is answered; not_found (no answer was found); unclear (the answer is possibly in the `hits`, the
         evidence conflicts, or the question is ambiguous); or unreadable (pages that might hold the answer could not be
         read). Unless it is answered, pass on the `reason`, and do not present the `hits` as an answer. `claims` has
-        every sentence or item of an answer, each with the `hits` that support it. If `details.assume` lists options,
-        put `details.choices` to the user, and never pick one yourself.
+        every sentence or item of an answer, each with the `hits` that support it; if unclear, the likeliest sentences.
+        If `details.assume` lists options, put `details.choices` to the user, and never pick one yourself.
         """
-        how: dict[str, Any] = {"choices": choices, "today": today, "program": program}
+        how: dict[str, Any] = {"choices": choices, "today": today, "program": program, "history": history}
         how |= {"k": k, "passages": passages, "threshold": threshold, "assume": assume}
         within: Record = scope.options(self._library, paths, where, doc) | {"until": until}
         if not each:

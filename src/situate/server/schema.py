@@ -49,7 +49,7 @@ class Answering(Scoped):
     assume: Names | None = Field(None, description="Options from an answer's `details.assume`. They are remembered.")
 
     def options(self) -> dict[str, Any]:
-        names = {"k", "choices", "today", "passages", "threshold", "program", "assume"}
+        names = {"k", "choices", "today", "passages", "threshold", "program", "assume", "history"}
         return self.model_dump(include=names, exclude_none=True)
 
 
@@ -57,6 +57,9 @@ class Ask(Answering):
     question: Text = Field(examples=["How many patients were randomised?"])
     each: bool = Field(False, description="An answer for every document in scope.")
     program: Annotated[Text, Field(max_length=10_000)] | None = Field(None, description="Run this program again.")
+    history: list[Text] = Field(
+        [], max_length=100, description="The earlier questions of a conversation, oldest first."
+    )
 
 
 class Table(Answering):

@@ -3,6 +3,7 @@
 import { CLOSED, go, here, link, linkTo, markCurrent, placeOf } from "./address.js";
 import { post, watched } from "./api.js";
 import { changes, choices, computed, facts } from "./computed.js";
+import { earlier, following, forget, remember, showEarlier } from "./conversation.js";
 import { $, failure, fill, h, icon, pageName, plural, toast, waiting } from "./dom.js";
 import { conditions, matching } from "./filter.js";
 import { library, load, wholes } from "./library.js";
@@ -19,8 +20,8 @@ let [shown, asking, outdated] = [null, null, false];
 
 /** Ask what the address says, unless its result is on view already. Asking `again` leaves a draft in the form alone. */
 export function showResults(again = false, assume = undefined) {
-  const { q, mode, where, in: doc, program } = here();
-  const key = JSON.stringify([q, mode, where, doc, program]);
+  const { q, mode, where, in: doc, program, before } = here();
+  const key = JSON.stringify([q, mode, where, doc, program, before]);
   if (key === shown && !again) return;
   if (key !== shown) {
     $("question").value = q ?? "";
@@ -31,6 +32,7 @@ export function showResults(again = false, assume = undefined) {
   asking?.abort();
   asking = new AbortController();
   publish([]);
+  showEarlier();
   if (q) run({ question: q, doc, where: conditions(where) }, { mode, program, where, assume }, asking.signal);
   else welcome();
 }
@@ -43,6 +45,7 @@ export function libraryChanged({ added = [], altered = [] } = {}) {
   const count = q && library.waiting.length;
   Object.assign($("unread"), { hidden: !count, textContent: "Some files are still being read, so this result may change." });
   if (!altered.length && !(outdated && !count)) return;
+  forget();
   if (!view) return showResults(true);
   shown = null;
   asking?.abort();
@@ -62,14 +65,16 @@ async function run(request, { mode, program, where, assume }, signal) {
     if (passed && request.doc && !passed.has(request.doc)) {
       throw Object.assign(new Error(`No document matches the filter “${where}”: ${nameOf(request.doc)}, which you chose, does not.`), { filter: true });
     }
-    const answer = mode === "search" ? null : await watched(post("ask", { ...request, program, assume }, signal), progress);
+    const history = earlier();
+    const answer = mode === "search" ? null : await watched(post("ask", { ...request, program, assume, history }, signal), progress);
     if (answer?.kind === "computed") await load(); // a posting's link names its file's version
     signal.throwIfAborted();
     const evidence = ["answered", "unclear"].includes(answer?.status) ? answer.hits : [];
     const cited = evidence.map((hit, at) => ({ ...hit, cited: true, number: at + 1 }));
     const spread = h("div");
     if (answer) {
-      $("results").prepend(card(answer, cited, program), spread, quotes(answer.status === "unclear" ? "Possibly here" : "Evidence", cited));
+      $("results").prepend(card(answer, cited, program), spread, quotes(answer.status !== "unclear" ? "Evidence" : isPossible(answer) ? "In their passages" : "Possibly here", cited));
+      remember(request.question, history, answer.answer ?? (isPossible(answer) ? `Possibly here: ${answer.claims[0].text}` : VERDICTS[answer.status]));
       $("announcer").textContent = answer.answer ?? `${VERDICTS[answer.status]}: ${told(answer.reason)}`;
       wait.firstChild.textContent = "Looking for more passages…";
       publish(cited, spread);
@@ -106,6 +111,8 @@ function publish(hits, spread) {
   markCurrent();
 }
 
+const isPossible = (answer) => answer.status === "unclear" && answer.claims.length > 0;
+
 function card(answer, cited, program) {
   const citation = (hit) => h("a.number", { ...linkTo(hit), "aria-label": `Open quote ${hit.number}` }, `${hit.number}`);
   const words = answer.claims.length > 1 && answer.answer !== null
@@ -114,11 +121,13 @@ function card(answer, cited, program) {
   const assume = (option) => showResults(true, [option]); // not in the address: a link must change no setting
   const offered = choices(answer.details, assume);
   const reason = offered ? answer.reason.replace(`: ${answer.details.choices.join("; ")}`, ":") : answer.reason;
-  const said = answer.answer === null ? [h("p.reason", {}, told(reason)), offered, program && facts(program)]
+  const said = isPossible(answer) ? [h("p.said.long", { dir: "auto" }, answer.claims[0].text, citation(cited[0])), h("p.faint", {}, told(reason))]
+    : answer.answer === null ? [h("p.reason", {}, told(reason)), offered, program && facts(program)]
     : answer.kind === "computed" ? computed(answer)
     : h(answer.answer.length > 90 || answer.claims.length > 1 ? "p.said.long" : "p.said", { dir: "auto" }, words);
-  const label = { computed: "Computed", quote: "Quoted answer" }[answer.answer !== null && answer.kind];
-  return h(`article.answer.${answer.status}`, {},
+  const quoted = answer.kind === "quote" && answer.answer?.startsWith(answer.claims[0]?.text.slice(0, 40) ?? "");
+  const label = isPossible(answer) ? "Possibly here" : quoted ? "The text says" : answer.answer !== null && answer.kind === "computed" ? "Computed" : null;
+  return h(`article.answer.${answer.status}${quoted ? ".quoted" : ""}`, {},
     h("h2.label", {}, label ?? VERDICTS[answer.status]),
     said,
     notices(answer.warnings ?? []),
@@ -199,6 +208,7 @@ $("ask").addEventListener("submit", (event) => {
   event.preventDefault();
   const mode = event.submitter?.value === "search" ? "search" : null;
   const asked = { ...CLOSED, q: $("question").value.trim(), mode, in: $("scope").value, where: $("where").value, program: null };
+  asked.before = following(asked);
   const same = link(asked) === link(CLOSED);
   go(asked);
   if (same) showResults(true);
