@@ -32,6 +32,8 @@ SAMPLES = {
     "checklist": Sample("checklist/dev/queries.jsonl", 100, 100),
     "yesno": Sample("yesno/dev/queries.jsonl", 60, 80),
     "absent": Sample("absent/dev/queries.jsonl", 60, 60),
+    "stories": Sample("stories/dev/queries.jsonl", 40, 40),
+    "hops": Sample("hops/dev/queries.jsonl", 40, 40),
     "advice-de": Sample("advice-de/dev/queries.jsonl", 40, 0),
     "verdicts": Sample("trials/dev/verdicts.jsonl", 60, 0, lambda fields: fields["scope"][-1] in "012"),
 }
@@ -44,9 +46,10 @@ def opened(name, data, indexes, **models):
     questions = [own for own in random.Random(0).sample(questions, len(questions)) if sample.takes(own.fields)]
     questions = questions[: sample.fitted + sample.scored]
     if not (corpus := folder / "corpus.jsonl").exists():
-        scopes, lines = {own.scope for own in questions}, file.with_name(corpus.name).read_bytes().splitlines(True)
+        docs = {own.scope for own in questions} | {span.doc for own in questions for span in own.evidence}
+        lines = file.with_name(corpus.name).read_bytes().splitlines(True)
         folder.mkdir(parents=True, exist_ok=True)
-        corpus.write_bytes(b"".join(line for line in lines if {None, json.loads(line)["_id"]} & scopes))
+        corpus.write_bytes(b"".join(line for line in lines if json.loads(line)["_id"] in docs))
     library = Library(folder / "index.sqlite", **models)
     library.index(corpus)
     return library, questions[: sample.fitted], questions[sample.fitted :]

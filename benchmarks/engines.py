@@ -42,21 +42,21 @@ class Situate:
         """Notes, for the peer, the texts that the reader encoded and how many tokens it wrote about them."""
         from situate.models.reader import Reader
 
-        read, encode, generate = [], Reader.encode, Reader.generate
+        noted, read, generate = [], Reader.read, Reader.generate
 
-        def encoding(reader, inputs):
-            read.append([[item.text for item in inputs], 1])
-            return encode(reader, inputs)
+        def reading(reader, texts):
+            noted.append([list(texts), 1])
+            return read(reader, texts)
 
         def generating(*arguments):
             written = generate(*arguments)
-            read[-1][1] = len(written[0].logprobs)
+            noted[-1][1] += len(written.logprobs)
             return written
 
-        Reader.encode, Reader.generate = encoding, generating
+        Reader.read, Reader.generate = reading, generating
         self.library.ask(question)
-        Reader.encode, Reader.generate = encode, generate
-        _reading(self.folder, question).write_text(json.dumps(read))
+        Reader.read, Reader.generate = read, generate
+        _reading(self.folder, question).write_text(json.dumps(noted))
 
 
 class Peer:

@@ -5,6 +5,7 @@ readings that pass it are sound often enough. For that, a set's chances come fro
 """
 
 import argparse
+import json
 from pathlib import Path
 from typing import NamedTuple
 
@@ -103,4 +104,8 @@ if __name__ == "__main__":
     parser.add_argument("indexes", type=Path, help="a folder to keep them in")
     args = parser.parse_args()
     found = [case for name, own in SAMPLES.items() if own.fitted for case in cases_of(name, args.data, args.indexes)]
-    update(decision.WEIGHTS, lines=lines(found), weights=fitted(found))
+    update(
+        decision.WEIGHTS,
+        lines=lines(found),
+        weights=json.loads(decision.WEIGHTS.read_bytes())["weights"] | fitted(found),
+    )

@@ -1,19 +1,20 @@
 """Plot the reader's F1 against the number of passages that it fuses: `passages.py DATA INDEXES OUT.png`.
 
 The reader always answers, in its own words. With the reranker it is given what `ask --passages N` gives it: those
-of the first N that are plausible, pruned. Without, it is given the first stage's first N.
+of the first N that are plausible. Without, it is given the first stage's first N.
 """
 
 import argparse
 import time
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
 from fitting import opened
 from matplotlib.figure import Figure
 
-from situate.answer import reading, selection
+from situate.answer import fusion, judging, selection
 from situate.answer.asking import Asking
 from situate.evaluate.answers import of_answer
 from situate.models import roles
@@ -25,13 +26,13 @@ spent = Counter()  # CPU seconds
 
 def fused(library, question, count, reranker):
     def work(ranking, _):
-        candidates = ranking.candidates(max(count, 10), reranker)
-        read = selection.to_read(ranking, candidates, reranker, Asking(passages=count)) if reranker else candidates
-        passages, start = reading.offered(ranking, read[:count]), time.process_time()
-        if not passages:
+        asking = Asking(passages=count)
+        found = selection.search(ranking, reranker, asking)[1] if reranker else ranking.candidates(count, None)
+        found, start = [own if reranker else replace(own, merit=own.log_odds) for own in found], time.process_time()
+        if not (read := [own for own in judging.judge(reader, ranking, found, asking) if own.read]):
             return 0.0
-        fusion, encoded = reading.Fusion(reader, question.text, passages), time.process_time()
-        text = fusion.written.text
+        encoded = time.process_time()
+        text = reader.generate(fusion.fused(reader, read)).text
         spent["encoder", count, bool(reranker)] += encoded - start
         spent["decoder", count, bool(reranker)] += time.process_time() - encoded
         return 100 * of_answer(question, text)["f1"]

@@ -1,62 +1,60 @@
-"""Print a table of docs/results.md: `quality.py search|ask DATA INDEXES`. Both run with their defaults.
-
-The first FITTED questions of each set's sample are those that weights were fitted on. `ask` is scored on the next
-ones, where a set has enough.
-"""
+"""Print a table of docs/results.md: `quality.py search|ask DATA INDEXES`. Both run with their defaults."""
 
 import argparse
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
+import answer_sets
+from answer_sets import POLAR, SAMPLES, is_right, is_shown, is_sound, polarity
 from fitting import opened
 
-from situate.evaluate.answers import golds, of_answer, unanswerable, words
+from situate.evaluate.answers import golds, unanswerable
 from situate.evaluate.highlights import plausibility
 from situate.evaluate.retrieval import found
 
-FITTED, QUESTIONS, FEWEST = 150, 300, 80
-SEARCHED = ("checklist", "advice-en", "advice-de", "stories", "trials", "hops")
-ASKED = ("checklist", "absent", "stories", "hops", "yesno", "advice-en", "advice-de", "readers")
+QUESTIONS, SEARCHED = 300, ("checklist", "advice-en", "advice-de", "stories", "trials", "hops")
 
 
-def is_polar(question):
-    return {tuple(words(gold)) for gold in golds(question)} in ({("yes",)}, {("no",)})
+def searched(data, indexes, models):
+    for name in SEARCHED:
+        library, questions = opened(data / name / "dev", indexes, QUESTIONS, **models)
+        for question in (own for own in questions if own.evidence):
+            hits = library.search(question.text, doc=question.scope)
+            marks = {"found": found(question.evidence, hits, 2000), "top1": found(question.evidence, hits[:1], 500)}
+            yield name, marks | plausibility(question.evidence, hits)
 
 
-def is_right(question, answer, hits):
-    """It has 70% of a gold answer's words; with none, its first quote is the evidence, and has a third of its words."""
-    said = Counter(words(answer))
-    if is_polar(question):
-        return words(answer)[:1] == words(golds(question)[0])
-    if wanted := [Counter(words(gold)) for gold in golds(question)]:
-        return any((said & gold).total() >= 0.7 * gold.total() for gold in wanted)
-    quoted = (
-        hit.text[max(e.start - hit.start, 0) : max(e.end - hit.start, 0)] for hit in hits for e in question.evidence
-    )
-    gold = set(words(" ".join(quoted)))
-    return found(question.evidence, hits[:1], 500) and 3 * sum(said[word] for word in gold) >= said.total()
+def asked(data, indexes, models):
+    """On the questions that the decision was not fitted on. Follow-ups and languages get rows of their own too."""
+    for name in (name for name, sample in SAMPLES.items() if sample.scored):
+        library, _, questions = answer_sets.opened(name, data, indexes, **models)
+        polar = any(golds(question) in POLAR for question in questions)
+        for question in questions:
+            marks = marked(question, library.ask(question.text, doc=question.scope, history=question.history), polar)
+            yield name, marks
+            if language := question.fields.get("language"):
+                yield f"{name}, {'in English' if language == 'en' else 'in other languages'}", marks
+            if question.history:
+                yield f"{name}, follow-ups", marks
 
 
-def searched(library, question):
-    hits = library.search(question.text, doc=question.scope)
-    marks = {"found": found(question.evidence, hits, 2000), "top1": found(question.evidence, hits[:1], 500)}
-    return marks | plausibility(question.evidence, hits) if question.evidence else {}
-
-
-def asked(library, question):
-    answer = library.ask(question.text, doc=question.scope)
-    said = answer.answer and (answer.answer.split()[0] if is_polar(question) else answer.answer)
-    marks, denied = of_answer(question, said), answer.status == "not_found"
+def marked(question, answer, polar):
+    sound, denied = is_sound(question, answer), answer.status == "not_found"
+    marks = {"precise": sound} if answer.answer else {}
+    if answer.answer and answer.kind == "text":
+        marks["bare"] = sound
+    if polar and polarity(answer) and (unanswerable(question) or golds(question) in POLAR):
+        marks["polar"] = sound
     if unanswerable(question):
         return marks | {"absent": denied}
-    right = bool(answer.answer) and is_right(question, answer.answer, answer.hits)
-    return marks | {"right": right, "astray": bool(answer.answer) and not right, "denied": denied}
+    marks |= {"right": is_right(question, answer), "denied": denied}
+    return marks | ({"shown": is_shown(question, answer)} if question.evidence else {})
 
 
 TABLES = {
-    "search": (SEARCHED, searched, ("found", "top1", "marked")),
-    "ask": (ASKED, asked, ("right", "astray", "denied", "f1", "refused", "absent")),
+    "search": (searched, ("found", "top1", "marked")),
+    "ask": (asked, ("precise", "bare", "polar", "right", "shown", "denied", "absent")),
 }
 
 if __name__ == "__main__":
@@ -67,14 +65,12 @@ if __name__ == "__main__":
     parser.add_argument("--reranker")
     parser.add_argument("--reader")
     args = parser.parse_args()
-    names, scored, measures = TABLES[args.table]
+    (scored, measures), rows = TABLES[args.table], defaultdict(list)
+    for name, marks in scored(args.data, args.indexes, {"reranker": args.reranker, "reader": args.reader}):
+        rows[name].append(marks)
     print("| set | questions |", " | ".join(f"`{name}`" for name in measures), "|\n|" + " --- |" * (len(measures) + 2))
-    for name in names:
-        models = {"reranker": args.reranker, "reader": args.reader}
-        library, questions = opened(args.data / name / "dev", args.indexes, QUESTIONS, **models)
-        fresh = args.table == "ask" and len(questions) >= FITTED + FEWEST
-        questions, marks = questions[FITTED * fresh :], defaultdict(list)
-        for measure, mark in (pair for question in questions for pair in scored(library, question).items()):
-            marks[measure].append(mark)
-        figures = (f"{100 * fmean(marks[measure]):.0f}" if marks[measure] else "" for measure in measures)
-        print(f"| {name} | {len(questions)}{', held out' * fresh} |", " | ".join(figures), "|", flush=True)
+    for name, marks in rows.items():
+        columns = ([own[measure] for own in marks if measure in own] for measure in measures)
+        print(
+            f"| {name} | {len(marks)} |", " | ".join(f"{100 * fmean(own):.0f}" if own else "" for own in columns), "|"
+        )

@@ -5,12 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from reportlab.pdfgen.canvas import Canvas
-from situate.answer.excerpts import Excerpt
-from situate.answer.reading import Fusion, Offered
 
-from situate import SituateError
+from situate import Library, SituateError
 from situate.models.reader import Decoded, Reader
-from situate.records import Passage
 
 TRIAL = Path(__file__).parents[2] / "examples" / "knee-trial.md"
 CHOICES = ["significantly increased", "significantly decreased", "no significant difference"]
@@ -75,7 +72,8 @@ def test_an_unreadable_file_in_a_folder_is_only_a_warning(situate, tmp_path):
 
 def test_the_readers_doubt_never_denies_the_evidence(library, monkeypatch):
     library.add("note", "The infection rate was 12% in the second year.")
-    monkeypatch.setattr(Fusion, "margin", -8.0)
+    read = Reader.read
+    monkeypatch.setattr(Reader, "read", lambda *given: [own._replace(logit=-3.0) for own in read(*given)])
     assert library.ask("What was the infection rate?", threshold=1).status == "unclear"
 
 
@@ -96,7 +94,7 @@ def test_rival_values_are_both_quoted(library):
 
 def test_a_figure_that_no_passage_holds_gives_way_to_the_sentence(library, monkeypatch):
     library.add("note", "The infection rate was 12% in the second year.")
-    monkeypatch.setattr(Reader, "generate", lambda *_: (Decoded("21%", np.zeros(2), np.ones(2)), -20.0))
+    monkeypatch.setattr(Reader, "generate", lambda *_: Decoded("21%", np.zeros(2), np.ones(1)))
     answer = library.ask("What was the infection rate?")
     assert (answer.kind, answer.answer) == ("quote", "The infection rate was 12% in the second year.")
 
@@ -137,14 +135,30 @@ def test_a_second_hop_finds_what_the_first_passage_names(library):
     assert "4,310" in answer.answer and answer.hits[0].doc == "island"
 
 
-def test_the_reader_finds_the_answer_in_a_later_pack_and_cites_it(library):
+def test_the_reader_chooses_among_passages_that_differ_in_one_name(library):
     for number, boat in enumerate(["Heron", "Petrel", "Curlew", "Tern", "Skua", "Fulmar", "Gannet", "Puffin"]):
         library.add(boat, f"The ferry {boat} carries {110 + 10 * number} passengers.")
-    question = "How many passengers does the ferry Gannet carry?"
-    hits = sorted(library.search(question), key=lambda hit: hit.doc == "Gannet")
-    passages = [Offered(h, Excerpt(h.doc, "", Passage(h.start, h.end, h.text), h.text, 0), [], []) for h in hits]
-    text, cited = Fusion(Reader(), question, passages).cited(1)
-    assert len(hits) == 8 and "170" in text and cited[0].doc == "Gannet"
+    answer = library.ask("How many passengers does the ferry Gannet carry?")
+    assert "170" in answer.answer and [hit.doc for hit in answer.hits] == ["Gannet"]
+
+
+def test_a_question_that_names_a_file_is_answered_from_it_or_not_at_all(library, tmp_path):
+    (report := tmp_path / "harbour-survey.md").write_text("The survey ran for a year. It was funded by the port board.")
+    assert "port board" in library.ask("who funded the harbour survey", paths=[TRIAL, report]).answer
+    assert library.ask("who funded the knee trial", paths=[TRIAL, report]).answer is None
+
+
+def test_what_is_possibly_here_comes_as_sentences_in_their_passages(library):
+    answer = library.ask("How many people were randomised?", paths=TRIAL, threshold=1)
+    assert (answer.status, answer.answer, len(answer.hits)) == ("unclear", None, 3)
+    assert "248 were randomised" in answer.claims[0].text
+    assert [(claim.cites, len(hit.highlights)) for claim, hit in zip(answer.claims, answer.hits, strict=True)] == [
+        ((number,), 1) for number in range(3)
+    ]
+
+
+def test_a_reader_with_no_trained_head_still_answers(library):
+    assert "248" in Library(library.file, reader="stock").ask("How many people were randomised?", paths=TRIAL).answer
 
 
 def test_a_figure_from_a_table_is_computed_and_its_program_runs_again(library):

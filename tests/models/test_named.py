@@ -17,7 +17,6 @@ from situate.models import window
 from situate.models.catalog import ENCODER
 from situate.models.encoder import Encoder, unit
 from situate.models.networks import named
-from situate.models.reader import Input
 
 PROMPTS = {"query": "w1 w2 w3 ", "document": "w4 "}
 TEXTS = [text(20), text(5, 1), text(11, 2)]
@@ -170,10 +169,15 @@ def test_any_t5_reads(feed_forward, tmp_path):
     model.save_pretrained(tmp_path)
     save_tokenizer(tmp_path, "$A [SEP]")
     reader = named.reader(str(tmp_path), "cpu")
-    memory = reader.encode([Input(TEXTS[0], [0], [0.0])])
+    (read,) = reader.read(TEXTS[:1])
+    memory = reader.fuse([read], [0.0])
     ids, labels = (torch.tensor([reader.tokenizer.encode(part).ids]) for part in TEXTS[:2])
-    assert -reader.score(memory, TEXTS[1]).logprobs.mean() == pytest.approx(model(ids, labels=labels).loss.item(), 1e-4)
-    assert np.isfinite(reader.generate(memory, "w1 w2")[0].logprobs).all()
+    theirs = model(ids, labels=labels)
+    declining = theirs.logits[0, 0].softmax(-1)[reader.first_token("unanswerable")]
+    assert read.logit == pytest.approx(-declining.logit().item(), abs=1e-3)
+    surprise = -reader.score(memory, TEXTS[1]).logprobs.sum() - (1 - declining).log().item()
+    assert surprise / labels.numel() == pytest.approx(theirs.loss.item(), 1e-4)
+    assert np.isfinite(reader.generate(memory).logprobs).all()
 
 
 def test_the_default_models_answer_on_a_torch_device():

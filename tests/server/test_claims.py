@@ -1,5 +1,7 @@
 """An answer's claims reach the terminal, HTTP, MCP and the page. The answers are given, so no model runs."""
 
+import csv
+
 import pytest
 from playwright.sync_api import expect
 from server.browsing import ask
@@ -15,6 +17,9 @@ ANSWERS = {
     "cut": Answer("answered", answer="Yes. <rope>, and 2 more", hits=HITS, claims=CLAIMS),
     "fact": Answer("answered", answer="rope", hits=HITS[:1], claims=(Claim("Take <rope>.", (0,)),)),
     "doubt": Answer("unclear", hits=HITS, reason="it may not say"),
+    "quoted": Answer("answered", "quote", "Take <rope>.", HITS[:1], claims=(Claim("Take <rope>.", (0,)),)),
+    "polar": Answer("answered", "quote", "Yes. Take <rope>.", HITS[:1], claims=(Claim("Take <rope>.", (0,)),)),
+    "possibly": Answer("unclear", "quote", None, HITS, "it may not say", claims=CLAIMS[:2]),
 }
 
 
@@ -31,6 +36,9 @@ def given(monkeypatch):
         ("cut", "Yes.\n- <rope> [1]\n- a lamp [2]\n- oil [1][2]\n\n[1] list"),
         ("fact", "rope\n\n[1] list"),
         ("doubt", "Unclear: it may not say\n\nPossibly here:\n\n[1] list"),
+        ("quoted", "The text says: Take <rope>.\n\n[1] list"),
+        ("polar", "Yes. Take <rope>.\n\n[1] list"),
+        ("possibly", "Possibly here: <rope>\n\nIt may not say:\n\n[1] list"),
     ],
 )
 def test_the_terminal_marks_each_claim(situate, monkeypatch, question, opening):
@@ -65,3 +73,33 @@ def test_the_page_links_each_claim_to_its_quotes(page, url):
     ask(page, "doubt")
     expect(page.get_by_role("heading", name="Possibly here")).to_be_visible()
     expect(page.locator("a.quote .prose")).to_have_text([hit.text for hit in HITS])
+
+
+def test_the_page_and_an_export_say_how_much_an_answer_claims(page, url, library):
+    page.goto(url)
+    for question, label in (("polar", "Answer"), ("quoted", "The text says"), ("possibly", "Possibly here")):
+        ask(page, question)
+        expect(page.locator(".answer > .label")).to_have_text(label)
+    expect(page.locator(".said")).to_contain_text("<rope>")
+    sheet = library.sheet([(None, name, ANSWERS[name]) for name in ("polar", "quoted", "possibly")], "csv")
+    rows = list(csv.DictReader(sheet.decode("utf-8-sig").splitlines(True)))
+    assert [row["kind"] for row in rows] == ["stated", "quoted", "possibly here"]
+    assert not rows[2]["answer"] and rows[2]["reason"].startswith("Possibly here: <rope>")
+
+
+def test_the_page_keeps_a_conversation_until_a_new_one_is_started(page, url, monkeypatch):
+    heard = []
+    monkeypatch.setattr(Library, "ask", lambda _, question, **how: heard.append(how["history"]) or ANSWERS[question])
+    page.goto(url)
+    for question, words in (("fact", "rope"), ("polar", "Yes."), ("whole", "a lamp")):
+        ask(page, question)
+        expect(page.locator(".said")).to_contain_text(words)
+    expect(page.locator("#earlier li")).to_have_text(["factrope", "polarYes. Take <rope>."])
+    page.go_back()
+    expect(page.locator("#earlier li")).to_have_count(1)
+    expect(page.locator(".said")).to_contain_text("Yes.")
+    page.get_by_role("link", name="New conversation").click()
+    expect(page.locator("#earlier")).to_be_hidden()
+    ask(page, "whole")
+    expect(page.locator(".said")).to_contain_text("a lamp")
+    assert heard == [[], ["fact"], ["fact", "polar"], ["fact"], []]

@@ -5,12 +5,11 @@ import numpy as np
 import pytest
 import torch
 
-from situate.answer.prompts import DECLINE
 from situate.exchange.question_sets import Question, QuestionSet, Span
 from situate.models.reranker import Reranker
 from situate.records import Document
 from situate.train import losses
-from situate.train.lessons import lessons
+from situate.train.lessons import Course
 from situate.train.options import Options
 from situate.train.rewording import reworder
 
@@ -47,7 +46,7 @@ def test_the_rationale_weighs_parts_of_speech_inside_the_span():
     assert losses.rationale(text, offsets, [(6, 27)]) == pytest.approx([0, 0.2, 1, 1, 0.3, 0.7, 0])
 
 
-def test_a_lesson_is_declined_only_without_its_evidence_and_no_held_out_one_is_trained_on():
+def test_a_passage_of_a_lesson_answers_only_with_its_evidence_and_no_held_out_one_is_trained_on():
     texts = {str(d): " ".join(f"Patient {d}{n:02} slept in bed B{d}{n:02}." for n in range(60)) for d in range(3)}
     questions = []
     for doc, text in texts.items():
@@ -56,15 +55,19 @@ def test_a_lesson_is_declined_only_without_its_evidence_and_no_held_out_one_is_t
             known = {"evidence": (span,), "relevant": {doc: 1}, "fields": {"answers": [f"B{doc}{n:02}"]}}
             questions.append(Question(f"{doc}{n}", f"Where did patient {doc}{n:02} sleep? {doc}{n:02}", **known))
     data = QuestionSet({doc: Document(text) for doc, text in texts.items()}, tuple(questions))
-    training, held_out = lessons(data, Options(), Reranker())
+    course = Course(data, Options(), Reranker())
+    training, held_out = ({own[0][0].doc for own in part} for part in (course.training, course.held_out))
+    assert held_out and training.isdisjoint(held_out)
 
-    def asked(lesson):
-        return re.findall(r"\b\d{3}\b", lesson.inputs[0].text.splitlines()[-1])[-1]
-
-    assert held_out and {asked(own)[0] for own in training}.isdisjoint(asked(own)[0] for own in held_out)
-    assert {own.answer == DECLINE for own in training} == {True, False}
-    for own in training:
-        assert (own.answer == DECLINE) != any(f"B{asked(own)}" in item.text for item in own.inputs)
+    cut = 0
+    for lesson in map(course.lesson, course.training):
+        first, *others = lesson.shown
+        assert first.answers and others and all(own.answers == (lesson.answer in own.text) for own in lesson.shown)
+        assert [lesson.answer in first.text[start:end] for (start, end), held in first.marks.sentences if held] == [
+            True
+        ]
+        cut += any({*re.findall(r"B\d+", own.text)} & {*re.findall(r"B\d+", first.text)} for own in others)
+    assert cut
 
 
 def test_a_template_is_poured_into_other_frames():

@@ -100,7 +100,7 @@ def test_the_readers_encoder_and_decoder_are_both_trained(situate, data, tmp_pat
     out = tmp_path / "reader.safetensors"
     assert situate("train", "reader", data, "--epochs", 1, "--out", out).code == 0
     weights = adapter.read(out, catalog.READER.name).weights
-    assert {name.partition(".")[0] for name in weights} == {"encoder", "decoder"}
+    assert {name.partition(".")[0] for name in weights} == {"encoder", "decoder", "added"}
     assert all(weight.any() for weight in weights.values())
 
 

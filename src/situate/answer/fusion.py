@@ -36,11 +36,11 @@ def short_forms(
     if not judged[0].read or judged[0].candidate.merit < WORTH or ranking.form == "survey":
         return
     read = [own for own in judged if own.read]
-    written = reader.generate(_fused(reader, read))
+    written = reader.generate(fused(reader, read))
     if written.text.lower() in ("yes", "no") or ranking.form == "yesno":
         cited = {(hit.doc, hit.start) for hit in quoted.answer.hits}
         shown = [own for own in read if ((hit := ranking.hit(own.candidate)).doc, hit.start) in cited]
-        yield _polar(reader, _fused(reader, shown), ranking, quoted)
+        yield _polar(reader, fused(reader, shown), ranking, quoted)
     if written.text.lower() not in ("yes", "no") and (found := _located(ranking, read, written)):
         yield _value(reader, ranking, read, written, *found, asking)
 
@@ -51,7 +51,7 @@ def chosen(reader: Reader, ranking: Ranking, judged: Sequence[Judged], quoted: R
         reason = "choices are weighed only where question and passage are English: read the quotes, or use --llm"
         return quoted._replace(answer=Answer("unclear", "quote", hits=quoted.answer.hits, reason=reason))
     read = [own for own in judged if own.read]
-    memory = _fused(reader, read)
+    memory = fused(reader, read)
     scored = {choice: reader.score(memory, choice) for choice in sorted(asking.choices)}
     odds = np.array([own.logprobs.sum() for own in scored.values()])
     chances = dict(zip(scored, np.exp(odds - np.logaddexp.reduce(odds)).tolist(), strict=True))
@@ -129,13 +129,13 @@ def _rival(
     for own in read if figures else ():
         held = _figures(own.candidate.passage.text)
         if own is not cited and own.candidate.merit >= least and held and not figures & held:
-            other = _located(ranking, [own], reader.generate(_fused(reader, [own])))
+            other = _located(ranking, [own], reader.generate(fused(reader, [own])))
             if other and _figures(other[1].text):
                 return other
     return None
 
 
-def _fused(reader: Reader, read: Sequence[Judged]) -> Memory:
+def fused(reader: Reader, read: Sequence[Judged]) -> Memory:
     """Each passage's merit is a prior on the decoder's attention."""
     best = max(own.candidate.merit for own in read)
     return reader.fuse([own.read for own in read if own.read], [own.candidate.merit - best for own in read])

@@ -1,0 +1,49 @@
+"""What an answer makes of stored text, and what the reader is told of a passage's surroundings."""
+
+import pytest
+
+from situate.answer import prompts
+from situate.answer.plain import plain, row
+from situate.records import Passage
+
+
+@pytest.mark.parametrize(
+    ("stored", "said"),
+    [
+        ("## A **bold** _and_ *slanted* word", "A bold and slanted word"),
+        ("See [the `fees` page](https://example.org/a_(b)), or ![a map](map.png).", "See the fees page, or a map."),
+        (r"It costs \$5 \(net\).", "It costs $5 (net)."),
+        ("Fees.** Run `a*b* _c_`.", "Fees. Run a*b* _c_."),
+        *(
+            (text, text)
+            for text in ["2*3*4 and x**2", "a_b_c and __init__", r"C:\Users\.cache", "> 5 mg", "*.py, *.md"]
+        ),
+    ],
+)
+def test_markup_goes_and_what_only_looks_like_it_stays(stored, said):
+    assert plain(stored) == said
+
+
+def test_a_row_is_read_with_the_headings_of_its_own_table():
+    text = "| a | b |\n| --- | --- |\n| 1 | 2 |\n\n| | Fee | Note |\n| --- | --- | --- |\n| Shed | **80** | |"
+    passage, start = Passage(10, 10 + len(text), text), text.rindex("| Shed")
+    assert row(text[start:], 10 + start, passage) == "Shed; Fee: 80"
+    assert row(r"| Crane | a \| b |", 0, Passage(0, 9, "", header="| What | How |")) == "What: Crane; How: a | b"
+
+
+@pytest.mark.parametrize(
+    ("before", "text", "lead"),
+    [
+        (
+            ["(b) sublet it;", "Rent is due. The tenant shall not:\n(a) keep pets;"],
+            "(c) smoke.",
+            "The tenant shall not",
+        ),
+        (["It is red. Can I paint it?"], "Only with leave.", "Can I paint it?"),
+        (["It is red.", "These are banned:"], "Rent is due.", None),
+    ],
+)
+def test_a_passage_is_read_after_what_leads_into_it(before, text, lead):
+    given = prompts.prompt("", Passage(900, 900 + len(text), text), [Passage(0, 1, own) for own in before], "?")
+    assert given.text == (f"{lead}: {text}\n?" if lead else f"{text}\n?")
+    assert given.text[900 + given.shift :].startswith(text)
