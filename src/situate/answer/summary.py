@@ -1,7 +1,7 @@
 """What a document or a section is about: sentences from all over it, nearest to its calibrated vector."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
 
@@ -26,14 +26,15 @@ def quotes(ranking: Ranking) -> list[Quote]:
     return [quote for rows in subjects for quote in _central(ranking, rows, parts, room)]
 
 
-def _subjects(ranking: Ranking) -> list[range]:
-    """The rows of the section or the document that the question names, or else of each document."""
+def _subjects(ranking: Ranking) -> list[Sequence[int]]:
+    """The rows of the place, the section or the document that the question names, or else of each document."""
+    if ranking.place:
+        return [list(rows) for _, rows in groupby(ranking.place.rows, ranking.shelf.owners.__getitem__)]
     shelf, index, owners = ranking.shelf, ranking.index, ranking.best_documents(MOST_DOCUMENTS)
     start, end = shelf.starts[owners[0] : owners[0] + 2].tolist()
     stored, language = shelf.documents[owners[0]], ranking.language(start)
     asked, sections = set(terms(ranking.matches.question, language)), index.document(stored.id).sections
     named = [s for s in sections if (own := set(terms(s.title, language))) and own <= asked]
-    named = named or [s for s in sections if _is_numbered_in(s.title, ranking.question)][:1]
     if section := max(named, key=lambda section: len(section.title), default=None):
         after = (s.start for s in sections if s.start > section.start and s.level <= section.level)
         first, last = (index.passages_before(stored.id, at) for at in (section.start, next(after, 1 << 62)))
@@ -44,13 +45,7 @@ def _subjects(ranking: Ranking) -> list[range]:
     return [range(*shelf.starts[owner : owner + 2]) for owner in owners]
 
 
-def _is_numbered_in(title: str, question: str) -> bool:
-    """ "Chapter II: The logbook" is named by "chapter 2", and "2. The logbook" by a question that ends in it."""
-    label, asked = re.match(r" (?:\D+ )?(?:\d+ )+", plain_words(title)), plain_words(question)
-    return bool(label and (asked.endswith(label[0]) or (label[0] in asked and not label[0][1].isdigit())))
-
-
-def _central(ranking: Ranking, rows: range, parts: int, room: int) -> Iterator[Quote]:
+def _central(ranking: Ranking, rows: Sequence[int], parts: int, room: int) -> Iterator[Quote]:
     """A sentence from each of so many equal parts. Those that fit the room are preferred."""
     shelf = ranking.shelf
     own = np.array([row for row in rows if not shelf.references[row]] or rows)
