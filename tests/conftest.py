@@ -2,6 +2,7 @@ import json
 from typing import NamedTuple
 
 import pytest
+from chat_server import scripted
 from hypothesis import settings
 
 from situate import Library
@@ -32,11 +33,20 @@ def own_index(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("SITUATE_INDEX", str(tmp_path_factory.mktemp("index") / "index.sqlite"))
     monkeypatch.setenv("SITUATE_CHOICES", str(tmp_path_factory.mktemp("choices")))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
 
 
 @pytest.fixture
 def library(own_index):
     return Library()
+
+
+@pytest.fixture
+def llm(monkeypatch):
+    """A language model's server. It has a `url`, plays its `script`, and keeps the `requests`."""
+    monkeypatch.delenv("SITUATE_LLM_KEY", raising=False)
+    with scripted() as mock:
+        yield mock
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import date
 from functools import cached_property, lru_cache
@@ -26,6 +26,7 @@ from situate.index.schema import VERSION
 from situate.index.settings import Settings
 from situate.limits import Limits
 from situate.models import roles
+from situate.models.chat import Chat
 from situate.records import Answer, Changes, Document, Entry, Hit
 from situate.search import filters
 from situate.search.documents import Made, rank_documents
@@ -63,8 +64,7 @@ class Library:
         llm: str | None = None,
         llm_model: str | None = None,
     ) -> None:
-        if bool(llm) != bool(llm_model):
-            raise SituateError("a language model needs an address and a name: give both --llm URL and --llm-model NAME")
+        self.llm_model = Chat(llm or "", llm_model or "").model if llm or llm_model else None
         self._llm = (llm, llm_model) if llm and llm_model else None
         default = os.environ.get("SITUATE_INDEX") or private.default_index()
         self.file = Path(real_path(str(Path(file or default).expanduser())))
@@ -195,12 +195,15 @@ class Library:
         program: str | None = None,
         assume: str | Sequence[str] = (),
         history: Sequence[str] = (),
+        llm: bool = True,
+        on_evidence: Callable[[Sequence[Hit]], None] | None = None,
         wait: bool = True,
     ) -> Answer | list[Answer]:
         """An answer with at most k citations, or the reason why there is none; with `each`, one for every document.
 
         `assume` answers a choice about a table, with an option from `details["assume"]`. It is remembered.
-        `history` has the earlier questions of the conversation, oldest first.
+        `history` has the earlier questions of the conversation, oldest first. Without `llm` the built-in reader
+        answers, though the library has a language model. `on_evidence` is given the passages before that one writes.
         """
         if isinstance(history, str):
             raise SituateError("the history is one text: give a list of the earlier questions, oldest first")
@@ -209,6 +212,7 @@ class Library:
             scope = self._scope(paths, doc, where, until)
         assumed = tuple(_listed(assume))
         asking = Asking(k, passages, tuple(choices), threshold, today, program, scope.paths, assumed, earlier)
+        asking = replace(asking, llm=llm, on_evidence=on_evidence)
 
         def answer(own: Scope) -> Answer:
             found = unlinked(self._answerer.answer(question, own, asking, wait))

@@ -142,9 +142,10 @@ class Answer:
     confidence: float | None = None  # from 0 to 1: what `threshold` is compared with
     doc: str | None = None  # with `each`, the document that was asked
     claims: tuple[Claim, ...] = ()  # all of them, where `answer` has no room for some
+    reader: str | None = None  # who gave it: "built-in", or the name of the user's language model
 
     def to_dict(self) -> dict[str, Any]:
-        optional = ("reason", "value", "program", "details", "warnings", "confidence", "doc")
+        optional = ("reason", "value", "program", "details", "warnings", "confidence", "doc", "reader")
         return {name: value for name, value in asdict(self).items() if value or name not in optional}
 
     @classmethod

@@ -1,19 +1,20 @@
 """The way of a question: to figures that are computed, or to the text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
 
 from situate.answer.asking import Asking
-from situate.answer.llm import LanguageModel
+from situate.answer.llm.programs import computed
 from situate.answer.prose import Prose
 from situate.answer.tabular import TableQuestion
 from situate.errors import SituateError
 from situate.figures import program as programs
 from situate.figures.engine import Figures
 from situate.figures.sources.documents import is_sheet
+from situate.models.chat import Chat
 from situate.records import Answer, Entry
 from situate.search.omissions import Unreadable
 from situate.search.ranking import Ranking
@@ -27,7 +28,7 @@ class Answerer:
         self, searcher: Searcher, reranker: str | None, reader: str | None, device: str, llm: tuple[str, str] | None
     ) -> None:
         self._searcher, self._figures = searcher, Figures()
-        self._llm = LanguageModel(*llm) if llm else None
+        self._llm = Chat(*llm) if llm else None
         self._prose = Prose(reranker, reader, device, self._llm)
 
     def answer(self, question: str, scope: Scope, asking: Asking, wait: bool) -> Answer:
@@ -37,7 +38,7 @@ class Answerer:
             if found.status != "answered" or found.value:  # these speak of all that is in scope
                 self._searcher.warn_of_kept_out(scope)
         hits = found.hits[: asking.k] if found.value else found.hits
-        return replace(found, hits=hits, warnings=(*found.warnings, *said))
+        return replace(found, hits=hits, warnings=(*found.warnings, *said), reader=found.reader or "built-in")
 
     def _found(self, question: str, scope: Scope, entries: Sequence[Entry], asking: Asking, wait: bool) -> Answer:
         """Ledgers come first, then tables, since neither waits for vectors or a model. The text has the rest."""
@@ -72,29 +73,19 @@ class Answerer:
             queried = any(isinstance(leaf, programs.Query) and not leaf.table for leaf in leaves)
             return figures.run_ledger(asking.program, files, today) if queried else None
         answer = None if asking.choices else figures.ask_ledger(question, files, today, mixed, asking.threshold)
-        if answer and answer.status in ("not_found", "unclear") and self._llm:
+        if answer and answer.status in ("not_found", "unclear") and self._llm and asking.llm:
             outline = f"Today is {today}.\n{figures.vocabulary(files)}"
             run = partial(figures.run_ledger, files=files, today=today)
-            return self._written(question, programs.LEDGER_GRAMMAR, outline, run) or answer
+            return computed(self._llm, question, programs.LEDGER_GRAMMAR, outline, run) or answer
         return answer
 
     def _from_tables(self, ranking: Ranking, _: Sequence[Entry], asking: Asking) -> TableQuestion:
         tables = TableQuestion(self._figures, ranking, asking)
         declined = tables.computes and not (tables.answer and tables.answer.answer)
-        if self._llm and declined and (outline := tables.outline()):
-            tables.answer = self._written(ranking.question, programs.CELL_GRAMMAR, outline, tables.run) or tables.answer
+        if self._llm and asking.llm and declined and (outline := tables.outline()):
+            written = computed(self._llm, ranking.question, programs.CELL_GRAMMAR, outline, tables.run)
+            tables.answer = written or tables.answer
         return tables
-
-    def _written(self, question: str, grammar: str, outline: str, run: Callable[[str], Answer]) -> Answer | None:
-        """The result of a program that the user's model writes. One that reads no figure from the source is dropped."""
-        program = self._llm.program(question, grammar, outline) if self._llm else None
-        try:
-            answer = run(program) if program and any(programs.leaves(programs.parse(program))) else None
-        except SituateError:
-            return None
-        if not answer or answer.status != "answered":
-            return None
-        return replace(answer, warnings=(*answer.warnings, "your language model wrote this program: check it"))
 
 
 def _with_gaps(answer: Answer, entries: Sequence[Entry], named: Sequence[str]) -> Answer:

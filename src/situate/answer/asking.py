@@ -1,11 +1,12 @@
 """The options of a question."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
 from situate.errors import SituateError
 from situate.figures.choices import check_options
+from situate.records import Hit
 from situate.search.ranking import Ranking
 
 MOST_PASSAGES = 100
@@ -22,6 +23,8 @@ class Asking:
     named: tuple[str, ...] = ()  # the paths that the user gave
     assume: tuple[str, ...] = ()  # what a table cannot show of itself, such as "day-first"
     history: tuple[str, ...] = ()  # the earlier questions of the conversation, oldest first
+    llm: bool = True  # whether the user's language model reads, if she has one
+    on_evidence: Callable[[Sequence[Hit]], None] | None = None  # is given what that model is about to read
     ranked: Callable[[Ranking], Ranking] = lambda plain: plain  # a review's column ranks with its examples
 
     def __post_init__(self) -> None:

@@ -1,6 +1,7 @@
 """The one decision. A logistic model gives each reading its chance of being right, and the boldest that is sure stands.
 
 benchmarks/fit_answers.py fits the weights, and the lines, on kinds of text and wordings that no model was trained on.
+benchmarks/replay.py fits those of the user's language model.
 """
 
 import json
@@ -19,24 +20,31 @@ Signs = Mapping[str, float]  # one that a reading lacks counts as 0
 
 
 class Reading(NamedTuple):
-    """One candidate answer: a short form, the text's own sentences, or that the text does not say."""
+    """One candidate answer: a short form, a language model's claim, the text's sentences, or that it does not say."""
 
-    says: Literal["short", "quote", "absent"]
+    says: Literal["short", "claim", "quote", "absent"]
     answer: Answer
     signs: Signs
 
     @property
     def chance(self) -> float:
-        return round(probability(sum(_FITTED["weights"].get(name, 0) * sign for name, sign in self.signs.items())), 4)
+        return chance(self.signs)
+
+
+def chance(signs: Signs) -> float:
+    weights = _FITTED["weights"] | _FITTED["llm"]
+    return round(probability(sum(weights.get(name, 0) * sign for name, sign in signs.items())), 4)
+
+
+def line_for(says: str, threshold: float | None) -> float:
+    return max((_FITTED["lines"] | _FITTED["llm lines"])[says], threshold or 0)
 
 
 def decide(readings: Sequence[Reading], otherwise: Answer, threshold: float | None) -> Answer:
     """The readings come boldest first. The user's threshold moves the line of the last that gives an answer."""
     stating = [reading for reading in readings if reading.says != "absent"]
     for reading in stating:
-        line = _FITTED["lines"][reading.says]
-        if threshold is not None:
-            line = threshold if reading is stating[-1] else max(line, threshold)
+        line = threshold if threshold is not None and reading is stating[-1] else line_for(reading.says, threshold)
         if reading.chance >= line:
             return replace(reading.answer, confidence=reading.chance)
     confidence = max((reading.chance for reading in stating), default=None)

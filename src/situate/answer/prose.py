@@ -1,28 +1,33 @@
 """An answer from running text: search, read, decide."""
 
+from dataclasses import replace
+
 from situate.answer import decision, fusion, judging, quoting, readings, selection, summary
 from situate.answer.asking import Asking
 from situate.answer.decision import Reading
-from situate.answer.llm import LanguageModel
+from situate.answer.llm import reading
 from situate.models import roles
+from situate.models.chat import Chat
 from situate.records import Answer
 from situate.search.ranking import Candidate, Ranking
 
 
 class Prose:
-    def __init__(self, reranker: str | None, reader: str | None, device: str, llm: LanguageModel | None) -> None:
+    def __init__(self, reranker: str | None, reader: str | None, device: str, llm: Chat | None) -> None:
         self._reranker, self._reader, self._device, self._llm = reranker, reader, device, llm
 
     def answer(self, ranking: Ranking, asking: Asking) -> Answer:
-        ranking = asking.ranked(ranking)
+        ranking, llm = asking.ranked(ranking), self._llm if asking.llm else None
         if len(ranking.shelf) and ranking.form == "summary" and not asking.choices:
-            answer = quoting.compose(ranking, summary.quotes(ranking), asking.k)
-            return self._llm.answer(ranking.question, answer.hits, ()) if self._llm else answer
+            quotes = summary.quotes(ranking)
+            if llm and quotes:
+                return self._by_llm(llm, ranking, list({q.candidate.row: q.candidate for q in quotes}.values()), asking)
+            return quoting.compose(ranking, quotes, asking.k)
         ranking, shortlist = self.search(ranking, asking)
         if not shortlist:
             return Answer("not_found", reason="there is no text in scope to answer from")
-        if self._llm:
-            return self._llm.answer(ranking.question, list(map(ranking.hit, shortlist[: asking.k])), asking.choices)
+        if llm:
+            return self._by_llm(llm, ranking, shortlist, asking)
         return decision.decide(*self.read(ranking, shortlist, asking), asking.threshold)
 
     def search(self, ranking: Ranking, asking: Asking) -> tuple[Ranking, list[Candidate]]:
@@ -38,3 +43,10 @@ class Prose:
         else:
             stating = [*fusion.short_forms(reader, ranking, judged, quoted, asking), quoted]
         return [*stating, *readings.absent(ranking, judged, possibly.hits)], possibly
+
+    def _by_llm(self, llm: Chat, ranking: Ranking, shortlist: list[Candidate], asking: Asking) -> Answer:
+        def search(words: str) -> list[Candidate]:
+            return self.search(Ranking(ranking.index, ranking.shelf, words), replace(asking, history=()))[1]
+
+        read = reading.read(llm, roles.reader(self._reader, self._device), ranking, shortlist, asking, search)
+        return replace(decision.decide(*read, asking.threshold), reader=llm.model)

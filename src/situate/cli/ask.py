@@ -44,7 +44,7 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.program and not args.queries and (not args.words or os.path.exists(args.words[0])):  # noqa: PTH110
         args.words.insert(0, "program")  # it needs no question, so the first word is a path
-    models = _given(args, "reranker", "reader", "device", "llm", "llm_model")
+    models = model_options.chosen(args)
     library = Library(args.index, **models)
     if conversation.is_wanted(args):
         return _converse(args, library)
@@ -54,7 +54,7 @@ def run(args: Namespace) -> int:
         if table and label.get("doc") == str(table.file):  # an earlier table, in the folder that is asked
             continue
         options = scope | _options(args, question)
-        ask = partial(_answer, library, question.text, options)
+        ask = partial(_answer, library, question.text, options, not (args.json or args.queries or args.each))
         answer = table.add(question.text, options, ask) if table else ask()
         if not (args.json or args.queries or args.each or table) and choosing.is_watched():
             answer = choosing.settled(answer, ask)
@@ -74,7 +74,7 @@ def _converse(args: Namespace, library: Library) -> int:
     scope = {"paths": args.words, "where": args.where, "until": args.until, "wait": args.wait}
 
     def answer(text: str, history: list[str]) -> None:
-        ask = partial(_answer, library, text, scope | _options(args, Question("", text, history=tuple(history))))
+        ask = partial(_answer, library, text, scope | _options(args, Question("", text, history=tuple(history))), True)
         _print(args, text, {}, choosing.settled(ask(), ask))
 
     return conversation.hold(answer)
@@ -89,8 +89,13 @@ def _options(args: Namespace, question: Question) -> dict[str, Any]:
     }
 
 
-def _answer(library: Library, question: str, options: dict[str, Any], **chosen: Any) -> Answer:
-    return library.ask(question, each=False, **options | chosen)
+def _answer(library: Library, question: str, options: dict[str, Any], watched: bool, **chosen: Any) -> Answer:
+    if not (watched and library.llm_model):
+        return library.ask(question, each=False, **options | chosen)
+    from situate.cli.meanwhile import evidence_shown
+
+    with evidence_shown(library.llm_model) as show:
+        return library.ask(question, each=False, on_evidence=show, **options | chosen)
 
 
 def _given(args: Namespace, *names: str) -> dict[str, Any]:
@@ -112,4 +117,4 @@ def _print(args: Namespace, question: str, label: dict[str, str], answer: Answer
         return
     if label:
         print(terminal.inert(name))
-    display.print_answer(question, answer)
+    display.print_answer(question, answer, which_reader=bool(args.llm or model_options.remembered()))

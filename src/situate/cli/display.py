@@ -44,7 +44,7 @@ def print_hits(question: str, hits: Sequence[Hit], scores: bool = True) -> None:
         console.print()
 
 
-def print_answer(question: str, answer: Answer) -> None:
+def print_answer(question: str, answer: Answer, which_reader: bool = False) -> None:
     console = Console(highlight=False)
     label, words = opening(answer)
     style = "bold yellow" if answer.answer is None else "bold green"
@@ -60,6 +60,7 @@ def print_answer(question: str, answer: Answer) -> None:
         "bql": details.get("bql"),
         "program": answer.program,
         "choose": " or ".join(f"--assume {option}" for option in details.get("assume", ())),
+        "reader": answer.reader if which_reader else None,
     }
     for name, fact in facts.items():
         if fact:

@@ -22,8 +22,7 @@ def run(args: Namespace) -> int:
         raise SituateError("`situate mcp` needs the MCP SDK: install situate with its `mcp` extra")
     from situate.mcp import serve
 
-    models = {name: getattr(args, name) for name in ("reranker", "reader", "device", "llm", "llm_model")}
-    serve(Library(args.index, **models), args.review)
+    serve(Library(args.index, **model_options.chosen(args)), args.review)
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(0)  # a call that was left behind may be deep in a model; the index survives a stop at any moment

@@ -1,19 +1,32 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from situate.cli import terminal
+from situate.cli import model_options, terminal
+from situate.errors import SituateError
 from situate.models import catalog, roles
+from situate.models.chat import Chat
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "action", nargs="?", choices=["list", "fetch"], default="list", help="list, unless you say fetch"
+        "action",
+        nargs="?",
+        choices=["list", "fetch", "use"],
+        default="list",
+        help="list; fetch; or use, which remembers --llm and --llm-model for every command",
     )
     parser.add_argument("--to", type=Path, metavar="DIR", help="fetch into a folder, for SITUATE_MODELS=DIR")
     parser.add_argument("--large", action="store_true", help="the model of `--reader large` too")
+    model_options.for_language_model(parser)
 
 
 def run(args: Namespace) -> int:
+    if (args.action == "use") != bool(args.llm or args.llm_model):
+        raise SituateError(
+            "choose who answers with `situate models use --llm SERVER --llm-model NAME`, or `--llm none`"
+        )
+    if args.action == "use":
+        return _use(model_options.language_model(args), args.json)
     models = (*catalog.MODELS, catalog.LARGE_READER) if args.large else catalog.MODELS
     if args.action == "fetch" and args.to:
         for model in models:
@@ -26,4 +39,18 @@ def run(args: Namespace) -> int:
             terminal.emit(vars(model) | {"fetched": present})
         else:
             print(f"{model.role:<9}{model.name:<53}{model.megabytes:>4} MB  {'fetched' if present else 'not fetched'}")
+    if not args.json and (kept := model_options.remembered()):
+        print(terminal.one_line(f"{'llm':<9}{kept['llm_model']} at {kept['llm']}"))
+    return 0
+
+
+def _use(chosen: dict[str, str | None], as_json: bool) -> int:
+    chat = Chat(chosen["llm"] or "", chosen["llm_model"] or "") if chosen else None
+    model_options.remember(chosen)
+    if as_json:
+        terminal.emit({"llm": None, "llm_model": None} | chosen)
+    elif chat:
+        print(terminal.one_line(f"{chat.model} answers from now on: questions and passages go to {chat.address}"))
+    else:
+        print("The built-in reader answers from now on")
     return 0

@@ -38,7 +38,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    models = {name: getattr(args, name) for name in ("reranker", "reader", "device", "llm", "llm_model")}
+    models = model_options.chosen(args)
     library = Library(args.index, **models)
     inputs = [file for file in (args.file, args.queries, args.check, args.merge) if file]
     asked = columns.read_columns(args.queries) if args.queries else []

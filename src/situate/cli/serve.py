@@ -35,8 +35,7 @@ def run(args: Namespace) -> int:
     given = args.token or os.environ.get("SITUATE_TOKEN")
     token = tokens.checked(given) if given else tokens.kept()
     ticket = tokens.fresh() if args.open else None  # other users can read the browser's command line
-    llm = {name: value for name in ("llm", "llm_model") if (value := getattr(args, name))}
-    library = Library(args.index, reranker=args.reranker, reader=args.reader, device=args.device, **llm)
+    library = Library(args.index, **model_options.chosen(args))
     library.documents()  # a file that is no index is refused now, not at the first request
     hosts = [args.host, *args.allow_host]
     app = create_app(library, token=token, ticket=ticket, hosts=hosts, review_files=args.review)

@@ -40,6 +40,7 @@ class Asked(Paged):
     details: dict[str, Any] | None = None
     warnings: list[str] = []
     confidence: float | None = None
+    reader: str | None = None
     results: list[Answer] | None = Field(None, description="With `each`, in place of the fields above.")
 
 

@@ -88,8 +88,8 @@ def routes(library: Library, work: Work) -> APIRouter:
 
     @router.get("/status", response_model=dict[str, Any])
     def status() -> Response:
-        """As `situate status --json`, with the folder of `uploads`, and the score below which a hit is `weak`."""
-        return reply(library.status() | {"uploads": str(folder), "weak": WEAK})
+        """As `situate status --json`, with the `uploads` folder, the `llm_model`, and the score of a `weak` hit."""
+        return reply(library.status() | {"uploads": str(folder), "weak": WEAK, "llm_model": library.llm_model})
 
     return router
 

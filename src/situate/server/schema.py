@@ -47,9 +47,10 @@ class Answering(Scoped):
     passages: Annotated[int, Field(ge=1, le=100)] | None = Field(None, description="How many to read.")
     threshold: Annotated[float, Field(ge=0, le=1)] | None = Field(None, description="Decline below this confidence.")
     assume: Names | None = Field(None, description="Options from an answer's `details.assume`. They are remembered.")
+    llm: Annotated[bool, Field(strict=True)] | None = Field(None, description="If false, the built-in reader answers.")
 
     def options(self) -> dict[str, Any]:
-        names = {"k", "choices", "today", "passages", "threshold", "program", "assume", "history"}
+        names = {"k", "choices", "today", "passages", "threshold", "program", "assume", "history", "llm"}
         return self.model_dump(include=names, exclude_none=True)
 
 

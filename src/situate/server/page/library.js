@@ -27,7 +27,7 @@ async function look() {
     status ??= await get("status");
     const shelf = await get("shelf", state && { since: state });
     const [before, first, busy] = [shelf.documents && new Map(entries), !library.loaded, library.waiting.length > 0];
-    Object.assign(library, { weak: status.weak, loaded: true, waiting: shelf.waiting, failed: shelf.failed });
+    Object.assign(library, { weak: status.weak, model: status.llm_model, loaded: true, waiting: shelf.waiting, failed: shelf.failed });
     state = shelf.state;
     if (shelf.documents) learnNames(shelf.documents, status.uploads);
     const seen = (entry) => `${entry?.version} ${entry?.readable} ${entry?.bookmark} ${entry?.part_of}`;

@@ -20,20 +20,21 @@ let [shown, asking, outdated] = [null, null, false];
 
 /** Ask what the address says, unless its result is on view already. Asking `again` leaves a draft in the form alone. */
 export function showResults(again = false, assume = undefined) {
-  const { q, mode, where, in: doc, program, before } = here();
-  const key = JSON.stringify([q, mode, where, doc, program, before]);
+  const { q, mode, where, in: doc, program, before, by } = here();
+  const key = JSON.stringify([q, mode, where, doc, program, before, by]);
   if (key === shown && !again) return;
   if (key !== shown) {
     $("question").value = q ?? "";
     $("where").value = where ?? "";
     listScopes(doc);
   }
+  fill($("read-by"), new Option(library.model, ""), new Option("Built-in reader", "built-in", false, Boolean(by))).hidden = !library.model;
   [shown, outdated] = [key, false];
   asking?.abort();
   asking = new AbortController();
   publish([]);
   showEarlier();
-  if (q) run({ question: q, doc, where: conditions(where) }, { mode, program, where, assume }, asking.signal);
+  if (q) run({ question: q, doc, where: conditions(where) }, { mode, program, where, assume, llm: !by }, asking.signal);
   else welcome();
 }
 
@@ -52,13 +53,14 @@ export function libraryChanged({ added = [], altered = [] } = {}) {
   fill($("results"));
 }
 
-async function run(request, { mode, program, where, assume }, signal) {
+async function run(request, { mode, program, where, assume, llm }, signal) {
   const wait = waiting(mode === "search" ? "Searching…" : "Reading…");
   const progress = (tasks) => {
     const step = tasks.findLast((task) => !task.docs.length && task.total);
     if (step) wait.firstChild.textContent = `${step.task}, ${Math.floor((100 * step.done) / step.total)}%`;
   };
-  fill($("results"), wait);
+  const meanwhile = h("div");
+  fill($("results"), wait, meanwhile);
   libraryChanged();
   try {
     const passed = request.where.length && (await matching(where, signal));
@@ -66,7 +68,11 @@ async function run(request, { mode, program, where, assume }, signal) {
       throw Object.assign(new Error(`No document matches the filter “${where}”: ${nameOf(request.doc)}, which you chose, does not.`), { filter: true });
     }
     const history = earlier();
-    const answer = mode === "search" ? null : await watched(post("ask", { ...request, program, assume, history }, signal), progress);
+    if (library.model && llm && !mode && !program) {
+      const found = ({ hits }) => fill(meanwhile, quotes(`Found so far, while ${library.model} writes`, hits.map((hit, at) => ({ ...hit, number: at + 1 }))));
+      post("search", { ...request, k: 3 }, signal).then(found, () => {}); // the answer reports any failure
+    }
+    const answer = mode === "search" ? null : await watched(post("ask", { ...request, program, assume, history, llm }, signal), progress).finally(() => meanwhile.remove());
     if (answer?.kind === "computed") await load(); // a posting's link names its file's version
     signal.throwIfAborted();
     const evidence = ["answered", "unclear"].includes(answer?.status) ? answer.hits : [];
@@ -130,6 +136,7 @@ function card(answer, cited, program) {
   return h(`article.answer.${answer.status}${quoted ? ".quoted" : ""}`, {},
     h("h2.label", {}, label ?? VERDICTS[answer.status]),
     said,
+    library.model && h("p.faint.by", {}, `Read by ${answer.reader === "built-in" ? "the built-in reader" : answer.reader}`),
     notices(answer.warnings ?? []),
     changes(answer.details, assume));
 }
@@ -213,6 +220,8 @@ $("ask").addEventListener("submit", (event) => {
   go(asked);
   if (same) showResults(true);
 });
+
+$("read-by").addEventListener("change", ({ target }) => go({ by: target.value }));
 
 $("question").addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || !event.shiftKey) return;

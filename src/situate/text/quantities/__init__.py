@@ -10,5 +10,6 @@ Decimal('1.250')
 
 from situate.text.quantities.digits import has_decimal_comma
 from situate.text.quantities.reading import Quantity, decimal_comma, find, parse, scale_in
+from situate.text.quantities.units import unit_names
 
-__all__ = ["Quantity", "decimal_comma", "find", "has_decimal_comma", "parse", "scale_in"]
+__all__ = ["Quantity", "decimal_comma", "find", "has_decimal_comma", "parse", "scale_in", "unit_names"]

@@ -12,6 +12,7 @@ from situate.errors import SituateError
 
 Message = dict[str, str]
 
+SERVERS = {"ollama": "http://localhost:11434", "lmstudio": "http://localhost:1234", "llamacpp": "http://localhost:8080"}
 _ATTEMPTS = 3
 _LONGEST_WAIT = 20  # seconds, whatever Retry-After asks for
 _LONGEST_THOUGHT = 40_000  # characters
@@ -19,7 +20,9 @@ _TOO_LONG = re.compile(
     r"(?i)context.(?:the )?(?:length|size|window|limit|overflow)|\bn_ctx\b|too (?:long|many tokens)"
     r"|maximum.{0,20}(?:length|tokens)|tokens exceed"
 )
-_OPTIONS = {"temperature": 0, "stream_options": {"include_usage": True}}  # each is left out once it has been refused
+# At temperature 0 Qwen3 repeats itself without end, and with none given Ollama takes 1. Unless told, it also thinks.
+_OPTIONS = {"temperature": 0.6, "seed": 0, "reasoning_effort": "none", "stream_options": {"include_usage": True}}
+_CALLED = {"reasoning_effort": "reasoning|think", "response_format": "response.format|schema|grammar"}  # in a refusal
 _WHOLE = ("stop", "eos", "eos_token", "stop_sequence", "end_turn")
 _CAUSES = {"length": "it ran out of room", "content_filter": "its server's content filter stopped it"}
 _PIECE = re.compile(r"[\u0e00-\ud7af]{1,4}|[^\w\s]?[^\W\d]+|\d{1,3}|[^\w\s]+")  # each takes a token, at least
@@ -30,21 +33,21 @@ class ContextTooLongError(SituateError):
     """The prompt does not fit the model."""
 
 
-class UnfinishedError(Exception):
-    """The server worked, but the reply is not whole. The message says why."""
+class UnusableError(Exception):
+    """The server worked, but the reply is of no use. The message says why."""
 
 
 class Chat:
+    """`url` may be a key of SERVERS. The server's key, if it needs one, is `SITUATE_LLM_KEY`."""
+
     def __init__(self, url: str, model: str) -> None:
         try:
-            parts = urlsplit(url)
+            parts = urlsplit(SERVERS.get(url, url))
             valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
         except ValueError:
             valid = False
         if not valid or not re.fullmatch(r"[!-~]+", url):
-            raise SituateError("the language model's address is no URL: give --llm one like http://localhost:11434/v1")
-        if not model or not model.strip():
-            raise SituateError("the language model has no name: give --llm-model the name that its server knows")
+            raise SituateError(f"--llm names no server: give {', '.join(SERVERS)}, or a URL like http://host:8000/v1")
         seconds = os.environ.get("SITUATE_LLM_TIMEOUT") or "180"
         if not re.fullmatch(r"\d{1,6}(\.\d+)?", seconds) or not float(seconds):
             raise SituateError(f"SITUATE_LLM_TIMEOUT is {seconds!r}: set it to a number of seconds above 0")
@@ -52,26 +55,31 @@ class Chat:
         if not re.fullmatch(r"[ -~]*", self._key):
             raise SituateError("SITUATE_LLM_KEY holds characters that no key has: copy it again")
         self._url = parts._replace(path=parts.path.rstrip("/") or "/v1")
-        self._name = f"the language model at {parts.netloc.rpartition('@')[2]}"
-        self._model, self._seconds = model, float(seconds)
-        self._options: Mapping[str, Any] = _OPTIONS
+        self.address = parts.netloc.rpartition("@")[2]
+        self._name = f"the language model at {self.address}"
+        self.model, self._seconds = model, float(seconds)
+        self._refused: set[str] = set()  # options that are not sent again
+        if not model.strip():
+            raise SituateError(f"{self._name} has no name: {self._naming()}")
 
-    def reply(self, messages: Sequence[Message], longest: int) -> str:
-        """What the model says, less its thinking. Past `longest` characters it counts as unfinished."""
+    def reply(self, messages: Sequence[Message], longest: int, schema: object = None) -> str:
+        """What the model says, less its thinking. Past `longest` characters it is of no use."""
         client = self._client
         import openai
 
-        attempt = 1
+        form = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": schema}}
+        wanted, attempt = _OPTIONS | ({"response_format": form} if schema else {}), 1
         while True:
-            options = self._options
+            options = {name: value for name, value in wanted.items() if name not in self._refused}
             try:
                 return self._streamed(client, messages, longest, options)
             except openai.APIStatusError as error:
                 refusal = self._refusal(error.status_code, error.body)
                 if isinstance(refusal, ContextTooLongError):
                     raise refusal from None
-                if refused := [name for name in options if error.status_code in (400, 422) and name in str(error.body)]:
-                    self._options = {name: value for name, value in options.items() if name not in refused}
+                named = {name for name in options if re.search(_CALLED.get(name, name), str(error.body), re.I)}
+                if named and error.status_code in (400, 422):
+                    self._refused |= named
                     continue
                 if error.status_code not in (429, 503) or attempt == _ATTEMPTS:
                     raise refusal from None
@@ -86,6 +94,16 @@ class Chat:
                 raise SituateError(f"cannot reach {self._name}: start its server, or correct --llm") from None
             except openai.APIError as error:  # sent within the stream
                 raise self._refusal(None, error.body) from None
+
+    def _naming(self) -> str:
+        """The cure for a name that is missing or wrong."""
+        client = self._client
+        try:
+            names = sorted(repr(model.id)[:100] for model in client.models.list(timeout=min(self._seconds, 10)))
+        except Exception:  # whatever keeps the list from us, the fault to report is the name's
+            return "see that its server runs at --llm, which mostly ends in /v1, and give --llm-model a name from it"
+        listed = ", ".join(names[:30]) + ", …" * (len(names) > 30)
+        return f"give --llm-model one of {listed}" if names else "give its server a model, and --llm-model its name"
 
     @cached_property
     def _client(self) -> Any:
@@ -109,16 +127,19 @@ class Chat:
     def _streamed(self, client: Any, messages: Sequence[Message], longest: int, options: Mapping[str, Any]) -> str:
         import openai
 
-        deadline, text, ending, tokens = time.monotonic() + self._seconds, "", "", 0
-        with client.chat.completions.create(model=self._model, messages=messages, stream=True, **options) as stream:
+        deadline, text, thought, ending, tokens = time.monotonic() + self._seconds, "", "", "", 0
+        create = client.chat.completions.create
+        with create(model=self.model, messages=messages, stream=True, extra_body=options) as stream:
             try:
                 for chunk in stream:
                     for choice in chunk.choices or ():
-                        text += (choice.delta and choice.delta.content) or ""
+                        delta = dict(choice.delta or ())
+                        text += delta.get("content") or ""
+                        thought += delta.get("reasoning") or delta.get("reasoning_content") or ""
                         ending = (choice.finish_reason or ending).lower()
                     tokens = int((chunk.usage and chunk.usage.prompt_tokens) or tokens)
                     # A template may open the thinking itself, so any text may turn out to be thinking.
-                    if len(text) > longest + _LONGEST_THOUGHT:
+                    if len(text) + len(thought) > longest + _LONGEST_THOUGHT:
                         break
                     if not ending and time.monotonic() > deadline:
                         raise TimeoutError
@@ -135,12 +156,16 @@ class Chat:
         if _was_cut(messages, tokens):
             raise self._too_long()
         said = text.rpartition("</think>")[2].partition("<think>")[0].strip()
-        if len(said) > longest or len(text) > longest + _LONGEST_THOUGHT:
-            raise UnfinishedError(f"it ran past {longest:,} characters")
+        if not said and thought.lstrip().startswith("{"):  # LM Studio holds the thinking to the schema, and stops
+            said = thought.strip()
+        if len(said) > longest:
+            raise UnusableError(f"it ran past {longest:,} characters")
+        if len(text) + len(thought) > longest + _LONGEST_THOUGHT:
+            raise UnusableError(f"it thought for over {_LONGEST_THOUGHT:,} characters")
         if not ending:
             raise SituateError(f"the reply of {self._name} broke off: see its server's log, check --llm, and ask again")
         if ending not in _WHOLE:
-            raise UnfinishedError(_CAUSES.get(ending, f"its server ended it with {ending[:40]!r}"))
+            raise UnusableError(_CAUSES.get(ending, f"its server ended it with {ending[:40]!r}"))
         return said
 
     def _too_long(self) -> SituateError:
@@ -159,14 +184,18 @@ class Chat:
         cure = {
             401: "set SITUATE_LLM_KEY to its key",
             403: "set SITUATE_LLM_KEY to its key",
-            404: "check --llm, which mostly ends in /v1, and --llm-model",
             429: "it is busy, or its quota is spent: try again later",
             503: "it is busy, or still loading: try again later",
         }.get(status or 0, "check --llm and --llm-model, and see its server's log")
+        if status == 404 or (status == 400 and self.model in said):
+            cure = self._naming()
         return SituateError(f"{self._name} failed ({', '.join(filter(None, [str(status or ''), said]))}): {cure}")
 
 
 def _was_cut(messages: Sequence[Message], tokens: int) -> bool:
-    """Whether the server read fewer tokens than the prompt must have, or just as many as fill a usual context."""
+    """Whether the server read fewer tokens than the prompt must have, or just as many as it cuts one to.
+
+    Ollama cuts to its context, or to half of it and a few tokens that it keeps: to 2,050, of 4,096.
+    """
     least = sum(len(_PIECE.findall(message["content"])) for message in messages)
-    return _CREDIBLE <= tokens < 0.9 * least or (tokens >= 1024 and tokens.bit_count() == 1)
+    return _CREDIBLE <= tokens < 0.9 * least or (tokens >= 1024 and (tokens >> 2).bit_count() == 1)

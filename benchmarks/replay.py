@@ -1,0 +1,161 @@
+"""Replay a language model's replies through the checks of `ask`: `replay.py DATA INDEXES [--fit]`.
+
+written/replies.jsonl is model-written. A line has a question of a `dev` split, the offsets of the sentences
+that were shown, with what search made of them, the reply to that prompt, and copies of it with a planted error.
+The weights and the line are fitted on the first batch; the second is for scoring. Fit again after training the reader.
+"""
+
+import argparse
+import json
+import random
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+from fitting import minimised, update
+
+from situate import Library
+from situate.answer import decision
+from situate.answer.asking import Asking
+from situate.answer.judging import clipped
+from situate.answer.llm import prompting, reading, replies
+from situate.answer.llm.weighing import Weighing
+from situate.evaluate.answers import golds, unanswerable, words
+from situate.exchange.question_sets import read_questions
+from situate.models import roles
+from situate.search.highlights import Sentence
+from situate.search.ranking import Candidate
+from situate.search.scope import Scope
+
+REPLIES = Path(__file__).with_name("written") / "replies.jsonl"
+ERRS = 0.1  # the share of a model's claims that is taken to be false, and of its pointers and denials
+LOST = 0.03  # the share of true claims that may fall below the line
+DECAY = 3e-4
+
+
+class Replayed:
+    """One question, with the passages of each round."""
+
+    def __init__(self, line, question, text, ranking, reader):
+        self.line, self.question, self.ranking, self.reader = line, question, ranking, reader
+        self.rounds = [[self._candidate(text, *own) for own in one["passages"]] for one in line["rounds"]]
+        self.asking, self.reply = Asking(history=question.history), line["rounds"][-1]["reply"]
+        self.shown = prompting.sources(ranking, self.rounds[-1])
+
+    def answer(self, last):
+        script = iter([*(own["reply"] for own in self.line["rounds"][:-1]), last])
+        chat = SimpleNamespace(reply=lambda *_: json.dumps(next(script)))
+        read = reading.read(chat, self.reader, self.ranking, self.rounds[0], self.asking, lambda _: self.rounds[-1])
+        return decision.decide(*read, None)
+
+    def weighing(self, reply):
+        parsed = replies.parse(json.dumps(reply), [own.quote.text for own in self.shown], ())
+        return Weighing(self.reader, self.ranking, self.shown, parsed, self.asking)
+
+    def parts(self, reply):
+        weighing = self.weighing(reply)
+        return [own for own in [*weighing.parts(), weighing.short()] if own and (own.signs or own.fault)]
+
+    def errors(self, reply):
+        """The parts in which it differs from the true reply."""
+        true = {own.statement.text for own in self.parts(self.reply)}
+        return [own for own in self.parts(reply) if own.statement.text not in true]
+
+    @property
+    def is_right(self):
+        """It has the gold yes or no, or the gold figure; else it points at the evidence."""
+        question, reply = self.question, self.reply
+        if unanswerable(question) or not reply["says"]:
+            return False
+        if reply["short"] in replies.POLAR and set(golds(question)) & set(replies.POLAR):
+            return reply["short"] in golds(question)
+        pointed = [self.shown[number - 1].quote.sentence for number in reply["sentences"]]
+        holds = any(set(words(gold)) <= set(words(reply["words"])) for gold in golds(question))
+        return holds or any(s.start < e.end and e.start < s.end for s in pointed for e in question.evidence)
+
+    def _candidate(self, text, start, end, merit, sentences):
+        index, shelf = self.ranking.index, self.ranking.shelf
+        row = min(index.passages_before(shelf.documents[0].id, start), len(shelf) - 1)
+        passage = replace(shelf.passage(index, row), start=start, end=end, text=text[start:end])
+        return Candidate(row, passage, merit, None, merit, [Sentence(a, b, text[a:b], p) for a, b, p in sentences])
+
+
+def replayed(work, batch, data, indexes, reader):
+    lines = [line for line in map(json.loads, REPLIES.read_bytes().splitlines()) if line["batch"] == batch]
+    for name in dict.fromkeys(line["set"] for line in lines):
+        questions = {own.id: own for own in read_questions(data / name / "dev/queries.jsonl")}
+        documents = map(json.loads, (data / name / "dev/corpus.jsonl").read_bytes().splitlines())
+        documents, library = {own["_id"]: own for own in documents}, Library(indexes / f"replay-{name}.sqlite")
+        for line in (line for line in lines if line["set"] == name):
+            question = questions[line["id"]]
+            text = documents[question.scope]["text"]
+            library.add(question.scope, text, {"title": documents[question.scope].get("title", "")})
+
+            def run(ranking, _, line=line, question=question, text=text):
+                return list(work(Replayed(line, question, text, ranking, reader)))
+
+            yield from library._searcher.by_terms(question.text, Scope(doc=question.scope), run, lambda _: ())
+
+
+def cases(own):
+    """Each is a kind, signs, and whether it is sound. A right reply also gives a false denial and a false pointer."""
+    denial = {"model: absent": 1, "model: absent: merit": clipped(own.rounds[0][0].merit)}
+    yield "absent", denial, unanswerable(own.question)
+    if own.is_right:
+        others = [n for n in range(1, len(own.shown) + 1) if n not in own.reply["sentences"]]
+        astray = own.weighing({"says": True, "sentences": [random.Random(own.question.id).choice(others)]}).relevance()
+        yield "quote", {"model: quote": 1, **own.weighing(own.reply).relevance()}, True
+        yield "quote", {"model: quote": 1, **astray}, False
+        yield from (("claim", part.signs, True) for part in own.parts(own.reply) if not part.fault)
+    for planted in own.line["planted"]:
+        yield from (("claim", part.signs, False) for part in own.errors(planted["reply"]) if not part.fault)
+
+
+def fitted(found):
+    names, counts = sorted({name for _, signs, _ in found for name in signs}), Counter((k, y) for k, _, y in found)
+    x = np.array([[signs.get(name, 0) for name in names] for _, signs, _ in found], float)
+    y = np.array([2 * sound - 1 for *_, sound in found])
+    shares = np.array([(1 - ERRS if sound else ERRS) / counts[kind, sound] for kind, _, sound in found])
+    weights = minimised(lambda w: shares @ np.logaddexp(0, -y * (x @ w)) + DECAY * w @ w, np.zeros(len(names)))
+    return dict(zip(names, weights, strict=True))
+
+
+def outcomes(own):
+    """A right reply is withheld if none of its words are given. An error is given if any of them are."""
+    if own.is_right:
+        answer = own.answer(own.reply)
+        stated = answer.status == "answered" and (answer.kind == "text" or answer.answer.startswith(("Yes.", "No.")))
+        yield "right, withheld", not stated, own.question.id
+        yield "right, withheld or cut short", not stated or bool(answer.warnings), own.question.id
+    elif unanswerable(own.question) and not own.reply["says"]:
+        yield "right denial, not given", own.answer(own.reply).status != "not_found", own.question.id
+    elif own.reply["says"]:
+        yield "not the gold answer, given", own.answer(own.reply).kind == "text", own.question.id
+    for planted in own.line["planted"]:
+        answer, errors = own.answer(planted["reply"]), [part.statement.text for part in own.errors(planted["reply"])]
+        lead, claims = (answer.answer or "").partition(".")[0].lower(), [claim.text for claim in answer.claims]
+        given = any(text == lead or (answer.kind == "text" and text in claims) for text in errors)
+        yield from ((name, given, own.question.id) for name in ("planted, given", f"planted, given: {planted['kind']}"))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("indexes", type=Path, help="a folder to keep them in")
+    parser.add_argument("--fit", action="store_true", help="first fit the weights, and write them to decision.json")
+    parser.add_argument("--batch", type=int, action="append", help="score only this one")
+    parser.add_argument("--reader")
+    args = parser.parse_args()
+    given = args.data, args.indexes, roles.reader(args.reader)
+    if args.fit:
+        decision._FITTED["llm"] = fitted(found := list(replayed(cases, 1, *given)))
+        line = np.quantile([decision.chance(signs) for kind, signs, sound in found if kind == "claim" and sound], LOST)
+        update(decision.WEIGHTS, **{"llm": decision._FITTED["llm"], "llm lines": {"claim": np.floor(100 * line) / 100}})
+        decision._FITTED.update(json.loads(decision.WEIGHTS.read_bytes()))
+    for batch in args.batch or (1, 2):
+        found = list(replayed(outcomes, batch, *given))
+        for name in sorted({name for name, *_ in found}):
+            ids, count = [id for own, so, id in found if own == name and so], sum(own == name for own, *_ in found)
+            print(f"batch {batch}  {name:<32}{len(ids):>3} of {count:<4}{' '.join(ids[:6])}")

@@ -1,0 +1,1 @@
+"""The user's own language model, as a reader and as a writer of programs."""

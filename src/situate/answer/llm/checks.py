@@ -1,0 +1,86 @@
+"""What a claim must share with the text to the letter: its figures with their units, its names and its quotes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import permutations
+
+from situate.answer.locating import locate
+from situate.text import quantities
+from situate.text.language import UNKNOWN, detect
+from situate.text.quantities import Quantity, unit_names
+from situate.text.terms import terms
+
+_QUOTE = re.compile(r'["“„«「]([^"“”„«»「」]+)["”“»」]')
+_ELLIPSIS = re.compile(r"\.\s?\.\s?\.|…")
+_CAPITALS = re.compile(r"(?<=[\w,;] )[A-ZÀ-Þ][a-zß-ÿ]+\b(?: [A-ZÀ-Þ][a-zß-ÿ]+\b)*")
+_RATIO = re.compile(r" ?([^\W\d_]+(?:/[^\W\d_]+)+)")  # a unit that has no name of its own, such as U/l
+_PERIODS = frozenset(unit_names("hour day week month year"))
+
+
+def lacking(claim: str, cited: str, shown: str, question: str, language: str) -> list[str]:
+    """As the claim spells them. A figure must be in the sentences that are cited; a name, in any that were shown."""
+    quotes = [
+        found[1]
+        for found in _QUOTE.finditer(claim)
+        if not all(locate(part, f"{shown}\n{question}") for part in _ELLIPSIS.split(found[1]) if part.strip(" .,"))
+    ]
+    figures = list(_figures(claim, cited, question, language)) or _periods(claim, cited, question)
+    return [*figures, *_names(claim, f"{shown}\n{question}", language), *quotes]
+
+
+def _figures(claim: str, cited: str, question: str, language: str) -> Iterator[str]:
+    """The asker's own figure may be repeated, but not in place of the text's: "is it 20 mg?"."""
+    claimed, held, asked = (_quantities(text, language) for text in (claim, cited, question))
+    words, scales = set(unit_names(cited)), {1, quantities.scale_in(cited), *(own.scale for own in held)}
+    stated = [own for own in claimed if any(_is(own, other, words, scales) for other in held)]
+    for own in claimed:
+        rivalled = any(_unit(own) == _unit(other) for other in held if own.unit)
+        beside = any(_unit(own) == _unit(other) for other in stated)
+        repeated = any(_is(own, other, set(), {1}) for other in asked) and (beside or not rivalled)
+        article = own.value == 1 and not own.unit and claim[own.start].isalpha()
+        if not (own in stated or repeated or article or _is_share(own, stated)):
+            yield claim[own.start : own.end]
+
+
+def _periods(claim: str, cited: str, question: str) -> list[str]:
+    """Those with no figure, as in "within the year" for "within the month"."""
+    said, held, asked = (_PERIODS.intersection(unit_names(text)) for text in (claim, cited, question))
+    return [word for word in claim.split() if held - said and (said - held - asked).intersection(unit_names(word))]
+
+
+def _quantities(text: str, language: str) -> list[Quantity]:
+    found = quantities.find(text, language if (own := detect(text)) == UNKNOWN else own)
+    ratios = [None if own.unit else _RATIO.match(text, own.end) for own in found]
+    return [
+        own._replace(unit=unit[1], end=unit.end()) if unit else own for own, unit in zip(found, ratios, strict=True)
+    ]
+
+
+def _is(own: Quantity, other: Quantity, words: set[str], scales: set[int]) -> bool:
+    """A unit or a scale may be given once: in a table's heading, or at the end of a range, as in "12 to 15%"."""
+    values = {other.value, other.other, *(other.value * scale for scale in scales if other.scale == 1)}
+    mine, theirs = _unit(own), _unit(other)
+    if own.value not in values or not mine:
+        return own.value in values
+    return set(mine) <= words | set(theirs) and (mine[: len(theirs)] == theirs or mine[0] == theirs[0] == "$")
+
+
+def _unit(quantity: Quantity) -> list[str]:
+    return unit_names(quantity.currency or quantity.unit)
+
+
+def _is_share(own: Quantity, stated: Sequence[Quantity]) -> bool:
+    """As in "6 of 50 (12%)"."""
+    step = Decimal(1).scaleb(int(own.value.as_tuple().exponent))
+    pairs = permutations([other.value for other in stated if other.value > 0 and not other.percent], 2)
+    return own.percent and any(abs(100 * part / whole - own.value) <= step / 2 for part, whole in pairs)
+
+
+def _names(claim: str, shown: str, language: str) -> Iterator[str]:
+    """A capital tells nothing at a sentence's start, in German, or in a translation. "U.S." holds "United States"."""
+    if language != "de" and detect(claim) in (language, UNKNOWN):
+        known, initials = set(terms(shown, language)), re.findall(r"\b[A-Z]{2,}\b", shown.replace(".", ""))
+        for name in _CAPITALS.findall(claim):
+            if not known.issuperset(terms(name, language)) and "".join(filter(str.isupper, name)) not in initials:
+                yield name

@@ -1,0 +1,107 @@
+"""A language model's reply, taken apart. It is the JSON that was asked for, or else prose that cites with [n]."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from situate.answer.plain import plain
+from situate.models.chat import UnusableError
+from situate.text.language import detect
+from situate.text.sentences import ITEM, sentences
+from situate.text.terms import terms
+
+POLAR = ("yes", "no")
+_CITATION = re.compile(
+    r"(?i)\s?(?:[\[【]|\((?=s))(?:(?:source|sentence)s? ?|\^)?(\d{1,6}(?: ?[,;–-] ?\d{1,6})*)[\]】)]"
+)
+_AFTER_STOP = re.compile(rf"([.!?。！？]?)\s*((?:{_CITATION.pattern.removeprefix('(?i)')})+)", re.IGNORECASE)
+_YES_OR_NO = re.compile(r"(?i)(yes|no)(?:[.,:;!]\s*|$)")
+_SILENCE = re.compile(
+    r"(?i)\bnot (?:\w+ )?in the (?:\w+ )?(?:sources?|sentences)\b|\b(?:sources?|sentences|passages?|text|documents?) "
+    r"(?:do|does)(?: not|n't) (?:say|state|mention|specify|give|hold|contain|provide)\b[^,;]*$"
+)
+
+
+class Statement(NamedTuple):
+    opening: str  # a space, or a line break with any mark of a list
+    text: str
+    cites: tuple[int, ...]
+
+    @property
+    def is_claim(self) -> bool:
+        """Not so what leads into a list, or says what the text leaves open."""
+        return not (self.text.endswith(":") or _SILENCE.search(self.text))
+
+
+class Reply(NamedTuple):
+    says: bool
+    cites: tuple[int, ...]  # numbers of sentences, from 1, the main one first
+    short: str  # "yes", "no", a choice, a value or nothing
+    statements: tuple[Statement, ...]
+    search: str
+
+
+def parse(text: str, shown: Sequence[str], choices: Sequence[str]) -> Reply:
+    """Every number in it is that of a sentence which was `shown`. A statement that cites nothing rests on them all."""
+    fields = _fields(text, choices)
+    short, words, search = (str(fields.get(name) or "").strip() for name in ("short", "words", "search"))
+    statements, listed = list(_statements(words)), map(int, re.findall(r"-?\d{1,6}", str(fields.get("sentences"))))
+    named = list(dict.fromkeys([*listed, *_cited(short), *(number for own in statements for number in own.cites)]))
+    short = plain(_CITATION.sub("", short))
+    short = next((own for own in choices or POLAR if _bare(own) == _bare(short)), "" if choices else short)
+    if statements and (opens := _YES_OR_NO.match(statements[0].text)) and short.lower() in ("", opens[1].lower()):
+        rest, short = statements[0].text[opens.end() :], short if choices else opens[1].lower()
+        statements[0] = statements[0]._replace(text=rest[:1].upper() + rest[1:])
+    statements = [own for own in statements if _bare(own.text) not in ("", _bare(short))]
+    if not fields.get("says", short or any(own.is_claim for own in statements)):
+        return Reply(False, (), "", (), search)
+    if not (cites := tuple(n for n in named or [_nearest(f"{short} {words}", shown)] if 1 <= n <= len(shown))):
+        raise UnusableError(f"it cites sentence {named[0]} of {len(shown)}")
+    statements = [own._replace(cites=tuple(n for n in own.cites or cites if n in cites)) for own in statements]
+    return Reply(True, cites, short, tuple(statements), search)
+
+
+def _fields(text: str, choices: Sequence[str]) -> dict[str, Any]:
+    bare = re.sub(r"^```\w*|```$", "", text).strip()
+    try:
+        fields = json.JSONDecoder(strict=False).raw_decode(bare, max(bare.find("{"), 0))[0]
+    except (ValueError, RecursionError):
+        fields = None
+    if isinstance(fields, dict) and isinstance(fields.get("says"), bool):
+        return fields
+    if not bare or bare.startswith("{"):
+        raise UnusableError("it is not what was asked for" if bare else "it is empty")
+    return {"words": bare.removeprefix("Answer:"), "short": bare if choices else ""}
+
+
+def _nearest(words: str, shown: Sequence[str]) -> int:
+    """Small models forget to cite. The sentence that has most of their words is then what they are checked against."""
+    language = detect(" ".join(shown))
+    said = set(terms(words, language))
+    shared = [len(said.intersection(terms(own, language))) for own in shown]
+    if 2 * max(shared) <= len(said):
+        raise UnusableError("it cites no sentence")
+    return shared.index(max(shared)) + 1
+
+
+def _statements(words: str) -> Iterator[Statement]:
+    words, opening = _AFTER_STOP.sub(r"\2\1", re.sub(r"(?m)^#{1,6} +(.*?):?$", r"\1:", words)), ""
+    for line in words.splitlines():
+        item = found[0] if (found := ITEM.match(line)) else ""
+        line, opening = plain(line[len(item) :]), opening[:1] + "\n" + item
+        for start, end in sentences(line, detect(line), len(words)):
+            if text := _CITATION.sub("", line[start:end]).strip():
+                yield Statement(opening, text, _cited(line[start:end]))
+                opening = " "
+        opening = opening.strip(" ")
+
+
+def _cited(text: str) -> tuple[int, ...]:
+    marks = _CITATION.findall(text)
+    ranges = [(int(a), int(b or a)) for mark in marks for a, b in re.findall(r"(\d+)(?: ?[–-] ?(\d+))?", mark)]
+    return tuple(dict.fromkeys(n for first, last in ranges for n in (*range(first, min(last, first + 100)), last)))
+
+
+def _bare(text: str) -> str:
+    return "".join(re.sub(r"[\[\]()]", "", text).split()).casefold().strip(".\"'“”")

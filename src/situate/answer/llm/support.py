@@ -1,0 +1,102 @@
+"""The signs that sentences support a claim: our reader's verdict, and whose figure the claim gives."""
+
+import re
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+from situate.answer import prompts
+from situate.answer.decision import Signs
+from situate.answer.judging import clipped
+from situate.models.reader import Reader
+from situate.text import quantities
+from situate.text.language import UNKNOWN, detect
+from situate.text.quantities import Quantity
+from situate.text.terms import terms
+
+# As FLAN-T5 was taught inference.
+_INFERENCE = (
+    '{}\nBased on the paragraph above can we conclude that "{}"?\nOPTIONS:\n- yes\n- it is not possible to tell\n- no'
+)
+_PARTINGS = (  # of two figures' clauses, the strongest first. The comma of "placebo, n = 28" is none
+    re.compile(r"[;\n]"),
+    re.compile(r"(?i)\b(?:and|or|but|while|whereas|vs|versus|compared|than|und|oder|y|et|ou)\b"),
+    re.compile(r",(?! ?\w ?=)|^(?!.*,(?! ?\w ?=))"),
+)
+NEAR = 3  # terms on each side of a figure that may say whose it is
+
+
+class Clause(NamedTuple):
+    values: set[Decimal]  # "4.1 (12.4)" is one clause
+    before: list[str]  # its terms, the nearest first
+    after: list[str]
+
+
+def signs(reader: Reader, claim: str, cited: str, language: str) -> Signs:
+    return {
+        "model: claim": 1.0,
+        "model: support": _odds_of_yes(reader, _INFERENCE.format(cited[: 2 * prompts.LONGEST], claim)),
+        "model: translated": detect(claim) not in (language, UNKNOWN),
+        "model: figure": bool(quantities.find(claim, language)),
+        "model: other's figure": misplaced(claim, cited, language),
+    }
+
+
+def dissent(reader: Reader, said: str, words: str, asked: str) -> float:
+    """The log-odds, if any, with which our reader finds the opposite of a yes or a no in the words that explain it."""
+    return max(_odds_of_yes(reader, f"{words[: prompts.LONGEST]}\n{asked}") * (-1 if said == "yes" else 1), 0.0)
+
+
+@lru_cache(1024)
+def _odds_of_yes(reader: Reader, prompt: str) -> float:
+    memory = reader.fuse(reader.read([prompt]), [0.0])
+    yes, no = (reader.score(memory, word).logprobs[0] for word in ("yes", "no"))
+    return clipped(yes - no)
+
+
+def misplaced(claim: str, cited: str, language: str) -> float:
+    """By how much the words beside another figure fit the claim better than those beside its own, from 0 to 1."""
+    worst = 0.0
+    for figure in quantities.find(claim, language):
+        mine = (own for own in _clauses(claim, figure, language) if figure.value in own.values)
+        said, clauses = {term for own in mine for term in own.before + own.after}, _clauses(cited, figure, language)
+        gaps = [
+            max(_fit(other, own, said) - _fit(own, other, said) for other in clauses) if own.before + own.after else 0
+            for own in clauses
+            if figure.value in own.values
+        ]
+        worst = max(worst, min(gaps, default=0))
+    return worst
+
+
+def _fit(own: Clause, other: Clause, said: set[str]) -> float:
+    """By the nearest term that is said, of those which tell the two apart."""
+    sides = zip(own[1:], other[1:], strict=True)
+    telling = ([term for term in mine[:NEAR] if term not in theirs[:1]] for mine, theirs in sides)
+    return max((1 / rank for side in telling for rank, term in enumerate(side, 1) if term in said), default=0.0)
+
+
+def _clauses(text: str, like: Quantity, language: str) -> list[Clause]:
+    """Those of the figures that could be taken for one: with its unit, or with none and as many decimals."""
+
+    def kind(own: Quantity) -> object:
+        return own.unit or own.value.as_tuple().exponent
+
+    def words(part: str) -> list[str]:
+        return [term for term in terms(part, language) if term[1:] and not term[0].isdigit()]
+
+    clauses: list[Clause] = []
+    end = 0
+    for own in (own for own in quantities.find(text, language) if kind(own) == kind(like)):
+        gap, end = text[end : own.start], own.end
+        if not clauses:
+            clauses.append(Clause({own.value}, words(gap)[::-1], []))
+        elif not words(gap):
+            clauses[-1].values.add(own.value)
+        else:
+            parting = next(filter(None, (own.search(gap) for own in _PARTINGS)))
+            clauses[-1].after.extend(words(gap[: parting.start()]))
+            clauses.append(Clause({own.value}, words(gap[parting.end() :])[::-1], []))
+    if clauses:
+        clauses[-1].after.extend(words(text[end:].partition("\n")[0]))
+    return clauses

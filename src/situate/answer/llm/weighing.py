@@ -1,0 +1,130 @@
+"""From a reply to readings. Each of its parts is weighed alone, and one that fails is left out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import isfinite
+from typing import NamedTuple
+
+from situate.answer import prompts, quoting
+from situate.answer.asking import Asking
+from situate.answer.decision import Reading, Signs, chance, line_for
+from situate.answer.judging import clipped, log_odds
+from situate.answer.llm import checks, support
+from situate.answer.llm.prompting import Source
+from situate.answer.llm.replies import POLAR, Reply, Statement
+from situate.answer.locating import locate
+from situate.models.reader import Reader
+from situate.records import Answer, Claim
+from situate.search.ranking import Ranking
+from situate.text.language import may_be_english
+
+
+class Part(NamedTuple):
+    statement: Statement
+    signs: Signs
+    fault: str = ""  # what fails it, whatever its signs
+
+
+@dataclass
+class Weighing:
+    reader: Reader
+    ranking: Ranking
+    shown: Sequence[Source]
+    reply: Reply
+    asking: Asking
+
+    def readings(self) -> tuple[list[Reading], Answer]:
+        """The model's answer, then the sentences that it points at; and those as what is possibly the answer."""
+        parts, short, quoted = self.parts(), self.short(), self._quoted(self.reply.cites)
+        kept = [own for own in parts if self._stands(own)]
+        failed = [own for own in [*parts, *filter(None, [short])] if own not in kept and not self._stands(own)]
+        reasons = dict.fromkeys(own.fault or "its sentences do not seem to support it" for own in failed)
+        notes = tuple(f"a claim of the language model is left out, as {reason}" for reason in reasons)
+        quote = Reading("quote", replace(quoted, warnings=notes), {"model: quote": 1.0, **self.relevance()})
+        if self.asking.choices:
+            found = [self._stating([short], ())] if short and not short.fault else []
+        elif short and self._stands(short) and self.reply.short not in POLAR:
+            found = [self._stating([short], ()), quote]
+        elif short and self._stands(short):
+            found = [self._stating(kept, notes, short), quote]
+        else:
+            found = [self._stating(kept, notes), quote] if any(own.signs for own in kept) else [quote]
+        reason = "the language model's answer is in doubt, but it points at these sentences"
+        return found, replace(quote.answer, status="unclear", answer=None, reason=reason)
+
+    def parts(self) -> list[Part]:
+        return [self._part(own) for own in self.reply.statements]
+
+    def short(self) -> Part | None:
+        """It is as likely as the claim that explains it. A value that this or the text lacks is left to the words."""
+        said, choices, cites = self.reply.short, self.asking.choices, self.reply.cites
+        own, polar, figure = Statement("", said, cites), said.lower() in POLAR, any(map(str.isdigit, said))
+        claims = [claim for claim in self.reply.statements if claim.is_claim]
+        basis = next((claim for claim in claims if choices or polar or locate(said, claim.text)), None)
+        copied = figure or locate(said, self._text(cites))
+        if not said or not (choices or polar or (copied and (basis or not claims))):
+            return Part(own, {}, "it is none of the choices") if choices else None
+        _, signs, fault = self._part(basis or own._replace(text=f"{self.ranking.question} {said}"))
+        lacking = self._lacking(said, cites) if figure else ""
+        # A choice such as "over 100" need not be in the text, unless another one is.
+        if not choices or any(any(map(str.isdigit, c)) and not self._lacking(c, cites) for c in choices):
+            fault = lacking or fault
+        words = " ".join(claim.text for claim in claims) or self._text(cites)
+        if polar and may_be_english(f"{self.ranking.question} {words}"):
+            asked = prompts.asked(self.ranking.question, self.asking.history)
+            signs = {**signs, "model: dissent": support.dissent(self.reader, said.lower(), words, asked)}
+        return Part(own, signs, fault)
+
+    def relevance(self) -> Signs:
+        """What search made of the sentence that the model points at first."""
+        candidate, sentence = self.shown[self.reply.cites[0] - 1].quote
+        merit = clipped(candidate.merit) if isfinite(candidate.merit) else 0.0
+        return {"model: merit": merit, "model: sentence": log_odds(sentence.chance)}
+
+    def _part(self, own: Statement) -> Part:
+        if not own.cites:
+            return Part(own, {}, "it cites a sentence that is not there")
+        if (fault := self._lacking(own.text, own.cites)) or not own.is_claim:
+            return Part(own, {}, fault)
+        return Part(own, support.signs(self.reader, own.text, self._text(own.cites), self._language(own.cites)))
+
+    def _stands(self, part: Part) -> bool:
+        return not part.fault and (not part.signs or chance(part.signs) >= line_for("claim", self.asking.threshold))
+
+    def _lacking(self, text: str, cites: Sequence[int]) -> str:
+        shown = self._text(range(1, len(self.shown) + 1))
+        found = checks.lacking(text, self._text(cites), shown, self._asked, self._language(cites))
+        return f"its sentences do not hold {', '.join(repr(own[:60]) for own in found[:3])}" if found else ""
+
+    def _stating(self, parts: Sequence[Part], notes: tuple[str, ...], lead: Part | None = None) -> Reading:
+        """An answer is as likely as the least likely of its parts."""
+        claims = [own.statement for own in parts if own.signs]
+        cites = sorted({n for own in claims for n in own.cites}, key=self.reply.cites.index) or self.reply.cites
+        answer, opening = replace(self._quoted(cites), warnings=notes), f"{self.reply.short.title()}. " * bool(lead)
+        signs = min((own.signs for own in [*parts, *filter(None, [lead])] if own.signs), key=chance)
+        if not claims:
+            return Reading("claim", quoting.led_by(opening.strip(), answer), signs)
+        places = list(dict.fromkeys(self.shown[n - 1].quote.candidate for n in cites))
+        records = tuple(
+            Claim(own.text, tuple(sorted({places.index(self.shown[n - 1].quote.candidate) for n in own.cites})))
+            for own in claims
+        )
+        words = "".join(own.statement.opening + own.statement.text for own in parts).strip()
+        return Reading("claim", replace(answer, kind="text", answer=opening + words, claims=records), signs)
+
+    def _quoted(self, cites: Sequence[int]) -> Answer:
+        quotes = (self.shown[number - 1].quote for number in cites)
+        sure = [own._replace(sentence=own.sentence._replace(chance=1.0)) for own in quotes]
+        return quoting.compose(self.ranking, sure, len(sure))
+
+    def _text(self, cites: Sequence[int]) -> str:
+        sources = [self.shown[number - 1] for number in sorted(cites)]
+        lines = (line for own in sources for line in (f"{own.lead}:" * bool(own.lead), own.quote.text))
+        return "\n".join(dict.fromkeys(filter(None, lines)))
+
+    def _language(self, cites: Sequence[int]) -> str:
+        return self.ranking.language(self.shown[cites[0] - 1].quote.candidate.row)
+
+    @property
+    def _asked(self) -> str:
+        return " ".join([*self.asking.history[-prompts.EARLIER :], self.ranking.question])
