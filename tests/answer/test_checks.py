@@ -32,7 +32,7 @@ from situate.answer.llm.support import misplaced
         ("5 mg per kg", "5 mg/kg", []),
         ("30 days", "thirty (30) calendar days", []),
         ("5 days", "5 business days", ["5 days"]),
-        ("It takes 3 weeks", "Es dauert drei Wochen, und das ist die Frist", []),
+        ("5 million", "5 people paid 2 million", ["5 million"]),
         ("€20 a month", "£20 a month", ["€20"]),
         ("£20/month", "£20 monthly", []),
         ("within the year", "within the month", ["year"]),
@@ -47,6 +47,12 @@ from situate.answer.llm.support import misplaced
 )
 def test_what_the_text_does_not_hold_is_listed(claim, text, missing):
     assert lacking(claim, text, text, "", "en") == missing
+
+
+def test_a_unit_is_the_same_in_another_language():
+    assert lacking(
+        "It takes 3 weeks, or 1.5 days", "Es dauert drei Wochen oder 1,5 Monate", "", "How long is it?", "de"
+    ) == ["1.5 days"]
 
 
 def test_a_name_may_come_from_any_passage_and_a_figure_only_from_the_cited():

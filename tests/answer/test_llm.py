@@ -220,6 +220,16 @@ def test_the_model_writes_a_program_and_never_the_figure(llm, tmp_path, script, 
     assert llm.requests and (answer.value and float(answer.value["number"])) == (result and float(result))
 
 
+def test_a_long_list_is_outlined_by_its_columns_values(llm, tmp_path):
+    rows = [f"{'West' if number == 90 else 'North'},{number}" for number in range(100)]
+    (file := tmp_path / "sales.csv").write_text("\n".join(["Shop,Sales", *rows]))
+    llm.script, library = ["None"], Library(llm=llm.url, llm_model="small")
+    assert library.ask("What are the total sales?", paths=file).reader == "built-in" and not llm.requests
+    library.ask("What is the tithe of the ratio of the takings?", paths=file)
+    outline = llm.requests[0]["messages"][1]["content"]
+    assert 'column "Shop": "North", "West"' in outline and "row 5:" not in outline
+
+
 @pytest.mark.skipif("SITUATE_TEST_LLM" not in os.environ, reason="SITUATE_TEST_LLM names no server")
 def test_with_a_real_server(library):
     library.add("ferry", TEXTS["ferry"])

@@ -24,6 +24,8 @@ from situate.figures.program import (
     to_json,
     to_text,
 )
+from situate.figures.program.text import OPTIONS
+from situate.figures.program.tree import MEASURES, OPERATIONS
 
 ORACLE = {
     "add": lambda a, b: a + b,
@@ -71,6 +73,10 @@ def test_a_query_round_trips_whatever_its_names():
     assert parse(to_text(listing)) == listing
     assert parse(to_text(query)) == query
     assert "\n" not in to_text(query)
+
+
+def test_the_grammar_names_all_that_the_parser_takes():
+    assert {*OPTIONS, *MEASURES, *OPERATIONS} <= set(re.findall(r"\w+", GRAMMAR))
 
 
 def test_the_examples_in_the_grammar_parse():

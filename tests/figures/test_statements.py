@@ -7,7 +7,8 @@ from situate.errors import SituateError
 from situate.figures.engine import run_tables
 from situate.figures.plan.planner import Plan
 from situate.figures.present import present
-from situate.figures.sources.documents import outline, relations
+from situate.figures.sources.documents import relations
+from situate.figures.sources.outline import outline
 from situate.records import Document, Page, Section
 
 STATEMENT = """\

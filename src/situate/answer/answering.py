@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from situate.answer.asking import Asking
-from situate.answer.llm.programs import computed
+from situate.answer.llm.programs import computed, is_wanted
 from situate.answer.prose import Prose
 from situate.answer.tabular import TableQuestion
 from situate.errors import SituateError
@@ -73,7 +73,7 @@ class Answerer:
             queried = any(isinstance(leaf, programs.Query) and not leaf.table for leaf in leaves)
             return figures.run_ledger(asking.program, files, today) if queried else None
         answer = None if asking.choices else figures.ask_ledger(question, files, today, mixed, asking.threshold)
-        if answer and answer.status in ("not_found", "unclear") and self._llm and asking.llm:
+        if answer and self._llm and is_wanted(answer, asking):
             outline = f"Today is {today}.\n{figures.vocabulary(files)}"
             run = partial(figures.run_ledger, files=files, today=today)
             return computed(self._llm, question, programs.LEDGER_GRAMMAR, outline, run) or answer
@@ -81,8 +81,7 @@ class Answerer:
 
     def _from_tables(self, ranking: Ranking, _: Sequence[Entry], asking: Asking) -> TableQuestion:
         tables = TableQuestion(self._figures, ranking, asking)
-        declined = tables.computes and not (tables.answer and tables.answer.answer)
-        if self._llm and asking.llm and declined and (outline := tables.outline()):
+        if self._llm and tables.computes and is_wanted(tables.answer, asking) and (outline := tables.outline()):
             written = computed(self._llm, ranking.question, programs.CELL_GRAMMAR, outline, tables.run)
             tables.answer = written or tables.answer
         return tables

@@ -16,7 +16,8 @@ from situate.figures.present import present
 from situate.figures.program import ProgramError, files_of, parse, to_text
 from situate.figures.refusal import Refusal
 from situate.figures.relation import Relation
-from situate.figures.sources.documents import is_sheet, outline, relations
+from situate.figures.sources.documents import is_sheet, relations
+from situate.figures.sources.outline import outline
 from situate.figures.sources.sheet import StoredTable
 from situate.index import bookmarks
 from situate.index.snapshot import Stored
@@ -63,7 +64,9 @@ class TableQuestion:
         return replace(answer, program=to_text(parse(answer.program), files)) if answer.program else answer
 
     def outline(self) -> str:
-        return "".join(outline(document) for _, document in self._documents(self._stored[:1]))
+        documents = self._documents(self._stored[:1])
+        lists = [own for own in self._tables() if own.layouts[0].table.doc in dict(documents)]
+        return "".join(outline(document, lists) for _, document in documents)
 
     def unless_guessed(self, text: Answer, entries: Sequence[Entry]) -> Answer:
         """A figure that is to come from a table's rows or a ledger's entries is a program's to give, or nobody's."""

@@ -15,6 +15,7 @@ _QUOTE = re.compile(r'["“„«「]([^"“”„«»「」]+)["”“»」]')
 _ELLIPSIS = re.compile(r"\.\s?\.\s?\.|…")
 _CAPITALS = re.compile(r"(?<=[\w,;] )[A-ZÀ-Þ][a-zß-ÿ]+\b(?: [A-ZÀ-Þ][a-zß-ÿ]+\b)*")
 _RATIO = re.compile(r" ?([^\W\d_]+(?:/[^\W\d_]+)+)")  # a unit that has no name of its own, such as U/l
+_RANGE = re.compile(r"\s?(?:[-–−±/]+|to|and|or|bis|à|a)\s?")
 _PERIODS = frozenset(unit_names("hour day week month year"))
 
 
@@ -31,13 +32,17 @@ def lacking(claim: str, cited: str, shown: str, question: str, language: str) ->
 
 def _figures(claim: str, cited: str, question: str, language: str) -> Iterator[str]:
     """The asker's own figure may be repeated, but not in place of the text's: "is it 20 mg?"."""
-    claimed, held, asked = (_quantities(text, language) for text in (claim, cited, question))
-    words, scales = set(unit_names(cited)), {1, quantities.scale_in(cited), *(own.scale for own in held)}
-    stated = [own for own in claimed if any(_is(own, other, words, scales) for other in held)]
+    spoken = detect(claim) if detect(claim) == detect(question) != UNKNOWN else language
+    claimed, asked, held = _quantities(claim, spoken), _quantities(question, spoken), _in_full(cited, language)
+    edges = [0, *(edge for own in held for edge in (own.start, own.end)), len(cited)]
+    headings = {
+        name for start, end in zip(edges[::2], edges[1::2], strict=True) for name in unit_names(cited[start:end])
+    }
+    stated = [own for own in claimed if any(_is(own, other, claim, headings) for other in held)]
     for own in claimed:
         rivalled = any(_unit(own) == _unit(other) for other in held if own.unit)
         beside = any(_unit(own) == _unit(other) for other in stated)
-        repeated = any(_is(own, other, set(), {1}) for other in asked) and (beside or not rivalled)
+        repeated = any(_is(own, other, claim, set()) for other in asked) and (beside or not rivalled)
         article = own.value == 1 and not own.unit and claim[own.start].isalpha()
         if not (own in stated or repeated or article or _is_share(own, stated)):
             yield claim[own.start : own.end]
@@ -50,20 +55,29 @@ def _periods(claim: str, cited: str, question: str) -> list[str]:
 
 
 def _quantities(text: str, language: str) -> list[Quantity]:
-    found = quantities.find(text, language if (own := detect(text)) == UNKNOWN else own)
+    found = quantities.find(text, language)
     ratios = [None if own.unit else _RATIO.match(text, own.end) for own in found]
     return [
         own._replace(unit=unit[1], end=unit.end()) if unit else own for own, unit in zip(found, ratios, strict=True)
     ]
 
 
-def _is(own: Quantity, other: Quantity, words: set[str], scales: set[int]) -> bool:
-    """A unit or a scale may be given once: in a table's heading, or at the end of a range, as in "12 to 15%"."""
-    values = {other.value, other.other, *(other.value * scale for scale in scales if other.scale == 1)}
+def _in_full(text: str, language: str) -> list[Quantity]:
+    """A scale or a unit may be given once: in a heading, or at the end of a range, as in "12 to 15%"."""
+    found, scale = _quantities(text, language), quantities.scale_in(re.sub(r"\d\s?\w+", "", text))
+    for at, own in reversed(list(enumerate(found))):
+        if not own.unit and found[at + 1 :] and _RANGE.fullmatch(text, own.end, (after := found[at + 1]).start):
+            found[at] = own._replace(unit=after.unit, currency=after.currency, other=own.value * after.scale)
+        elif scale > 1:
+            found[at] = own._replace(other=own.bare * scale)
+    return found
+
+
+def _is(own: Quantity, other: Quantity, claim: str, headings: set[str]) -> bool:
+    """A rate may follow in words: "5 mg per kg"."""
     mine, theirs = _unit(own), _unit(other)
-    if own.value not in values or not mine:
-        return own.value in values
-    return set(mine) <= words | set(theirs) and (mine[: len(theirs)] == theirs or mine[0] == theirs[0] == "$")
+    fits = set(mine) <= headings.union(theirs) and set(theirs[1:]) <= set(unit_names(claim))
+    return own.value in (other.value, other.other) and (not mine or (fits and theirs[:1] in ([], mine[:1])))
 
 
 def _unit(quantity: Quantity) -> list[str]:

@@ -60,20 +60,20 @@ def misplaced(claim: str, cited: str, language: str) -> float:
     for figure in quantities.find(claim, language):
         mine = (own for own in _clauses(claim, figure, language) if figure.value in own.values)
         said, clauses = {term for own in mine for term in own.before + own.after}, _clauses(cited, figure, language)
-        gaps = [
-            max(_fit(other, own, said) - _fit(own, other, said) for other in clauses) if own.before + own.after else 0
-            for own in clauses
-            if figure.value in own.values
-        ]
+        gaps = [max(_gap(own, other, said) for other in clauses) for own in clauses if figure.value in own.values]
         worst = max(worst, min(gaps, default=0))
     return worst
 
 
-def _fit(own: Clause, other: Clause, said: set[str]) -> float:
-    """By the nearest term that is said, of those which tell the two apart."""
-    sides = zip(own[1:], other[1:], strict=True)
-    telling = ([term for term in mine[:NEAR] if term not in theirs[:1]] for mine, theirs in sides)
-    return max((1 / rank for side in telling for rank, term in enumerate(side, 1) if term in said), default=0.0)
+def _gap(own: Clause, other: Clause, said: set[str]) -> float:
+    """On each side, by the nearest term that is said and tells the two apart."""
+
+    def fit(terms: list[str], others: list[str]) -> float:
+        telling = [term for term in terms[:NEAR] if term != others[0]]
+        return max((1 / rank for rank, term in enumerate(telling, 1) if term in said), default=0.0)
+
+    sides = [(own.before, other.before), (own.after, other.after)]
+    return min(sum(fit(theirs, mine) - fit(mine, theirs) for mine, theirs in sides if mine and theirs), 1.0)
 
 
 def _clauses(text: str, like: Quantity, language: str) -> list[Clause]:

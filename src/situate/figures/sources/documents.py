@@ -17,7 +17,6 @@ from situate.records import Document, Entry
 Reader = Callable[[Sequence[Layout]], StoredTable]
 
 MOST_CELLS = 200_000  # a larger table is read as a list only
-OUTLINE_ROWS = 60
 
 
 def is_sheet(entry: Entry) -> bool:
@@ -88,18 +87,3 @@ def _share_rows(table: StoredTable) -> bool:
     """Undated lists of the same things are versions of one list, and are not added to each other."""
     names, homes = next(iter(table.columns.values())), next(table.columns[own] for own in HOMES if own in table.columns)
     return len(set(zip(names.codes.tolist(), homes.codes.tolist(), strict=True))) > len(names.values)
-
-
-def outline(document: Document) -> str:
-    """The tables with the numbers that `cell(table, row, column)` takes, for a language model's prompt."""
-    parts = []
-    for table in tables_in("", document):
-        about = " ".join(f"{table.heading} {table.before.strip().rpartition(chr(10))[2][-200:]}".split())
-        lines = [f"Table {table.number}{': ' * bool(about)}{about}"]
-        for number, row in enumerate(table.rows[:OUTLINE_ROWS], 1):
-            cells = (f"[{column}] {text[:120]}" for column, text in enumerate(row.cells, 1) if text)
-            lines.append(f"row {number}: {' '.join(cells)}")
-        if len(table.rows) > OUTLINE_ROWS:
-            lines.append(f"(rows {OUTLINE_ROWS + 1} to {len(table.rows)} are not shown)")
-        parts.append("\n".join(lines))
-    return "\n\n".join(parts)
