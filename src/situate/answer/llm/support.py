@@ -23,6 +23,7 @@ _PARTINGS = (  # of two figures' clauses, the strongest first. The comma of "pla
     re.compile(r"(?i)\b(?:and|or|but|while|whereas|vs|versus|compared|than|und|oder|y|et|ou)\b"),
     re.compile(r",(?! ?\w ?=)|^(?!.*,(?! ?\w ?=))"),
 )
+COPIED = 5.0  # the support of a claim that is a whole sentence of the text
 NEAR = 3  # terms on each side of a figure that may say whose it is
 
 
@@ -33,9 +34,11 @@ class Clause(NamedTuple):
 
 
 def signs(reader: Reader, claim: str, cited: str, language: str) -> Signs:
+    copied = claim.rstrip(".") in (line.rstrip(".") for line in cited.splitlines())
+    inference = _INFERENCE.format(cited[: 2 * prompts.LONGEST], claim)
     return {
         "model: claim": 1.0,
-        "model: support": _odds_of_yes(reader, _INFERENCE.format(cited[: 2 * prompts.LONGEST], claim)),
+        "model: support": COPIED if copied else _odds_of_yes(reader, inference),
         "model: translated": detect(claim) not in (language, UNKNOWN),
         "model: figure": bool(quantities.find(claim, language)),
         "model: other's figure": misplaced(claim, cited, language),

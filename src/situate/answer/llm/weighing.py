@@ -64,7 +64,8 @@ class Weighing:
         copied = figure or locate(said, self._text(cites))
         if not said or not (choices or polar or (copied and (basis or not claims))):
             return Part(own, {}, "it is none of the choices") if choices else None
-        _, signs, fault = self._part(basis or own._replace(text=f"{self.ranking.question} {said}"))
+        alone = self.shown[cites[0] - 1].quote.text if polar else f"{self.ranking.question} {said}"
+        _, signs, fault = self._part(basis or own._replace(text=alone))
         lacking = self._lacking(said, cites) if figure else ""
         # A choice such as "over 100" need not be in the text, unless another one is.
         if not choices or any(any(map(str.isdigit, c)) and not self._lacking(c, cites) for c in choices):
