@@ -28,6 +28,8 @@ from situate.answer.llm.support import misplaced
         ("140 mmol/l", "140 mg/dl", ["140 mmol/l"]),
         ("140 mg/dL", "Glucose (mg/dl): 140", []),
         ("40 U/l", "40 mg/dl", ["40 U/l"]),
+        ("1mA", "a supply of 1A", ["1mA"]),
+        ("on the 3rd, at 5pm", "3 May, 5 pm", []),
         ("5 mg", "5 mg/kg", ["5 mg"]),
         ("5 mg per kg", "5 mg/kg", []),
         ("30 days", "thirty (30) calendar days", []),

@@ -14,7 +14,7 @@ from situate.text.terms import terms
 _QUOTE = re.compile(r'["“„«「]([^"“”„«»「」]+)["”“»」]')
 _ELLIPSIS = re.compile(r"\.\s?\.\s?\.|…")
 _CAPITALS = re.compile(r"(?<=[\w,;] )[A-ZÀ-Þ][a-zß-ÿ]+\b(?: [A-ZÀ-Þ][a-zß-ÿ]+\b)*")
-_RATIO = re.compile(r" ?([^\W\d_]+(?:/[^\W\d_]+)+)")  # a unit that has no name of its own, such as U/l
+_UNLISTED = re.compile(r" ?[^\W\d_]+(?:/[^\W\d_]+)+|(?!st\b|[nr]d\b|th\b)[A-Za-z]+")  # a unit, as in 40 U/l or 1A
 _RANGE = re.compile(r"\s?(?:[-–−±/]+|to|and|or|bis|à|a)\s?")
 _PERIODS = frozenset(unit_names("hour day week month year"))
 
@@ -56,9 +56,10 @@ def _periods(claim: str, cited: str, question: str) -> list[str]:
 
 def _quantities(text: str, language: str) -> list[Quantity]:
     found = quantities.find(text, language)
-    ratios = [None if own.unit else _RATIO.match(text, own.end) for own in found]
+    units = [None if own.unit else _UNLISTED.match(text, own.end) for own in found]
     return [
-        own._replace(unit=unit[1], end=unit.end()) if unit else own for own, unit in zip(found, ratios, strict=True)
+        own._replace(unit=unit[0].strip(), end=unit.end()) if unit else own
+        for own, unit in zip(found, units, strict=True)
     ]
 
 

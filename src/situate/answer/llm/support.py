@@ -10,7 +10,7 @@ from situate.answer.decision import Signs
 from situate.answer.judging import clipped
 from situate.models.reader import Reader
 from situate.text import quantities
-from situate.text.language import UNKNOWN, detect
+from situate.text.language import UNKNOWN, detect, may_be_english
 from situate.text.quantities import Quantity
 from situate.text.terms import terms
 
@@ -45,9 +45,11 @@ def signs(reader: Reader, claim: str, cited: str, language: str) -> Signs:
     }
 
 
-def dissent(reader: Reader, said: str, words: str, asked: str) -> float:
-    """The log-odds, if any, with which our reader finds the opposite of a yes or a no in the words that explain it."""
-    return max(_odds_of_yes(reader, f"{words[: prompts.LONGEST]}\n{asked}") * (-1 if said == "yes" else 1), 0.0)
+def agreement(reader: Reader, said: str, words: str, asked: str) -> float:
+    """The log-odds with which our reader finds the same yes or no in these words. It knows only English."""
+    if not may_be_english(words):
+        return 0.0
+    return _odds_of_yes(reader, f"{words[: prompts.LONGEST]}\n{asked}") * (1 if said == "yes" else -1)
 
 
 @lru_cache(1024)

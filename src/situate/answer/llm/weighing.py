@@ -16,7 +16,6 @@ from situate.answer.locating import locate
 from situate.models.reader import Reader
 from situate.records import Answer, Claim
 from situate.search.ranking import Ranking
-from situate.text.language import may_be_english
 
 
 class Part(NamedTuple):
@@ -58,23 +57,17 @@ class Weighing:
     def short(self) -> Part | None:
         """It is as likely as the claim that explains it. A value that this or the text lacks is left to the words."""
         said, choices, cites = self.reply.short, self.asking.choices, self.reply.cites
-        own, polar, figure = Statement("", said, cites), said.lower() in POLAR, any(map(str.isdigit, said))
-        claims = [claim for claim in self.reply.statements if claim.is_claim]
-        basis = next((claim for claim in claims if choices or polar or locate(said, claim.text)), None)
-        copied = figure or locate(said, self._text(cites))
-        if not said or not (choices or polar or (copied and (basis or not claims))):
+        own, claims = Statement("", said, cites), [claim for claim in self.reply.statements if claim.is_claim]
+        if said.lower() in POLAR:
+            return self._polar(own, claims)
+        basis = next((claim for claim in claims if choices or locate(said, claim.text)), None)
+        copied = _has_figure(said) or locate(said, self._text(cites))
+        if not said or not (choices or (copied and (basis or not claims))):
             return Part(own, {}, "it is none of the choices") if choices else None
-        alone = self.shown[cites[0] - 1].quote.text if polar else f"{self.ranking.question} {said}"
-        _, signs, fault = self._part(basis or own._replace(text=alone))
-        lacking = self._lacking(said, cites) if figure else ""
+        _, signs, fault = self._part(basis or own._replace(text=f"{self.ranking.question} {said}"))
         # A choice such as "over 100" need not be in the text, unless another one is.
-        if not choices or any(any(map(str.isdigit, c)) and not self._lacking(c, cites) for c in choices):
-            fault = lacking or fault
-        words = " ".join(claim.text for claim in claims) or self._text(cites)
-        if polar and may_be_english(f"{self.ranking.question} {words}"):
-            asked = prompts.asked(self.ranking.question, self.asking.history)
-            signs = {**signs, "model: dissent": support.dissent(self.reader, said.lower(), words, asked)}
-        return Part(own, signs, fault)
+        needed = not choices or any(_has_figure(other) and not self._lacking(other, cites) for other in choices)
+        return Part(own, signs, (needed and _has_figure(said) and self._lacking(said, cites)) or fault)
 
     def relevance(self) -> Signs:
         """What search made of the sentence that the model points at first."""
@@ -88,6 +81,14 @@ class Weighing:
         if (fault := self._lacking(own.text, own.cites)) or not own.is_claim:
             return Part(own, {}, fault)
         return Part(own, support.signs(self.reader, own.text, self._text(own.cites), self._language(own.cites)))
+
+    def _polar(self, own: Statement, claims: Sequence[Statement]) -> Part:
+        """With no words to explain it, its support is that our reader finds it in the sentences."""
+        words = " ".join(claim.text for claim in claims) or self._text(own.cites)
+        asked = prompts.asked(self.ranking.question, self.asking.history)
+        agreed = support.agreement(self.reader, own.text.lower(), words, asked)
+        _, signs, fault = self._part(claims[0]) if claims else Part(own, {"model: claim": 1, "model: support": agreed})
+        return Part(own, {**signs, "model: dissent": max(-agreed, 0)}, fault)
 
     def _stands(self, part: Part) -> bool:
         return not part.fault and (not part.signs or chance(part.signs) >= line_for("claim", self.asking.threshold))
@@ -129,3 +130,7 @@ class Weighing:
     @property
     def _asked(self) -> str:
         return " ".join([*self.asking.history[-prompts.EARLIER :], self.ranking.question])
+
+
+def _has_figure(text: str) -> bool:
+    return any(map(str.isdigit, text))
