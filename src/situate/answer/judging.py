@@ -15,7 +15,10 @@ from situate.search.ranking import Candidate, Ranking
 from situate.text.language import both_english
 
 # The reranker's weight and the reader's, in a passage's merit and in a sentence's log-odds. Chosen on dev splits.
-PASSAGE, SENTENCE = (0.6, 0.6), (0.5, 0.6)
+PASSAGE, SENTENCE = (0.35, 1.0), (0.35, 0.8)
+FIRST, NEXT = 3, 2  # passages that are read at once
+HOPE = 1.3  # after the first, a passage is read only if it would lead with this verdict
+TAUGHT = 0.5  # the share of what a review's checks add to a merit that the reader's verdict gains too
 LIMIT = 8.0  # of any model's log-odds: past it they tell no more
 ELSEWHERE = -5.0  # for a passage of another document than the one that the question names
 
@@ -36,19 +39,23 @@ class Judged(NamedTuple):
 
 def judge(reader: Reader, ranking: Ranking, shortlist: Sequence[Candidate], asking: Asking) -> list[Judged]:
     """Best first."""
-    asked, question = prompts.asked(ranking.question, asking.history, asking.choices), ranking.question
-    given = {
-        own: prompts.prompt(ranking.shelf.title(own.row), own.passage, selection.before(ranking, own), asked)
-        for own in shortlist
-        if both_english(" ".join([*asking.history[-1:], question]), own.passage.text, ranking.language(own.row))
-    }
-    reads = dict(zip(given, reader.read([prompt.text for prompt in given.values()]), strict=True)) if given else {}
-    named = selection.named_documents(ranking)
-    judged = []
-    for own in shortlist:
-        heeded = _heeding(ranking, own, reads[own], given[own].shift) if own in reads else own
-        penalty = ELSEWHERE * bool(named and ranking.shelf.owners[own.row] not in named)
-        judged.append(Judged(replace(heeded, merit=heeded.merit + penalty), own.merit, reads.get(own), penalty))
+    asked = prompts.asked(ranking.question, asking.history, asking.choices)
+    question, named = " ".join([*asking.history[-1:], ranking.question]), selection.named_documents(ranking)
+    penalties = {own: ELSEWHERE * bool(named and ranking.shelf.owners[own.row] not in named) for own in shortlist}
+    waiting = [own for own in shortlist if both_english(question, own.passage.text, ranking.language(own.row))]
+    judged = [Judged(replace(own), own.merit, None, penalties[own]) for own in shortlist if own not in waiting]
+    count = len(waiting) if ranking.form in ("list", "compare", "survey") else FIRST
+    while batch := waiting[:count]:
+        title, before = ranking.shelf.title, selection.before
+        given = [prompts.prompt(title(own.row), own.passage, before(ranking, own), asked) for own in batch]
+        for own, prompt, read in zip(batch, given, reader.read([own.text for own in given]), strict=True):
+            read = read._replace(logit=clipped(read.logit) + TAUGHT * own.taught)
+            judged.append(Judged(_heeding(ranking, own, read, prompt.shift), own.merit, read, penalties[own]))
+        best = max(own.candidate.merit + own.penalty for own in judged)
+        waiting = [own for own in waiting[count:] if np.dot(PASSAGE, (own.merit, HOPE)) + penalties[own] > best]
+        count = NEXT
+    for candidate, *_, penalty in judged:
+        candidate.merit += penalty
     rivals = np.logaddexp.reduce([0, *(own.candidate.merit for own in judged)])
     for candidate, *_ in judged:
         candidate.log_odds = float(scoring.TRAINED.log_odds(np.array(candidate.merit), rivals))
@@ -70,4 +77,4 @@ def _heeding(ranking: Ranking, candidate: Candidate, read: Read, shift: int) -> 
         own._replace(chance=scoring.probability(np.dot(SENTENCE, (log_odds(own.chance), clipped(logit)))))
         for own, logit in zip(sentences, logits, strict=True)
     ]
-    return replace(candidate, merit=float(np.dot(PASSAGE, (candidate.merit, clipped(read.logit)))), sentences=heeded)
+    return replace(candidate, merit=float(np.dot(PASSAGE, (candidate.merit, read.logit))), sentences=heeded)

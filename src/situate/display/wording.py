@@ -7,8 +7,8 @@ REFUSALS = {"not_found": "Not found", "unclear": "Unclear", "unreadable": "Unrea
 
 def is_quoted(answer: Any) -> bool:
     """Whether the answer is only the text's own words, with no yes or no of ours before them."""
-    lead = (answer.answer or "").partition(answer.claims[0].text[:40])[0] if answer.claims else ""
-    return answer.answer is not None and answer.kind == "quote" and not lead
+    first = answer.claims[0].text[:40] if answer.claims else ""
+    return answer.answer is not None and answer.kind == "quote" and answer.answer.startswith(first)
 
 
 def opening(answer: Any) -> tuple[str, str]:

@@ -119,6 +119,7 @@ class Taught(Ranking):
         self._all_odds = max(self._all_odds, np.logaddexp.reduce([0, *np.sort(merits)[-SURE:]]))
         blend = scoring.TRAINED if reranker.trained else scoring.PUBLISHED
         for candidate, merit in zip(found, merits, strict=True):
+            candidate.taught += float(merit) - candidate.merit
             candidate.merit, candidate.log_odds = float(merit), float(blend.log_odds(merit, self._all_odds))
         return sorted(found, key=lambda candidate: -candidate.log_odds)
 
@@ -148,9 +149,10 @@ class Taught(Ranking):
         for candidate in found if any(self.examples) else ():
             sentences = self.plain.sentences(candidate)
             if any(self._verdict(own) > 0 for own in sentences):
-                candidate.merit = max(candidate.merit, ECHOED)
+                candidate.taught = max(ECHOED - candidate.merit, 0)
             elif all(self._verdict(own) < 0 for own in chosen(sentences)):
-                candidate.merit += REFUTED
+                candidate.taught = REFUTED
+            candidate.merit += candidate.taught
         return found
 
     def _rank(self, merit: float, row: int) -> float:

@@ -33,6 +33,7 @@ class Candidate:
     log_odds: float
     judgement: Judgement | None = None  # with the document's offsets
     merit: float = -np.inf  # once it is judged: its log-odds against "none of these", whatever its rivals
+    taught: float = 0.0  # the part of that which comes from a review's checks
     sentences: list[highlights.Sentence] | None = None  # once the reader has judged them too
 
 
