@@ -72,7 +72,7 @@ def is_right(question, answer):
 
 def is_sound(question, answer):
     """It is right, or gives the evidence and states nothing false."""
-    if is_right(question, answer) or unanswerable(question) or question.choices:
+    if is_right(question, answer) or unanswerable(question) or question.choices or not answer.answer:
         return is_right(question, answer)
     if golds(question) in POLAR and polarity(answer):
         return False

@@ -1,11 +1,10 @@
 """Fit the decision of `ask`: `fit_answers.py DATA INDEXES`. Run it again after training a model.
 
 The weights are one logistic regression over every reading of every question. Each line is the lowest at which the
-readings that pass it are sound often enough. For that, a set's chances come from weights that were fitted without it.
+readings that pass it are sound often enough. For that, each chance is from weights fitted on other questions.
 """
 
 import argparse
-import json
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,9 +18,9 @@ from situate.answer.prose import Prose
 from situate.evaluate.answers import golds, unanswerable
 from situate.search.scope import Scope
 
-SHORT, QUOTE = 0.92, 0.85  # the share that must be sound: of short forms, and of all answers
-DENIED = 0.04  # the share of questions with an answer that may be told "not found"
-DECAY = 1e-3
+SHORT, QUOTE = 0.9, 0.8  # the share that must be sound: of short forms, and of all answers (labels miss some evidence)
+DENIED = 0.02  # the share of questions with an answer that may be told "not found"
+DECAY, FOLDS = 1e-3, 5
 
 
 class Case(NamedTuple):
@@ -78,10 +77,9 @@ def chance(log_odds):
 
 
 def held_out_chances(cases):
-    """A sign that only one set has keeps the weight that all give it."""
-    overall = fitted(cases)
-    weights = {name: overall | fitted([c for c in cases if c.sample != name]) for name in {c.sample for c in cases}}
-    return np.array([chance(sum(weights[c.sample][name] * sign for name, sign in c.signs.items())) for c in cases])
+    weights = [fitted([case for case in cases if case.question % FOLDS != fold]) for fold in range(FOLDS)]
+    sums = (sum(weights[case.question % FOLDS][name] * sign for name, sign in case.signs.items()) for case in cases)
+    return chance(np.array(list(sums)))
 
 
 def lines(cases):
@@ -104,8 +102,4 @@ if __name__ == "__main__":
     parser.add_argument("indexes", type=Path, help="a folder to keep them in")
     args = parser.parse_args()
     found = [case for name, own in SAMPLES.items() if own.fitted for case in cases_of(name, args.data, args.indexes)]
-    update(
-        decision.WEIGHTS,
-        lines=lines(found),
-        weights=json.loads(decision.WEIGHTS.read_bytes())["weights"] | fitted(found),
-    )
+    update(decision.WEIGHTS, lines=lines(found), weights=fitted(found))

@@ -12,8 +12,8 @@ from situate.text.terms import terms
 
 # By the question's form: how far a passage's merit may lie below the best, and the share of its best sentence's chance
 # that another sentence needs.
-WIDTH = {"fact": (1.0, 0.5), "yesno": (0.5, 0.5), "list": (2.0, 0.35)}
-WIDE = (1.5, 0.4)
+WIDTH = {"fact": (0.6, 0.5), "yesno": (0.5, 0.5), "list": (1.2, 0.35)}
+WIDE = (0.7, 0.4)
 SIDE_GAP, SIDE_SHARE = 4.0, 0.15  # the same gap for the other side of a comparison, and what it must add to the terms
 LONGEST_LIST = 8  # passages on each side
 
@@ -24,9 +24,10 @@ def sentences(ranking: Ranking, candidates: Sequence[Candidate]) -> list[Quote]:
     quotes = [quote for candidate in near for quote in best_of(ranking, candidate, keep)]
     if ranking.form == "compare":
         quotes[1:1] = _other_sides(ranking, quotes[0], candidates)
-    whole = ranking.form in ("list", "explain") or quotes[0].text.endswith((":", "："))
-    if whole and (items := next(filter(None, (_list_at(ranking, q) for q in best_of(ranking, near[0], keep))), None)):
-        return [*items, *fitting([*items, *quotes])]
+    whole = ranking.form in ("list", "explain") or _leads_in(quotes[0])
+    for quote in best_of(ranking, near[0], keep) if whole else ():
+        if (items := _list_at(ranking, quote)) and _is_the_answer(items, ranking.form):
+            return [*items, *fitting([*items, *quotes])]
     quotes[1:1] = _lead_in(ranking, quotes[0])
     return quotes if ranking.form == "list" else fitting(quotes, 590)
 
@@ -47,10 +48,20 @@ def _other_sides(ranking: Ranking, first: Quote, candidates: Sequence[Candidate]
             yield quote
 
 
+def _is_the_answer(items: Sequence[Quote], form: str) -> bool:
+    """Notes and minutes are one long list, of which an item says nothing of the others. The first is the best quote."""
+    announced = _leads_in(items[0]) or (form == "list" and _leads_in(items[1]) and not ITEM.match(items[1].text))
+    return announced or len(fitting(items)) == len(items)
+
+
+def _leads_in(quote: Quote) -> bool:
+    return quote.text.endswith((":", "："))
+
+
 def _lead_in(ranking: Ranking, quote: Quote) -> list[Quote]:
     """An item says little without what leads into its list, which may be "not included:"."""
     listed = _list_at(ranking, quote)[1:2] if ITEM.match(quote.text) else []
-    return [own for own in listed if own.sentence.start < quote.sentence.start and own.text.endswith((":", "："))]
+    return [own for own in listed if own.sentence.start < quote.sentence.start and _leads_in(own)]
 
 
 def _list_at(ranking: Ranking, quote: Quote) -> list[Quote]:
@@ -60,13 +71,18 @@ def _list_at(ranking: Ranking, quote: Quote) -> list[Quote]:
     listed: list[bool] = []
     for last, own in zip([None, *stream], stream, strict=False):
         # A sentence that follows an item with no blank line between is part of it.
-        goes_on = last is not None and listed[-1] and _gap(last, own).count("\n") < 2 and not own.text.startswith("#")
+        goes_on = (
+            last is not None
+            and listed[-1]
+            and _gap(last, own).count("\n") < 2
+            and not own.sentence.text.startswith("#")
+        )
         listed.append(bool(ITEM.match(own.text)) or goes_on)
     first = at - len(list(takewhile(bool, reversed(listed[:at])))) if listed[at] else at
     end = at + 1 + len(list(takewhile(bool, listed[at + 1 :])))
     if end - first == 1:
-        return stream[at : at + 2] if quote.text.endswith((":", "：")) else []
-    if listed[first] and first and stream[first - 1].text.endswith((":", "：")):
+        return stream[at : at + 2] if _leads_in(quote) else []
+    if listed[first] and first and _leads_in(stream[first - 1]):
         first -= 1
     return [quote, *stream[first:at], *stream[at + 1 : end]]
 

@@ -40,7 +40,7 @@ def short_forms(
     if written.text.lower() in ("yes", "no") or ranking.form == "yesno":
         cited = {(hit.doc, hit.start) for hit in quoted.answer.hits}
         shown = [own for own in read if ((hit := ranking.hit(own.candidate)).doc, hit.start) in cited]
-        yield _polar(reader, fused(reader, shown), ranking, quoted)
+        yield _polar(reader, fused(reader, shown), quoted)
     if written.text.lower() not in ("yes", "no") and (found := _located(ranking, read, written)):
         yield _value(reader, ranking, read, written, *found, asking)
 
@@ -63,20 +63,20 @@ def chosen(reader: Reader, ranking: Ranking, judged: Sequence[Judged], quoted: R
     chances = direction.directed(ranking.question, chances, marked)
     best, sentence = max(chances, key=chances.__getitem__), evidence.best_of(ranking, read[0].candidate)[0].sentence
     hits = (ranking.hit(read[0].candidate), *_used(ranking, read, read[0], scored[best]))
-    signs = {"choice": 1.0, "odds among choices": log_odds(chances[best])}
-    signs |= readings.support(ranking, read, read[0], sentence, asking)
+    signs = {"choice": 1.0, "choice's odds": log_odds(chances[best])}
+    signs |= readings.support(read, read[0], sentence, asking)
     return Reading("short", _claiming(best, hits[: asking.k]), signs)
 
 
-def _polar(reader: Reader, memory: Memory, ranking: Ranking, quoted: Reading) -> Reading:
+def _polar(reader: Reader, memory: Memory, quoted: Reading) -> Reading:
     yes, no = (float(reader.score(memory, word).logprobs.sum()) for word in ("yes", "no"))
     signs = {
         **quoted.signs,
         "quote": 0.0,
         "polar": 1.0,
         "polar's likelihood": max(float(np.logaddexp(yes, no)), -4.0),
-        "odds among choices": clipped(abs(yes - no)),
-        "other form": ranking.form != "yesno",
+        "polar's odds": clipped(abs(yes - no)),
+        "polar's verdict": quoted.signs["verdict"],  # that a passage answers says less of which way it does
     }
     return Reading("short", led_by("Yes." if yes > no else "No.", quoted.answer), signs)
 
@@ -92,11 +92,10 @@ def _value(
 ) -> Reading:
     """`at` is the value where it stands, with the chance of its sentence."""
     signs = {
-        **readings.support(ranking, read, own, at, asking),
+        **readings.support(read, own, at, asking),
         "value": 1.0,
         "value's likelihood": max(float(written.logprobs.sum()), -6.0),
         "value's words": min(len(at.text.split()), 12) / 4,
-        "other form": ranking.form != "fact",
     }
     cited = _marked(ranking, own, at)
     if rival := _rival(reader, ranking, read, own, at.text):

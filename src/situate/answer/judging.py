@@ -20,6 +20,7 @@ FIRST, NEXT = 3, 2  # passages that are read at once
 HOPE = 1.3  # after the first, a passage is read only if it would lead with this verdict
 TAUGHT = 0.5  # the share of what a review's checks add to a merit that the reader's verdict gains too
 LIMIT = 8.0  # of any model's log-odds: past it they tell no more
+SURE = 4.0  # a verdict past this is no more often right
 ELSEWHERE = -5.0  # for a passage of another document than the one that the question names
 
 
@@ -34,7 +35,7 @@ class Judged(NamedTuple):
         merit = clipped(self.merit) + self.penalty
         if self.read is None:
             return {"unread": 1.0, "merit alone": merit}
-        return {"merit": merit, "verdict": clipped(self.read.logit) + self.penalty}
+        return {"merit": merit, "verdict": min(clipped(self.read.logit), SURE) + self.penalty}
 
 
 def judge(reader: Reader, ranking: Ranking, shortlist: Sequence[Candidate], asking: Asking) -> list[Judged]:

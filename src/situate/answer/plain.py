@@ -5,7 +5,7 @@ import re
 from situate.records import Passage
 
 _CODE = re.compile(r"`+([^`]+)`+")
-_LINK = re.compile(r"(?<![\w\]])!?\[([^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"]*\")?\)")
+_LINK = re.compile(r"(?<![\w\]])!?\[([^\[\]]*)\](?:\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"]*\")?\)|\[[a-z][\w-]+\])")
 _OPENING = re.compile(r"^(?:#{1,6} |(?:> )+(?!\d))")
 _EMPHASIS = re.compile(r"(?<![\w*\\/.])([*_])(?![\s*_.])(.+?)(?<![\s\\])\1(?![\w*])")
 _STRONG = re.compile(r"(?<![\w*/])\*{2,3}(?=[^\s/])|(?<=[^\s/*])\*{2,3}(?![\w*])")  # a sentence may hold only one end

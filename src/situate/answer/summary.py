@@ -6,7 +6,6 @@ from itertools import groupby
 import numpy as np
 
 from situate.answer.quoting import LONGEST, Quote
-from situate.index.bookmarks import plain_words
 from situate.models.calibration import Calibration
 from situate.search import scoring
 from situate.search.documents import SECTION, section_vectors
