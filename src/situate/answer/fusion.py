@@ -23,7 +23,7 @@ from situate.text.struck import blanked
 
 WORTH = -1.0  # the merit below which no short form could be sure, and none is written
 USED = 0.3  # a passage with this share of the attention was used, even if it does not hold the answer's words
-RIVAL_GAP, RIVAL = 2.0, 1.0  # a passage this near the best, and with this merit, may hold a rival value
+RIVAL_GAP, RIVAL = 2.0, 4.0  # a passage this near the best, and with this merit, may hold a rival value
 VERDICT = 3  # passages from which a comparison's direction is read
 _SIGNS_BEFORE = re.compile(r"(?<![\w)])[−<>≤≥~$€£¥]+$")
 _SIGNS_AFTER = re.compile(r"\s?(?:[%‰€]|°[CF]?)")
