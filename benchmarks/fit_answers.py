@@ -18,7 +18,7 @@ from situate.answer.prose import Prose
 from situate.evaluate.answers import golds, unanswerable
 from situate.search.scope import Scope
 
-SHORT, QUOTE = 0.9, 0.8  # the share that must be sound: of short forms, and of all answers (labels miss some evidence)
+SHORT, QUOTE = 0.9, 0.81  # the share that must be sound: of short forms, and of all answers (labels miss some evidence)
 DENIED = 0.02  # the share of questions with an answer that may be told "not found"
 DECAY, FOLDS = 1e-3, 5
 

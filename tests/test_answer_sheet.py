@@ -70,7 +70,7 @@ def test_every_file_gets_a_row(situate, papers, format):
     out = papers.parent / f"table.{format}"
     assert situate("ask", "How many patients were randomised?", papers, "--each", "--out", out).code == 0
     rows = table(out.read_bytes(), format)
-    assert list(rows[0]) == ["file", "title", "year", "question", "answer", "status", "quote", "page", "reason"]
+    assert list(rows[0]) == ["file", "title", "year", "question", "answer", "status", "quote", "page", "reason", "kind"]
     assert [row["file"] for row in rows] == [str(papers / name) for name in ("a.md", "b.txt", "c.pdf")]
     assert [row["status"] for row in rows] == ["answered", "not_found", "unreadable"]
     assert rows[0]["title"] == "Aspirin trial" and "260" in rows[0]["answer"] and "260" in rows[0]["quote"]

@@ -40,7 +40,9 @@ def test_no_number_is_borrowed_from_the_trial_beside(situate, tmp_path):
     by_doc = {line["doc"]: line for line in (first, second)}
     assert "14" in by_doc[str(other)]["answer"]
     declined = by_doc[str(TRIAL)]
-    assert (declined["status"], declined["answer"]) == ("not_found", None) and declined["reason"] and declined["hits"]
+    assert (
+        declined["answer"] is None and declined["reason"] and {hit["doc"] for hit in declined["hits"]} == {str(TRIAL)}
+    )
 
 
 def test_the_threshold_moves(library):

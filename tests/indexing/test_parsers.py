@@ -132,7 +132,8 @@ def test_four_encodings_in_a_script_with_no_main_guard_under_the_c_locale(folder
         "print(json.dumps([[skip.doc for skip in changes.skipped], [hit.text for hit in hits]]))\n"
     )
     run = subprocess.run([sys.executable, script, folder], env=os.environ | {"LC_ALL": "C"}, capture_output=True)
-    assert (run.returncode, run.stderr) == (0, b"")
+    (warning,) = run.stderr.splitlines()
+    assert run.returncode == 0 and warning.startswith(b"not all in scope could be read (junk.txt: ")
     skipped, texts = json.loads(run.stdout)
     assert skipped == [str(folder / "junk.txt")]
     assert ["café" in text for text in texts] == [True] * 4

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from server.browsing import ask
 
 from situate import Answer, Hit, Library
+from situate.display.notebook import Hits
 from situate.mcp import results
 from situate.records import Claim
 
@@ -26,7 +27,7 @@ ANSWERS = {
 @pytest.fixture(autouse=True)
 def given(monkeypatch):
     monkeypatch.setattr(Library, "ask", lambda _, question, *__, **___: ANSWERS[question])
-    monkeypatch.setattr(Library, "search", lambda *_, **__: [])
+    monkeypatch.setattr(Library, "search", lambda *_, **__: Hits())
 
 
 @pytest.mark.parametrize(

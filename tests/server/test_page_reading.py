@@ -6,6 +6,7 @@ from server import samples
 from server.browsing import PHONE
 
 from situate import Hit, Library
+from situate.display.notebook import Hits
 
 LAMP = "#q=What did the lamp burn?&mode=search"
 
@@ -102,7 +103,7 @@ def test_a_phone_keeps_its_place_in_the_quotes_and_j_stops_at_the_last(page, url
     text = "\n\n".join(texts)
     library.add("log", text)
     hits = [Hit("log", "log", text.index(own), text.index(own) + len(own), own) for own in texts]
-    monkeypatch.setattr(Library, "search", lambda *_, **__: hits)
+    monkeypatch.setattr(Library, "search", lambda *_, **__: Hits(hits))
     page.set_viewport_size(PHONE)
     page.goto(f"{url}/{LAMP}")
     quote = page.locator("a.quote").nth(6)

@@ -9,6 +9,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from situate import progress
+from situate.display.notebook import Hits
 from situate.records import Changes
 from situate.server import create_app, uploads
 
@@ -135,7 +136,7 @@ def test_slow_work_shows_its_progress_and_overload_gets_503(serving, library, mo
         return work
 
     monkeypatch.setattr(library, "add", held(Changes()))
-    monkeypatch.setattr(library, "search", held([]))
+    monkeypatch.setattr(library, "search", held(Hits()))
     with serving(capacity=2) as url, httpx.Client(base_url=url, timeout=60) as client, ThreadPoolExecutor() as pool:
         adding = pool.submit(client.post, "/api/documents", json=NOTE)
         assert started.acquire(timeout=60)

@@ -32,16 +32,17 @@ _SIGNS_AFTER = re.compile(r"\s?(?:[%‰€]|°[CF]?)")
 def short_forms(
     reader: Reader, ranking: Ranking, judged: Sequence[Judged], quoted: Reading, asking: Asking
 ) -> Iterator[Reading]:
-    """The reader's own words tell whether a value was asked for, or a yes or a no."""
+    """The reader's own words tell whether a value was asked for, or a yes or a no. No list is cut to a value."""
     if not judged[0].read or judged[0].candidate.merit < WORTH or ranking.form == "survey":
         return
     read = [own for own in judged if own.read]
     written = reader.generate(fused(reader, read))
-    if written.text.lower() in ("yes", "no") or ranking.form == "yesno":
+    polar = written.text.lower() in ("yes", "no")
+    if polar or ranking.form == "yesno":
         cited = {(hit.doc, hit.start) for hit in quoted.answer.hits}
         shown = [own for own in read if ((hit := ranking.hit(own.candidate)).doc, hit.start) in cited]
         yield _polar(reader, fused(reader, shown), quoted)
-    if written.text.lower() not in ("yes", "no") and (found := _located(ranking, read, written)):
+    if not polar and ranking.form in ("fact", "yesno") and (found := _located(ranking, read, written)):
         yield _value(reader, ranking, read, written, *found, asking)
 
 
