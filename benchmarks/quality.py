@@ -41,7 +41,8 @@ def asked(data, indexes, models):
 
 def marked(question, answer, polar):
     sound, denied = is_sound(question, answer), answer.status == "not_found"
-    marks = {"precise": sound} if answer.answer else {}
+    told = question.evidence or unanswerable(question) or polarity(answer)  # else nothing says which sentence is right
+    marks = {"precise": sound} if answer.answer and told else {}
     if answer.answer and answer.kind == "text":
         marks["bare"] = sound
     if polar and polarity(answer) and (unanswerable(question) or golds(question) in POLAR):

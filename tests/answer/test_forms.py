@@ -140,3 +140,8 @@ def test_a_summary_spans_the_text_and_stops_at_a_bookmark(guide):
 def test_a_chapter_is_named_by_its_number(library, question):
     hits = library.ask(question, paths=Path(__file__).parents[2] / "examples" / "lighthouse.md").hits
     assert {hit.section for hit in hits} == {"Chapter 2: The logbook"}
+
+
+def test_a_question_that_only_names_a_place_gets_what_stands_there(library):
+    answer = library.ask("what is in chapter 2?", paths=Path(__file__).parents[2] / "examples" / "lighthouse.md")
+    assert answer.status == "answered" and {hit.section for hit in answer.hits} == {"Chapter 2: The logbook"}

@@ -47,7 +47,7 @@ def decide(readings: Sequence[Reading], otherwise: Answer, threshold: float | No
         line = threshold if threshold is not None and reading is stating[-1] else line_for(reading.says, threshold)
         if reading.chance >= line:
             return replace(reading.answer, confidence=reading.chance)
-    confidence = max((reading.chance for reading in stating), default=None)
+    confidence = stating[-1].chance if stating else None
     for reading in readings:
         if reading.says == "absent" and reading.chance >= _FITTED["lines"]["absent"]:
             return replace(reading.answer, confidence=confidence)

@@ -18,7 +18,7 @@ class Prose:
 
     def answer(self, ranking: Ranking, asking: Asking) -> Answer:
         ranking, llm = asking.ranked(ranking), self._llm if asking.llm else None
-        if len(ranking.shelf) and ranking.form == "summary" and not asking.choices:
+        if not asking.choices and summary.is_asked(ranking):
             quotes = summary.quotes(ranking)
             if llm and quotes:
                 return self._by_llm(llm, ranking, list({q.candidate.row: q.candidate for q in quotes}.values()), asking)

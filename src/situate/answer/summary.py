@@ -18,6 +18,14 @@ SAMPLED = 2 * SECTION // 400  # passages, spread evenly, that stand for a longer
 SHORTEST = 50  # characters of a sentence, where there is a choice
 
 
+def is_asked(ranking: Ranking) -> bool:
+    """A question that names a place, and nothing else, asks what it says."""
+    if not len(ranking.shelf) or not ranking.place:
+        return bool(len(ranking.shelf)) and ranking.form == "summary"
+    language = ranking.language(min(ranking.place.rows))
+    return ranking.form == "summary" or {*terms(ranking.question, language)} <= {*terms(ranking.place.name, language)}
+
+
 def quotes(ranking: Ranking) -> list[Quote]:
     subjects = _subjects(ranking)
     parts = max(1, PARTS // len(subjects))
