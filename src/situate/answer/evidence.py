@@ -14,13 +14,14 @@ from situate.text.terms import terms
 # that another sentence needs.
 WIDTH = {"fact": (0.6, 0.5), "yesno": (0.5, 0.5), "list": (1.2, 0.35)}
 WIDE = (0.7, 0.4)
+EVIDENT = 4.0  # a passage with this merit is quoted, however good the best is
 SIDE_GAP, SIDE_SHARE = 4.0, 0.15  # the same gap for the other side of a comparison, and what it must add to the terms
 LONGEST_LIST = 8  # passages on each side
 
 
 def sentences(ranking: Ranking, candidates: Sequence[Candidate]) -> list[Quote]:
     gap, keep = WIDTH.get(ranking.form, WIDE)
-    near = [candidate for candidate in candidates if candidate.merit >= candidates[0].merit - gap]
+    near = [candidate for candidate in candidates if candidate.merit >= min(candidates[0].merit - gap, EVIDENT)]
     quotes = [quote for candidate in near for quote in best_of(ranking, candidate, keep)]
     if ranking.form == "compare":
         quotes[1:1] = _other_sides(ranking, quotes[0], candidates)
