@@ -98,3 +98,55 @@ def test_a_table_that_lays_out_sentences_is_prose(ask_file):
     text = f"| Clause | Terms |\n| --- | --- |\n| Notice | {notice} |\n| Law | That of Wales applies. |\n"
     answer = ask_file("How many days of notice in total end the agreement?", text)
     assert answer.kind != "computed" and "30 days" in answer.hits[0].text
+
+
+SHOP = """\
+Created,Status,Decline Reason,Line name,Line quantity,Total,Refunded Amount,Fee
+2024-03-14,Paid,,Clay Bowl,3,30.00,0.00,1.00
+2024-03-15,Paid,,Oak Tray,1,90.00,0.00,2.00
+2024-03-16,Failed,expired,Oak Tray,1,45.00,0.00,0.00
+2024-04-17,Paid,,Clay Bowl,4,40.00,10.00,1.00
+2024-04-18,Paid,,Oak Tray,1,45.00,0.00,1.50
+2024-04-19,Paid,,Clay Bowl,1,10.00,0.00,0.50
+"""
+GIRO = """\
+Date,Product,Payer,Payee,Amount
+2024-03-15,Current,Paper Mill,Our Studio,900.00
+2024-03-16,Current,Our Studio,Corner Market,-60.00
+2024-03-17,Current,Our Studio,Ferry Line,-80.00
+2024-03-18,Current,Our Studio,Corner Market,-50.00
+2024-03-25,Savings,Paper Mill,Our Studio,910.00
+"""
+COUNCIL = "Date,Type of Expenditure,Amount\n2024-03-15,Revenue,5.00\n2024-03-16,Capital,7.00\n2024-03-17,Revenue,1.00\n"
+
+
+@pytest.mark.parametrize(
+    ("sheet", "question", "said"),
+    [
+        (SHOP, "how many Clay Bowls were ordered", "8, the total of Line quantity"),
+        (SHOP, "what day was the biggest order", "2024-03-15"),
+        (SHOP, "how much have they paid us", "215.00"),
+        (GIRO, "who got the most money from me", "Corner Market"),
+        (COUNCIL, "total revenue expenditure", "6.00"),
+    ],
+    ids=lambda own: own[:30],
+)
+def test_the_figure_is_of_the_column_and_the_way_that_are_meant(ask_file, sheet, question, said):
+    assert ask_file(question, sheet, "export.csv").answer.startswith(said)
+
+
+@pytest.mark.parametrize(
+    ("sheet", "question"),
+    [
+        (SHOP, "total of the declined charges"),
+        (SHOP, "how much was declined in April 2024"),
+        (SHOP, "total after refunds"),
+        (BANK, "how much did I spend after refunds and streamco"),
+        (GIRO, "who paid me the most"),
+        (GIRO, "which items did I buy at Ferry Line"),
+        (COUNCIL, "how much revenue was there"),
+    ],
+    ids=lambda own: own[:30],
+)
+def test_no_other_figure_stands_in_for_one_that_cannot_be_computed(ask_file, sheet, question):
+    assert ask_file(question, sheet, "export.csv").status != "answered"

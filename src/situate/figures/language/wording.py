@@ -89,7 +89,7 @@ class Wording:
         for word, mask in self.pivot:
             self.english[first(mask)] = f"{self.english[first(mask)]} {word}".strip()
         self.cues = list(self._cues())
-        self.grammar = self.mask("grammar", "and") | union(mask for word, mask in self.pivot if word == ",")
+        self.grammar = self.mask("grammar", "and", "netted") | self.said(",")
         self.free = self.grammar | union(cue.mask for cue in self._hints)  # no program has to explain these
         self.proper = self._proper(question)
 

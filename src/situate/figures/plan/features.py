@@ -32,15 +32,9 @@ def word_features(scene: Scene, filters: Sequence[Filter], form: str, taken: int
     classes |= {"value": valued, "prose": scene.prose, "verb": wording.verbs, "unknown": -1}
     for place in bits(left):
         name = next(name for name, mask in classes.items() if mask >> place & 1)
-        role = (
-            "head" if scene.head >> place & 1 else "object" if wording.before(1 << place) in PREPOSITIONS else "other"
-        )
-        yield from (
-            f"left {name}",
-            f"left {name} | {kind}",
-            f"left {name} {role} | {kind}",
-            f"left {name} {role} | {form}",
-        )
+        governed = wording.before(1 << place) in PREPOSITIONS
+        role = "head" if scene.head >> place & 1 else "object" if governed else "other"
+        yield from (f"left {name}{own}" for own in ("", f" | {kind}", f" {role} | {kind}", f" {role} | {form}"))
     yield f"left {min((left & ~scene.topic).bit_count(), 4)} | {kind}"
     light = wording.mask("light", "generic", "item", "units") & ~used & ~left & ~wording.grammar
     yield from [f"left light | {kind}"] * light.bit_count() + [f"echo | {form}"] * account.echo.bit_count()

@@ -52,16 +52,13 @@ class Operations(Orders):
                 yield subject.then(replace(program, measure="lookup"), "cell")
                 summed = len(self.rows) != 1
             # A price, a rate and a running balance make no sum, unless one is asked for.
-            priced = (
-                strict and column.meanings & {"rate", "price"} and not cues.keys() & {"total", "sum", *subject.cues}
-            )
-            summed &= not level and not priced
+            asked = cues.keys() & {"total", "sum", *subject.cues}
+            summed &= not level and not (strict and column.meanings & {"rate", "price"} and not asked)
             if column.kind == "key" or (len(self.rows) == 1 and not strict):
                 return
         if summed:
-            yield subject.then(
-                program, "report" if subject.form == "report" else "total", cues="or" * (not cues.keys() & ENDS.keys())
-            )
+            form = "report" if subject.form == "report" else "total"
+            yield subject.then(program, form, cues="or" * (not cues.keys() & ENDS.keys()))
         for unit in units if subject.form == "budget" else ():
             yield subject.then(measured(program, "budget", unit.name), "budget per", unit, cues="by periodic")
         if not added or subject.form == "rate":
@@ -72,9 +69,8 @@ class Operations(Orders):
             yield subject.then(mean, name, cues=f"{name} or" + " by" * self._per_row())
         for unit in (own for own in units if own.name != "weekday" and cues.keys() & {"periodic", "by"}):
             if "average" in cues or self.scene.wording.before(unit.mask, ()) == "a":
-                yield subject.then(
-                    measured(program, "average", unit.name), "average per", unit, cues="average by periodic"
-                )
+                mean = measured(program, "average", unit.name)
+                yield subject.then(mean, "average per", unit, cues="average by periodic")
 
     def _per_row(self) -> bool:
         """ "Per invoice", where each row is one."""
@@ -85,11 +81,8 @@ class Operations(Orders):
     def _breakdowns(self, subject: Draft) -> Iterator[Draft]:
         cues, wording, relation = self.cues, self.scene.wording, self.relation
         named = self._beside(subject, self.mentions)
-        named = [
-            own
-            for own in named
-            if not self.scene.strict or self.scene.kind(own) in ("text", "unit") or self._groups(self.scene.column(own))
-        ]
+        if self.scene.strict:
+            named = [o for o in named if self.scene.kind(o) in ("text", "unit") or self._groups(self.scene.column(o))]
         groups = [own for own in named if own.traits[1].startswith("by") or own.mask & cues.get("periodic", 0)]
         pairs = [own for own in permutations(named, 2) if {*own} & {*groups} and self._can_cross(*own)]
         if self.choice and self.choice.joined and relation.table and ("by" in cues or not wording.mask("sum", "total")):
@@ -101,11 +94,8 @@ class Operations(Orders):
 
         def parted(by: list[str], each: str, query: Query) -> Query:
             query = replace(query, measure="breakdown", by=by[0], each=None if each == "total" else each)
-            query = (
-                query.during(period.column, *period.values)
-                if period and each == "balance" and by[0] in dates.UNITS
-                else query
-            )
+            if period and each == "balance" and by[0] in dates.UNITS:
+                query = query.during(period.column, *period.values)
             return replace(query, across=by[1]) if by[1:] else query
 
         for keys, (each, cue) in product([*zip(groups), *pairs], self._eaches(subject).items() if groups else ()):
@@ -113,13 +103,10 @@ class Operations(Orders):
                 continue
             column = self.scene.column(keys[0])
             traits = (*keys[0].traits, f"{column.kind if column else 'unit'} {self._repeats(column)}")
-            words = Mention(
-                "", keys[0].mask | keys[-1].mask | wording.said("end", "close"), tuple(f"group {t}" for t in traits)
-            )
+            said = keys[0].mask | keys[-1].mask | wording.said("end", "close")
+            words, across = Mention("", said, tuple(f"group {t}" for t in traits)), "across" * (len(keys) > 1)
             program = rewritten(subject.program, partial(parted, [own.name for own in keys], each))
-            yield subject.then(
-                program, f"breakdown {each}", words, cues=f"by periodic {cue}", traits="across" * (len(keys) > 1)
-            )
+            yield subject.then(program, f"breakdown {each}", words, cues=f"by periodic {cue}", traits=across)
 
     def _can_cross(self, down: Mention, across: Mention) -> bool:
         """Time runs across a table. Otherwise the columns are what is named last."""
@@ -127,13 +114,8 @@ class Operations(Orders):
         apart = not down.mask & across.mask and down.name != across.name and not self._is_filtered(down.name)
         timed = down.name not in dates.UNITS and (across.name in dates.UNITS or down.mask < across.mask)
         apart &= not (down.mask | across.mask) & self.scene.wording.mask(*COMING, *GOING)
-        return (
-            self.scene.strict
-            and apart
-            and timed
-            and {*kinds} <= {"text", "key", "unit"}
-            and self._groups(self.scene.column(down))
-        )
+        labels = self.scene.strict and {*kinds} <= {"text", "key", "unit"}
+        return labels and apart and timed and self._groups(self.scene.column(down))
 
     def _eaches(self, subject: Draft) -> dict[str, str]:
         """What each group of a breakdown may give, with the cue that asks for it."""
@@ -157,11 +139,8 @@ class Operations(Orders):
         if scene.strict:  # what is counted is what "how many" is followed by
             kinds = [own for own in kinds if own.mask & scene.head or not own.mask]
         counted = kind == "list" or (self.counts_rows and not (kinds and scene.strict and "distinct" in cues))
-        if (
-            cues.keys() & {"many", "times", "total"}
-            and counted
-            and (kind != "matrix" or any(own.condition.test in BOUNDS for own in self.selection))
-        ):
+        countable = kind != "matrix" or any(own.condition.test in BOUNDS for own in self.selection)
+        if cues.keys() & {"many", "times", "total"} and counted and countable:
             yield subject.then(replace(query, measure="count"), "count", cues="or")
         for own in kinds:
             yield subject.then(replace(query, measure="distinct", by=own.name), "distinct", own, cues="or")
@@ -176,11 +155,8 @@ class Operations(Orders):
             return
         things = self.scene.topic | self.scene.wording.mask("item", *COMING, *GOING)
         several = any(word.endswith("s") and mask & things for word, mask in self.scene.wording.pivot)
-        if (
-            ("list" in cues or ("show" in cues and several))
-            and not cues.keys() & {"sum", "total"}
-            and (subject.form == ROWS or not query.table)
-        ):
+        listed = ("list" in cues or ("show" in cues and several)) and not cues.keys() & {"sum", "total"}
+        if listed and (subject.form == ROWS or not query.table):
             yield subject.then(replace(query, measure="rows"), "rows", cues="list or")
         if subject.form != ROWS and (not query.table or query.of == (relation.flow or query.of)):
             charges = replace(query, only=query.only or "decreases") if relation.flow else query

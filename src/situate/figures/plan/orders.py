@@ -39,9 +39,8 @@ class Orders(Selected):
 
     def _cells(self, shows: list[Mention]) -> list[Mention]:
         """Those that one row has."""
-        return [
-            own for own in shows if self.scene.column(own) and (self.relation.table or own.name in ("date", "payee"))
-        ]
+        held = self.relation.columns if self.relation.table else self.relation.columns.keys() & {"date", "payee"}
+        return [own for own in shows if own.name in held]
 
     def _lookups(self, subject: Draft, query: Query) -> Iterator[Draft]:
         if not query.table and "when" in self.cues and len({*self.relation.records[self.relation.select(query)]}) <= 1:
@@ -79,24 +78,21 @@ class Orders(Selected):
         """ "Which grew most from one period to another"."""
         period = next((own for own in self.selection if own.condition.test == "in" and len(own.sides) == 2), None)
         way, end = self.cues.keys() & {"rise", "fall"}, self.cues.keys() & {"most", "least"}
-        spans = (
-            sorted(own.condition.values[0] for own in period.sides if all(own.condition.values[0])) if period else []
-        )
+        sides = (own.condition.values[0] for own in (period.sides if period else ()))
+        spans = sorted(filter(all, sides))
         if not period or len(spans) != 2 or len(way) != 1 or len(end) != 1 or subject.form == ROWS:
             return
         measure = "top" if ("rise" in way) == ("most" in end) else "bottom"
         query = replace(query.during(period.condition.column, *spans), measure=measure, rank="change")
         for show, (options, count) in product(self.shows, self.counts):
             if self.scene.kind(show) == "text" or show.name == "category":
-                yield subject.then(
-                    replace(query, by=show.name, **options), "mover", show, count, cues="rise fall most least"
-                )
+                ranked = replace(query, by=show.name, **options)
+                yield subject.then(ranked, "mover", show, count, cues="rise fall most least")
 
     def _extremes(self, subject: Draft, query: Query) -> Iterator[Draft]:
         scene, cues, table = self.scene, self.cues, query.table
-        comparing = (table and "or" in cues) or not (
-            cues.keys() & {"versus", "or"} or scene.asking in ("amount", "many")
-        )
+        gap = cues.keys() & {"versus", "or"} or scene.asking in ("amount", "many")
+        comparing = (table and "or" in cues) or not gap
         ends = [cue for cue in ENDS if cue in cues and (comparing or cue not in ("more", "less"))]
         column = self.relation.column(query.of) if table and query.of and subject.form != ROWS else None
         shows = [own for own in self._beside(subject, self.shows) if own.name != query.of]
@@ -111,11 +107,8 @@ class Orders(Selected):
             sized &= not (counted and scene.strict)  # "the most orders"
             ranked = subject.then(query, subject.form, count, cues=said, traits="of_the_most_rows" * bool(counted))
             if sized:
-                one = (
-                    {"largest": "smallest", "smallest": "largest"}[one]
-                    if column and column.kind == "key" and "rank" in column.meanings
-                    else one
-                )
+                if column and column.kind == "key" and "rank" in column.meanings:
+                    one = {"largest": "smallest", "smallest": "largest"}[one]
                 yield from self._extreme_rows(ranked, replace(self._sized(query), measure=one, **options), shows)
             for show in (own for own in shows if self._groups(scene.column(own)) and (table or own.name != "date")):
                 grouped = replace(query, measure=group, by=show.name, **options)
@@ -125,15 +118,17 @@ class Orders(Selected):
                     grouped = replace(self._sized(grouped), rank="average" if "average" in cues else None)
                     yield ranked.then(grouped, group, show, cues="average")
                     if show.mask and scene.asking == "amount":
-                        yield ranked.then(
-                            replace(grouped, show="amount"), f"{group} figure", show, cues="average periodic"
-                        )
+                        figure = replace(grouped, show="amount")
+                        yield ranked.then(figure, f"{group} figure", show, cues="average periodic")
 
     def _extreme_rows(self, ranked: Draft, query: Query, shows: list[Mention]) -> Iterator[Draft]:
+        """Who got "the most" is not who got the largest single sum."""
+        bare = self.scene.wording.said("most") == self.cues.get("most") and not self.cues.keys() & {"single", "item"}
+        summed = bare and self.scene.strict and query.table
         yield replace(ranked, program=query, form=f"{query.measure} figure", cues=ranked.cues - {"or", "by"})
         for show in self._cells(shows) + [own for own in self._money if query.table and own.name != query.of]:
-            repeats = f"repeats_{self._repeats(self.scene.column(show))}"
-            yield ranked.then(replace(query, show=show.name), query.measure, show, traits=repeats)
+            if not ((repeats := self._repeats(self.scene.column(show))) and summed and self.scene.asking == "who"):
+                yield ranked.then(replace(query, show=show.name), query.measure, show, traits=f"repeats_{repeats}")
 
     def _sized(self, query: Query) -> Query:
         """Where no way is named, a statement's groups are ranked by what was spent, and its rows by their size."""

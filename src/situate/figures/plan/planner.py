@@ -176,7 +176,7 @@ class Plan:
 
     def _reason(self) -> Refusal:
         wording, listing = self.wording, self.nearest
-        relation, left = listing.relation, listing.left & (~wording.grammar | wording.proper)
+        relation, left = listing.relation, listing.left & (~wording.grammar | wording.proper | wording.mask("netted"))
         names = [name for name in relation.columns if not name.startswith("(")][:20]
         columns = f"; its columns are {listed(names, 'and')}" * (relation.kind != "matrix")
         if isinstance(relation, Ledger):

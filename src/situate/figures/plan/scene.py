@@ -14,6 +14,7 @@ from situate.figures.plan.drafts import Mention
 from situate.figures.plan.names import Match, Names, words_of
 from situate.figures.relation import Column, Relation
 from situate.figures.sources.ledger import Ledger
+from situate.figures.sources.roles import roles
 from situate.figures.sources.sheet import StoredTable
 
 REPORTS = ("recurring", "duplicates", "balances", "income_statement", "balance_sheet")
@@ -99,7 +100,7 @@ class Scene:
             found = self._live[taken] = {}
             placed = self.wording.said("top", "bottom") * self.strict
             for name, mask in self.wording.cues:
-                if not mask & (taken | self._in_headings * (name in OPERATIONS) | placed * (name in ("first", "last"))):
+                if not mask & (taken | self._in_names * (name in OPERATIONS) | placed * (name in ("first", "last"))):
                     found[name] = found.get(name, 0) | mask
         return self._live[taken]
 
@@ -199,10 +200,13 @@ class Scene:
         return match.mask.bit_count(), own, match.cover, self.strict and bool(column.meanings & {"total", "name"})
 
     def _is_false_friend(self, match: Match) -> bool:
-        """A word with a meaning of its own is no part of a levy's name, and no stem of another word."""
+        """A word with a meaning is no part of a levy's name, no stem of another word, and no "Product" of a bank."""
         own, said = self.relation.columns[match.name].meanings, meanings().within(self.wording.text(match.mask))
         stray = match.way == "stem" and said and not said & own and self.wording.language == "en"
-        return self.strict and bool(stray or (match.cover < 1 and own & LEVIES and not said & {*LEVIES, "fees"}))
+        banks = match.way == "meaning" and self.relation.flow and "product" in own
+        return self.strict and bool(
+            stray or banks or (match.cover < 1 and own & LEVIES and not said & {*LEVIES, "fees"})
+        )
 
     def _by_unit(self) -> Iterator[Match]:
         """ "How far" and "how many miles" both name "Route (miles)". Kilometres do not, but name "Distance"."""
@@ -217,12 +221,12 @@ class Scene:
                     yield Match(column.name, mask, 1.0, "meaning", False, mask)
 
     @cached_property
-    def _in_headings(self) -> int:
-        """ "Minimum payment", where that heads a column, asks for no minimum."""
-        whole = (
-            own.mask for own in self.columns if own.traits[0] == "whole word" and words_of(own.name)[1].bit_count() > 1
-        )
-        return union(whole) if self.relation.kind == "records" else 0
+    def _in_names(self) -> int:
+        """ "Minimum payment", where that heads a column, asks for no minimum, and a "declined" one for no fall."""
+        whole = (o.mask for o in self.columns if o.traits[0] == "whole word" and words_of(o.name)[1].bit_count() > 1)
+        voided = isinstance(self.relation, StoredTable) and self.relation.hidden
+        states = (mask for word, mask in self.wording.pivot if voided and "declined" in roles(word))
+        return union([*whole, *states]) if self.relation.kind == "records" else 0
 
     def kind(self, mention: Mention) -> str:
         return column.kind if (column := self.column(mention)) else "unit"

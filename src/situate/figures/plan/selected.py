@@ -49,10 +49,17 @@ class Selected:
         figures = union(mask for mask, own in columns if own.kind == "number" and not own.money)
         names = union(mask for mask, own in columns if own.kind in ("text", "key"))
         traded = (cues.get("sell", 0) | cues.get("buy", 0)) & ~scene.head
-        goods = (own.mask for own in self.selection if traded or relation.column(own.condition.column).meanings & GOODS)
+        goods = (own.mask for own in self.selection if traded or self._are_goods(own, asked))
         counted = any(own.meanings & {"quantity", "stock"} for own in measures(relation)) and "item" not in cues
         units = cues.get("units", 0) & ~names | scene.currencies & ~self.taken
         return not (head & (figures | units | union(goods) * counted) or scene.head & cues.get("units", 0) & ~names)
+
+    def _are_goods(self, own: Filter, asked: int) -> bool:
+        """A product, or a name in the plural that is all that "how many" asks for, and is no state or person."""
+        scene, senses = self.scene, self.relation.column(own.condition.column).meanings
+        alone = own.mask & asked << 1 and not scene.head & ~own.mask and scene.wording.text(own.mask).endswith("s")
+        other = self.relation.flow or senses & {"status", "type", *PEOPLE} - {"name"} or "cue words" in own.traits
+        return bool(senses & GOODS or (alone and scene.strict and not other))
 
     def _groups(self, column: Column | None) -> bool:
         """A grade or a number of rooms makes groups of rows, and an amount does not."""

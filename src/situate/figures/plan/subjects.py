@@ -27,9 +27,11 @@ def measures(relation: Relation) -> list[Column]:
     """The columns of figures, with the likeliest first."""
     unsummed = _UNSUMMED if relation.dated else _UNSUMMED - {"balance"}
 
-    def rank(column: Column) -> tuple[bool, bool, int]:
+    def rank(column: Column) -> tuple[bool, bool, bool, int, bool]:
         usual = min((_USUAL.index(own) for own in column.meanings if own in _USUAL), default=len(_USUAL))
-        return bool(column.meanings & unsummed) and "total" not in column.meanings, not column.money, usual
+        minor = relation.genre == "records" and bool((abs(column.sizes) > 0).mean() < 1 / 3)  # as refunds are
+        level = bool(column.meanings & unsummed) and "total" not in column.meanings
+        return level, not column.money, minor, usual, relation.genre == "records" and column.name.lower() not in _USUAL
 
     return sorted((own for own in relation.columns.values() if own.kind == "number"), key=rank)
 
@@ -162,6 +164,8 @@ def _directed(scene: Scene, query: Query, taken: int, heading: int) -> Query:
     bounds = [own for own in query.where if own.column == query.of]
     rows = relation.select(replace(query, where=tuple(c for c in query.where if c not in bounds and c.test != "in")))
     inward, outward = (np.any(sign * relation.column(relation.flow).sizes[rows] > 0) for sign in (1, -1))
+    if scene.wording.before(scene.wording.said("me", "us") & ~taken) == "from":
+        return replace(query, only="decreases")
     if coming or (inward and not outward and "spend" not in cues and going):
         return replace(query, only="increases")
     signed = any(own.values[0] < 0 for own in bounds)

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from situate.figures.language.dates import UNITS
-from situate.figures.language.wording import bits, first, span, union
+from situate.figures.language.wording import Wording, bits, first, span, union
 from situate.figures.language.words import meanings
 from situate.figures.plan.drafts import Draft, Filter, Mention
 from situate.figures.plan.scene import OPERATIONS, Scene
@@ -40,20 +40,18 @@ class Vetting:
         periods = [own for own in filters if own.condition.test == "in"]
         self.years = union(own.mask for own in periods if matrix and relation.mask(own.condition).any())
         self._periods = union(own.mask for own in periods if not matrix)
-        self._hard = union(mask for _, mask in wording.numbers) | wording.mask(*OPERATIONS) | self._periods
+        operations = wording.mask(*OPERATIONS)
+        self._hard = union(mask for _, mask in wording.numbers) | operations | self._periods
         grouped = union(own.mask for own in scene.columns if own.traits[1].startswith("by")) | scene.meant("identifier")
-        self._excused = (
-            scene.topic | scene.incidental if matrix else scene.topic & ~wording.mask(*OPERATIONS) & ~grouped
-        )
+        self._excused = scene.topic | scene.incidental if matrix else scene.topic & ~(operations | grouped)
         traded = wording.mask("buy", "sell") * bool(relation.flow)  # a broker's rows say which, in any form of the word
         equal = (own for own in filters if own.condition.test == "=" and own.traits[0].startswith("whole"))
         whole = (own.mask for own in equal if own.traits[0] == "whole word" or own.mask & traded)
         self._values = [own for own in whole if own & ~wording.free or (own & ~wording.grammar).bit_count() > 1]
         kinds = (own.mask for own in filters if own.traits[0] == "whole word" and own.mask & wording.mask("pay"))
         self._values += list(kinds) * bool(relation.flow)  # where some rows are called payments, the others are none
-        self._needed = (
-            wording.proper | self._measures() * scene.strict | self._headings()
-        ) & ~self._excused | self._foreign_currencies()
+        named = wording.proper | self._measures() * scene.strict | self._headings()
+        self._needed = named & ~self._excused | self._foreign_currencies() | self._unnetted()
 
     def account(self, selection: Selection, draft: Draft) -> Account:
         scene, wording, taken = self.scene, self.wording, union(own.mask for own in selection)
@@ -61,7 +59,8 @@ class Vetting:
         cued = union(live.get(name, 0) for name in draft.cues) & ~(self._periods * scene.strict)
         columns = {name for own in queries for name in (own.of, own.by, own.show, *(c.column for c in own.where))}
         said = union(own.mask for own in scene.columns if own.name in columns and not own.traits[1].startswith("by"))
-        used = taken | draft.mask | cued | said
+        whom = taken << 1 & wording.said("me", "us") & wording.mask("cash")  # "paid us", where a status is Paid
+        used = taken | draft.mask | cued | said | whom * bool(self.relation.table and not self.relation.flow)
         words = {wording.words[place] for place in bits(taken & ~(self._hard & ~self.years))}
         echo = union(1 << at for at in bits(scene.everything & ~used & ~wording.free) if wording.words[at] in words)
         left = scene.everything & ~used & ~echo & ~wording.free
@@ -75,9 +74,7 @@ class Vetting:
         dropped |= self._needed & ~echo & ~(used & ~ends | draft.mask | said | ranked)
         if scene.strict:
             dropped |= union(own for own in self._values if own & ~taken & ~said & ~wording.grammar)
-            dropped |= (
-                ends & ~cued & ~union(o.mask for o in scene.columns if o.traits[0] == "whole word" and o.mask == ends)
-            )
+            dropped |= ends & ~cued * all(own.traits[0] != "whole word" or own.mask != ends for own in scene.columns)
             dropped |= (self._loose(selection, draft) & ~self._excused | self._unjoined(selection)) & ~used
         return Account(used, echo, left, unknown, dropped)
 
@@ -110,10 +107,22 @@ class Vetting:
         valued = wording.mask("worth", "price", "basis", "unrealised", "buy")
         if gives == "money" and wording.mask("units") & scene.head & ~scene.topic and not valued:
             return True
-        if isinstance(query, Query) and query.table and query.measure in RANKINGS and not self._shows(query, gives):
+        tabled = query if isinstance(query, Query) and query.table else None
+        if tabled and (self._is_turned(tabled) or (tabled.measure in RANKINGS and not self._shows(tabled, gives))):
             return True
         counted = gives == "money" and scene.asking == "many" and scene.currencies
         return not counted and gives not in WANTED.get(scene.asking, (gives,))
+
+    def _is_turned(self, query: Query) -> bool:
+        """Whether it gives spending where income is asked for, or names the owner as the one who paid."""
+        relation, wording = self.relation, self.wording
+        if relation.flow and relation.party and query.only == "increases" and relation.party in (query.by, query.show):
+            paid, spent = ((sign * relation.column(relation.flow).sizes > 0).nonzero()[0][:50] for sign in (1, -1))
+            payers = {relation.column(relation.party)[row] for row in paid}
+            return len(payers) == 1 and any(payers == {own[row] for row in spent} for own in relation.columns.values())
+        used = (relation.columns.get(name or "") for name in (query.of, *(own.column for own in query.where)))
+        senses = {sense for own in used if own for sense in own.meanings} & {"_income", "_expenses"}
+        return senses == {"_expenses"} and "~_income" in dict(wording.terms) and not wording.mask("spend", "pay")
 
     def _shows(self, query: Query, gives: str) -> bool:
         """ "The date of the largest order" is that one row's date, and "the largest salary" is a salary."""
@@ -126,7 +135,7 @@ class Vetting:
         return roles != {"head attribute"} and not unasked
 
     def _is_aside(self, mention: Mention, draft: Draft) -> bool:
-        """A column of names may be mentioned without being used: "what did customers buy in May"."""
+        """A column of names may be mentioned without being used: "what did customers buy". Few rows have a "reason"."""
         column, role = self.scene.column(mention), mention.traits[1]
         if not column or not self.relation.table:
             named = mention.name in ("payee", "account", "tag") and role != "head"
@@ -134,17 +143,15 @@ class Vetting:
         numbered = column.kind == "key" and mention.mask & self.scene.meant("identifier") and self.scene.strict
         rows = len(column.values) >= 0.9 * self.relation.size or role not in ("head", "most+head", "least+head")
         plain = draft.form.split()[0] in ("total", "average", "cell") or draft.form.endswith("figure")
-        return column.kind != "number" and not role.startswith("by") and not numbered and (rows or plain)
+        picks = self.scene.strict and column.kind == "text" and column.passes("=", [""]).mean() > 0.5
+        return column.kind != "number" and not (role.startswith("by") or numbered or picks) and bool(rows or plain)
 
     def _measures(self) -> int:
         """The units and dimensions that a figure is asked in."""
         scene, wording = self.scene, self.wording
         found = scene.meant(*DIMENSIONS) & (scene.head | wording.mask("amount", "most", "least"))
-        if self.relation.table:
-            found |= (
-                scene.meant(*meanings().units, "days") & ~wording.mask("times", "when", "total") & ~scene.currencies
-            )
-        return found
+        units = scene.meant(*meanings().units, "days") & ~wording.mask("times", "when", "total") & ~scene.currencies
+        return found | units if self.relation.table else found
 
     def _headings(self) -> int:
         """The words that name a column of figures or of dates by its own name."""
@@ -159,18 +166,21 @@ class Vetting:
     def _loose(self, selection: Selection, draft: Draft) -> int:
         """A word such as "fees" or "work" adds nothing beside a name. Apart from one, it is meant as a name."""
         scene, wording = self.scene, self.wording
-        names = [
-            own for own in selection if own.condition.test in ("=", "has", "says") and "names root" not in own.traits
-        ]
+        names = (o for o in selection if o.condition.test in ("=", "has", "says") and "names root" not in o.traits)
         named = union(own.mask for own in names if own.condition.column != "convert") | draft.mask
         holder = wording.mask("holder") * (wording.before(wording.mask("holder")) != "to")
         rows = (wording.mask("item") | holder) * bool(self.relation.table)  # what a sheet's rows are, or are of
         things = union(mask for key, mask in wording.terms if key[0] == "~") & ~wording.mask("item", "holder")
         nouns = wording.mask("generic") & things & scene.head * (scene.asking in ("what", "amount"))
-        nouns |= (
-            wording.objects & wording.mask("generic", "light") & ~wording.mask("source", "holder") & ~scene.currencies
-        )
+        vague = wording.mask("generic", "light") & ~wording.mask("source", "holder") & ~scene.currencies
+        nouns |= wording.objects & vague
         return (nouns & ~(named << 1 | named >> 1) | wording.mask("generic", "pronoun") * (not named)) & ~rows
+
+    def _unnetted(self) -> int:
+        """A sum is "after refunds" by itself, unless they have a column of their own or more is to be taken off."""
+        said, figures = self.wording.mask("netted"), (own for own in self.relation.columns.values() if own.figures)
+        apart = said and (said << 1 & self.wording.mask("and") or any(Wording(o.name).mask("refund") for o in figures))
+        return said * bool(apart and self.scene.strict)
 
     def _unjoined(self, selection: Selection) -> int:
         """An "and" between the names of two columns asks for two sums, not for what is both."""
