@@ -16,14 +16,14 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
+from answer_sets import is_right
 from fitting import logistic, opened, update
-from quality import is_right
 
 from situate.cli.main import main
 from situate.evaluate.answers import golds
 from situate.evaluate.retrieval import found
 from situate.exchange.question_sets import Question
-from situate.records import Hit
+from situate.records import Answer, Hit
 from situate.review import doubt, solving
 
 CHECKS = 3
@@ -56,7 +56,8 @@ def reviewed(questions, *arguments):
     for question in questions:
         if not (cell := cells[key := (question.scope, question.text)])["checked"]:
             answer, hits = cell["answer"], [Hit.from_dict(hit) for hit in cell["hits"]]
-            sound = bool(answer) and is_right(question, answer, hits) if question.evidence else not answer
+            given = Answer("answered", answer=answer, hits=tuple(hits))
+            sound = is_right(question, given) if question.evidence else not answer
             top1 = found(question.evidence, hits[:1], 500)
             scored[question.id] = Scored(question, bool(answer), top1, sound, cell["doubt"], signs.get(key))
     return scored

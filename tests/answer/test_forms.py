@@ -145,3 +145,9 @@ def test_a_chapter_is_named_by_its_number(library, question):
 def test_a_question_that_only_names_a_place_gets_what_stands_there(library):
     answer = library.ask("what is in chapter 2?", paths=Path(__file__).parents[2] / "examples" / "lighthouse.md")
     assert answer.status == "answered" and {hit.section for hit in answer.hits} == {"Chapter 2: The logbook"}
+
+
+def test_a_faqs_answer_is_the_text_after_its_question(library):
+    asked = "| 2. | Can the generator run in the rain? |\n| --- | --- |\n| | Only under its canvas. |"
+    library.add("faq", f"| 1. | Where is the fuel kept? |\n| --- | --- |\n| | In the shed. |\n\n{asked}")
+    assert "under its canvas" in library.ask("can the generator run in the rain").answer

@@ -1,7 +1,7 @@
 """Which sentences say it. Each function gives them best first."""
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from situate.answer.quoting import Quote, fitting
 from situate.answer.selection import beside
@@ -16,6 +16,7 @@ WIDTH = {"fact": (0.6, 0.5), "yesno": (0.5, 0.5), "list": (1.2, 0.35)}
 WIDE = (0.7, 0.4)
 EVIDENT = 4.0  # a passage with this merit is quoted, however good the best is
 SIDE_GAP, SIDE_SHARE = 4.0, 0.15  # the same gap for the other side of a comparison, and what it must add to the terms
+ASKS, REPLY = ("?", "？"), 3  # a question in the text is answered by so many sentences after it
 LONGEST_LIST = 8  # passages on each side
 
 
@@ -23,6 +24,8 @@ def sentences(ranking: Ranking, candidates: Sequence[Candidate]) -> list[Quote]:
     gap, keep = WIDTH.get(ranking.form, WIDE)
     near = [candidate for candidate in candidates if candidate.merit >= min(candidates[0].merit - gap, EVIDENT)]
     quotes = [quote for candidate in near for quote in best_of(ranking, candidate, keep)]
+    if quotes[0].text.endswith(ASKS):  # as in a FAQ
+        return fitting([quotes[0], *islice(_onwards(ranking, quotes[0], 1), REPLY)])
     if ranking.form == "compare":
         quotes[1:1] = _other_sides(ranking, quotes[0], candidates)
     whole = ranking.form in ("list", "explain") or _leads_in(quotes[0])

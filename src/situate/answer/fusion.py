@@ -39,7 +39,8 @@ def short_forms(
     read = [own for own in judged if own.read]
     written = reader.generate(fused(reader, read))
     polar = written.text.lower() in ("yes", "no")
-    if polar or ranking.form == "yesno":
+    replied = quoted.answer.claims[0].text.endswith(evidence.ASKS)  # a FAQ gives its own yes or no
+    if (polar or ranking.form == "yesno") and not replied:
         cited = {(hit.doc, hit.start) for hit in quoted.answer.hits}
         shown = [own for own in read if ((hit := ranking.hit(own.candidate)).doc, hit.start) in cited]
         yield _polar(reader, fused(reader, shown), quoted)
