@@ -263,3 +263,10 @@ Sales between the segments are slight.
     assert answer.answer is None
     named = ask_all(f"What was the change in North {other} from 2023 to 2024?", [("report", Document(text))])
     assert named.value == {"number": "-276"}
+
+
+def test_an_indented_block_about_the_account_is_no_part_of_the_header(library, tmp_path):
+    about = ";;Account;Printed\n;;GB00 1234;09/03/2024 10:15\n;;Holder;Balance\n;;Kiln;870.00 GBP\n;;;\nEntries;;;\n"
+    rows = "Date;Details;Amount;Balance\n13/02/2024;Clay;-100.00;900.00\n20/02/2024;Glaze;-30.00;870.00\n"
+    (file := tmp_path / "account.csv").write_text(about + rows)
+    assert float(library.ask("how much did I spend in February 2024", paths=file).value["number"]) == 130

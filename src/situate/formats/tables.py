@@ -196,6 +196,7 @@ def _lead_in(rows: Sequence[Row]) -> int:
             stated = any(re.search(r"\d|:$", text) for row in above for text in row.values())
             headed = all(len(row) > 1 and row.keys() <= header.keys() for row in below[:1])
             plain = all(min(row) == min(header) and all(row.values()) for row in above)  # no stacked header
+            plain |= dated and place >= _MOST_HEADER_ROWS  # nor is any stacked so high
             if stated and headed and plain and (dated or len(names) >= 2 * widest):
                 return place
     return 0
