@@ -14,7 +14,6 @@ from situate.text.terms import terms
 # that another sentence needs.
 WIDTH = {"fact": (0.6, 0.5), "yesno": (0.5, 0.5), "list": (1.2, 0.35)}
 WIDE = (0.7, 0.4)
-EVIDENT = 4.0  # a passage with this merit is quoted, however good the best is
 SIDE_GAP, SIDE_SHARE = 4.0, 0.15  # the same gap for the other side of a comparison, and what it must add to the terms
 ASKS, REPLY = ("?", "？"), 3  # a question in the text is answered by so many sentences after it
 LONGEST_LIST = 8  # passages on each side
@@ -22,7 +21,7 @@ LONGEST_LIST = 8  # passages on each side
 
 def sentences(ranking: Ranking, candidates: Sequence[Candidate]) -> list[Quote]:
     gap, keep = WIDTH.get(ranking.form, WIDE)
-    near = [candidate for candidate in candidates if candidate.merit >= min(candidates[0].merit - gap, EVIDENT)]
+    near = [candidate for candidate in candidates if candidate.merit >= candidates[0].merit - gap]
     quotes = [quote for candidate in near for quote in best_of(ranking, candidate, keep)]
     if quotes[0].text.endswith(ASKS):  # as in a FAQ
         return fitting([quotes[0], *islice(_onwards(ranking, quotes[0], 1), REPLY)])

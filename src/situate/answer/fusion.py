@@ -23,8 +23,7 @@ from situate.text.struck import blanked
 
 WORTH = -1.0  # the merit below which no short form could be sure, and none is written
 USED = 0.3  # a passage with this share of the attention was used, even if it does not hold the answer's words
-LEVEL = 3.0  # passages with more merit are heeded alike: an answer may need two of them
-RIVAL_GAP = 2.0  # an evident passage this near the best may hold a rival value
+RIVAL_GAP, RIVAL = 2.0, 4.0  # a passage this near the best, and with this merit, may hold a rival value
 VERDICT = 3  # passages from which a comparison's direction is read
 _SIGNS_BEFORE = re.compile(r"(?<![\w)])[−<>≤≥~$€£¥]+$")
 _SIGNS_AFTER = re.compile(r"\s?(?:[%‰€]|°[CF]?)")
@@ -127,7 +126,7 @@ def _rival(
     reader: Reader, ranking: Ranking, read: Sequence[Judged], cited: Judged, value: str
 ) -> tuple[Judged, Sentence] | None:
     """Another figure, which a passage nearly as good as the cited one gives when it is read alone."""
-    least, figures = max(cited.candidate.merit - RIVAL_GAP, evidence.EVIDENT), _figures(value)
+    least, figures = max(cited.candidate.merit - RIVAL_GAP, RIVAL), _figures(value)
     for own in read if figures else ():
         held = _figures(own.candidate.passage.text)
         if own is not cited and own.candidate.merit >= least and held and not figures & held:
@@ -139,7 +138,7 @@ def _rival(
 
 def fused(reader: Reader, read: Sequence[Judged]) -> Memory:
     """Each passage's merit is a prior on the decoder's attention."""
-    merits = np.minimum([own.candidate.merit for own in read], LEVEL)
+    merits = np.array([own.candidate.merit for own in read])
     return reader.fuse([own.read for own in read if own.read], (merits - merits.max()).tolist())
 
 
