@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from situate.answer.plain import plain, row
 from situate.records import Answer, Claim
@@ -19,7 +19,8 @@ MOST_CITED = 30  # unless the user says how many
 _ENDED = re.compile(r"[.!?:;,。！？：；][\"'”’)]*$")
 
 
-class Quote(NamedTuple):
+@dataclass(frozen=True)
+class Quote:
     candidate: Candidate
     sentence: Sentence
 
@@ -27,7 +28,7 @@ class Quote(NamedTuple):
     def is_row(self) -> bool:
         return self.sentence.text.startswith("|")
 
-    @property
+    @cached_property
     def text(self) -> str:
         text = standing(self.sentence.text)
         return (row(text, self.sentence.start, self.candidate.passage) if self.is_row else plain(text)) or text

@@ -71,7 +71,8 @@ class Weighing:
 
     def relevance(self) -> Signs:
         """What search made of the sentence that the model points at first."""
-        candidate, sentence = self.shown[self.reply.cites[0] - 1].quote
+        quote = self.shown[self.reply.cites[0] - 1].quote
+        candidate, sentence = quote.candidate, quote.sentence
         merit = clipped(candidate.merit) if isfinite(candidate.merit) else 0.0
         return {"model: merit": merit, "model: sentence": log_odds(sentence.chance)}
 
@@ -116,7 +117,7 @@ class Weighing:
 
     def _quoted(self, cites: Sequence[int]) -> Answer:
         quotes = (self.shown[number - 1].quote for number in cites)
-        sure = [own._replace(sentence=own.sentence._replace(chance=1.0)) for own in quotes]
+        sure = [replace(own, sentence=own.sentence._replace(chance=1.0)) for own in quotes]
         return quoting.compose(self.ranking, sure, len(sure))
 
     def _text(self, cites: Sequence[int]) -> str:
