@@ -1,6 +1,6 @@
 """The one decision. A logistic model gives each reading its chance of being right, and the boldest that is sure stands.
 
-benchmarks/fit_answers.py fits the weights, and the lines, on kinds of text and wordings that no model was trained on.
+benchmarks/fit_answers.py fits the weights, and the lines, on questions that no model was trained on.
 benchmarks/replay.py fits those of the user's language model.
 """
 
