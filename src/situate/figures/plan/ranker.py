@@ -6,7 +6,7 @@ from importlib.resources import files
 
 import numpy as np
 
-FILE = "weights.tsv"  # `python -m situate.train.program_head` makes it
+FILE = "weights.tsv"  # `python -m training.figures` makes it
 THRESHOLD = "threshold for "  # and a kind of relation: the least chance at which a figure is given
 
 

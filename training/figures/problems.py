@@ -77,12 +77,12 @@ def _read(path: Path) -> Iterator[dict[str, Any]]:
     return map(json.loads, path.read_text(encoding="utf-8").splitlines())
 
 
-def sheet_problems(folder: Path, most: int | None = None) -> Iterator[Problem]:
+def sheet_problems(folder: Path) -> Iterator[Problem]:
     @lru_cache(1)
     def tables(name: str) -> Sequence[Relation]:
         return relations([(name, own) for own in formats.read(folder / "files" / name, Limits())], sheets=True)
 
-    for query in sorted(_read(folder / "queries.jsonl"), key=lambda own: zlib.crc32(own["scope"].encode()))[:most]:
+    for query in sorted(_read(folder / "queries.jsonl"), key=lambda own: zlib.crc32(own["scope"].encode())):
         yield problem(query["scope"], query["text"], tables(query["scope"]), partial(gives, query["cells"]))
 
 

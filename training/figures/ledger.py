@@ -10,7 +10,7 @@ from situate.figures.language.dates import months
 from situate.figures.relation import Relation
 from situate.figures.sources.includes import read_sources
 from situate.figures.sources.ledger import Ledger
-from situate.train.figure_slots import SHOPS, Draw, Slots, period_slots, some_day, some_money
+from training.figures.slots import SHOPS, Draw, Slots, period_slots, some_day, some_money
 
 EXPENSES = {
     "Food:Groceries": ("groceries", "grocery", "supermarket"),

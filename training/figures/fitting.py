@@ -1,13 +1,5 @@
-"""Train the ranker of programs on questions and their answers alone: a candidate is good if it computes the answer.
+"""Fit the ranker of programs to questions and their answers alone: a candidate is good if it computes the answer."""
 
-    python -m situate.train.program_head SHEETS REPORTS
-
-SHEETS has `queries.jsonl` and `files/`; REPORTS has `queries.jsonl` and `corpus.jsonl`. Other questions are generated.
-Each table is held out in turn, to fit the chance below which no figure is given.
-"""
-
-import argparse
-import gc
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -16,8 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from situate.figures.plan import ranker
-from situate.train.figure_problems import MOST_WRONG, Problem, report_problems, sheet_problems
-from situate.train.figure_questions import generated_problems
+from training.figures.problems import MOST_WRONG, Problem
 
 FOLDS = 4
 FLOOR = 0.5  # no figure is given that is more likely wrong than right
@@ -106,12 +97,3 @@ def train(problems: Sequence[Problem]) -> dict[str, float]:
 def save(weights: dict[str, float]) -> None:
     lines = (f"{weight:g}\t{name}\n" for name, weight in weights.items())
     Path(ranker.__file__).with_name(ranker.FILE).write_text("".join(lines), encoding="utf-8")
-
-
-if __name__ == "__main__":
-    gc.disable()  # the problems are millions of small objects, and none is garbage
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("sheets", type=Path)
-    parser.add_argument("reports", type=Path)
-    args = parser.parse_args()
-    save(train([*sheet_problems(args.sheets), *report_problems(args.reports), *generated_problems()]))

@@ -11,7 +11,7 @@ from situate.figures.language.dates import MONTHS, months
 from situate.figures.relation import Relation
 from situate.figures.sources.documents import relations
 from situate.records import Document
-from situate.train.figure_slots import SHOPS, Draw, Slots, period_slots, some_day, some_money
+from training.figures.slots import SHOPS, Draw, Slots, period_slots, some_day, some_money
 
 VALUES = {
     "Customer": SHOPS,

@@ -1,4 +1,4 @@
-"""The templates of figure_questions.txt, filled in for made-up ledgers and sheets."""
+"""The templates of questions.txt, filled in for made-up ledgers and sheets."""
 
 import random
 import re
@@ -10,10 +10,10 @@ from situate.figures.plan.planner import Outcome, compute, gist
 from situate.figures.program import ProgramError, parse
 from situate.figures.refusal import Refusal
 from situate.figures.relation import Relation
-from situate.train.figure_ledger import ledger_source
-from situate.train.figure_problems import MOST_WRONG, TODAY, Problem, problem
-from situate.train.figure_sheets import sheet_sources
-from situate.train.figure_slots import Slots
+from training.figures.ledger import ledger_source
+from training.figures.problems import MOST_WRONG, TODAY, Problem, problem
+from training.figures.sheets import sheet_sources
+from training.figures.slots import Slots
 
 # Questions from each line of a section.
 ROUNDS = {"ledger": 12, "records": 16, "jobs": 16, "budget": 8, "staff": 16, "stock": 8, "bank": 16, "broker": 10}
