@@ -57,7 +57,8 @@ def serve(library: Library, review_files: Collection[Path] = ()) -> None:
         reviews.review: results.Reviewed,
     }
     for work, shape in shapes.items():
-        changes: dict[str, Any] = {"destructive_hint": False, "idempotent_hint": True} if work == reviews.review else {}
+        writes = work in (reviews.review, tools.ask)  # `ask` keeps what it is told to assume
+        changes: dict[str, Any] = {"destructive_hint": False, "idempotent_hint": True} if writes else {}
         hints = ToolAnnotations(read_only_hint=not changes, open_world_hint=False, **changes)
         server.add_tool(_tool(work, shape), work.__name__, description=inspect.getdoc(work), annotations=hints)
     try:
