@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from pathlib import Path
 
-from situate.figures.language.dates import months
 from situate.figures.relation import Relation
 from situate.figures.sources.includes import read_sources
 from situate.figures.sources.ledger import Ledger
+from situate.text.dates.spans import months
 from training.figures.slots import SHOPS, Draw, Slots, period_slots, some_day, some_money
 
 EXPENSES = {

@@ -7,10 +7,10 @@ from datetime import date, timedelta
 from decimal import Decimal
 from itertools import product
 
-from situate.figures.language.dates import MONTHS, months
 from situate.figures.relation import Relation
 from situate.figures.sources.documents import relations
 from situate.records import Document
+from situate.text.dates.spans import MONTHS, months
 from training.figures.slots import SHOPS, Draw, Slots, period_slots, some_day, some_money
 
 VALUES = {

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from decimal import Decimal
 
-from situate.figures.language.dates import MONTHS, months
+from situate.text.dates.spans import MONTHS, months
 
 Slots = dict[str, tuple[str, str]]  # a slot's words in the question, and its text in the program
 Draw = Callable[[], Slots]

@@ -10,10 +10,10 @@ from statistics import median
 
 import numpy as np
 
-from situate.figures.language import dates
 from situate.figures.program import Amounts, Days, Parts, Quantity, Query, Value, describe
 from situate.figures.refusal import Refusal
 from situate.figures.relation import AS_LISTED, MISSING, Amount, Column, Line, Relation
+from situate.text.dates import spans as dates
 
 Groups = dict[str, list[int]]
 MOST_NAMES = 100

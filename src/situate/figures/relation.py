@@ -12,13 +12,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from situate.figures.language import dates
-from situate.figures.language.cells import NO_YEAR, Dated
 from situate.figures.language.numbers import Figure
-from situate.figures.language.times import Fiscal
 from situate.figures.language.words import meanings
 from situate.figures.program import Condition, Query, listed
 from situate.figures.refusal import Refusal
+from situate.text.dates import spans as dates
+from situate.text.dates.times import Fiscal
+from situate.text.dates.written import NO_YEAR, Dated
 
 Kind = Literal["text", "number", "key", "date"]  # a key is written in digits, but names something
 Amount = tuple[Decimal, str]  # with its unit

@@ -10,13 +10,13 @@ from itertools import pairwise
 from statistics import median, median_low
 from typing import Any, NamedTuple
 
-from situate.figures.language.dates import DAY, UNITS
 from situate.figures.language.words import fold
 from situate.figures.measures import Result
 from situate.figures.program import Amounts, Days, Quantity, Query, Table
 from situate.figures.refusal import Refusal
 from situate.figures.relation import Column
 from situate.figures.sources.ledger import Ledger
+from situate.text.dates.spans import DAY, UNITS
 
 Line = tuple[Any, ...]
 INTERVALS = {"week": 7, "2 weeks": 14, "month": 30.4, "quarter": 91.3, "half year": 182.6, "year": 365.3}  # days

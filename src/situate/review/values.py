@@ -3,15 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
-from situate.figures.language.cells import NO_YEAR, read_dates
-from situate.figures.language.dates import MONTHS, label
 from situate.records import Answer
 from situate.review.records import Value
 from situate.text import quantities
+from situate.text.dates.spans import label
+from situate.text.dates.written import NO_YEAR, read_dates
 from situate.text.language import UNKNOWN
 from situate.text.sentences import ITEM
 
@@ -96,7 +94,7 @@ def dates(text: str, language: str, day_first: bool | None = None) -> Iterator[F
     while first < len(words):
         for last in range(min(first + LONGEST_DATE, len(words)) - 1, first - 1, -1):
             start, end = words[first].start(), words[last].end()
-            run = [_in_english(language).get(word[0].casefold(), word[0]) for word in words[first : last + 1]]
+            run = [word[0] for word in words[first : last + 1]]
             (date,), either_way = read_dates([" ".join(run)], day_first)
             if not date or date.day.year == NO_YEAR or (date.grain == "year" and start in measured):
                 continue
@@ -122,13 +120,6 @@ def _extends(own: Found, said: Found) -> bool:
 def _unsure(answer: Answer, wanted: str) -> Answer:
     reason = f"no {wanted} could be read from this passage, though it may hold the answer"
     return replace(answer, status="unclear", answer=None, claims=(), reason=reason)
-
-
-@cache
-def _in_english(language: str) -> dict[str, str]:
-    lines = Path(__file__).with_name("months.txt").read_text("utf-8").splitlines()
-    months = [word for line in lines if line.startswith(f"{language}:") for word in line.split()[1:]]
-    return dict(zip(months, MONTHS, strict=False)) | {"1er": "1", "1º": "1"}
 
 
 FINDERS: dict[str, Callable[[str, str], Iterator[Found]]] = {"number": numbers, "date": dates}

@@ -7,12 +7,13 @@ from decimal import Decimal
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from situate.figures.language.dates import MONTHS
 from situate.figures.language.numbers import read_figure
-from situate.figures.language.periods import Period, find_periods
-from situate.figures.language.sentence import TAKEN, Sentence
-from situate.figures.language.times import Fiscal
 from situate.figures.language.words import fold, meanings, singular, split, stem, table
+from situate.text.dates.periods import Period, find_periods
+from situate.text.dates.sentence import TAKEN, Sentence
+from situate.text.dates.spans import MONTHS
+from situate.text.dates.times import Fiscal
+from situate.text.dates.written import month_names
 from situate.text.quantities import has_decimal_comma
 from situate.text.spelling import is_word
 
@@ -64,7 +65,7 @@ def union(masks: Iterable[int]) -> int:
 def vocabulary(language: str) -> frozenset[str]:
     words = {word for phrase in table(language) for word in phrase}
     if language == "en":
-        words |= {word for phrase in table("cues") for word in phrase} | {*MONTHS, *_CALENDAR.split()}
+        words |= {word for phrase in table("cues") for word in phrase} | set(_CALENDAR.split())
     return frozenset(words)
 
 
@@ -73,7 +74,7 @@ class Wording:
 
     def __init__(self, question: str, names: Callable[[], frozenset[str]] = frozenset) -> None:
         typed = split(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", question) if ":" in question else question)
-        ranges = {*MONTHS, *(word for (word, *_), labels in table("en").items() if labels[0] in MONTHS)}  # "jan-mar"
+        ranges = month_names("en")  # "jan-mar"
         threes = zip(["", *typed], typed, [*typed[1:], ""], strict=False)
         typed = [word for a, word, b in threes if word != "-" or not (a.isalpha() and b.isalpha()) or a in ranges]
         self.too_long = len(typed) > LONGEST

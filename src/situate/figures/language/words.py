@@ -1,14 +1,15 @@
 """Text as comparable words, and the tables of phrases that give them a sense."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from situate.text.terms import terms
+from situate.text.dates.spans import MONTHS
+from situate.text.dates.written import month_names
+from situate.text.terms import folded, terms
 
-_LETTERS = str.maketrans({"ø": "o", "ł": "l", "ı": "i", "đ": "d", "æ": "ae", "œ": "oe", "’": "'", "−": "-", "–": "-"})
+_MARKS = str.maketrans("’−–", "'--")
 _WORD = re.compile(
     r"\b[qht][1-4]\b|\d+(?:st|nd|rd|th)\b|(?:(?<!\S)-)?\d+(?:[-.,/:]\d+)*|[^\W\d_]+|[<>]=?|[$€£¥₹%&+,/=#-]"
 )
@@ -29,10 +30,7 @@ _BRACES = re.compile(r"\{([^{}]*)\}")
 
 def fold(text: str) -> str:
     """Without case and accents."""
-    if text.isascii():
-        return text.lower()
-    letters = unicodedata.normalize("NFKD", text.casefold().translate(_LETTERS))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return text.lower() if text.isascii() else folded(text).translate(_MARKS)
 
 
 def split(text: str) -> list[str]:
@@ -102,6 +100,8 @@ def table(name: str) -> Phrases:
         for pattern in filter(str.strip, rest.split(",")):
             for phrase in filter(None, expand(pattern)):
                 phrases.add(phrase.split(), label)
+    for word, month in month_names(name).items():
+        phrases.add([word], MONTHS[month - 1])
     return phrases
 
 

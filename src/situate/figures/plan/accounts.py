@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
-from situate.figures.language.dates import MONTHS
 from situate.figures.language.wording import first, span, union
 from situate.figures.language.words import meanings
 from situate.figures.plan.drafts import Filter
@@ -15,6 +14,7 @@ from situate.figures.plan.scene import REPORTS, Scene, names_in
 from situate.figures.plan.values import by_mask, containing, equal, traits_of
 from situate.figures.program import Condition, listed
 from situate.figures.sources.ledger import Ledger, lineage
+from situate.text.dates.spans import MONTHS
 
 FLOWS = ("expenses", "income")
 SOURCES = ("from", "with", "using", "via", "by")  # "from savings"

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from situate.figures.language import dates
 from situate.figures.language.wording import union
 from situate.figures.language.words import meanings
 from situate.figures.plan.drafts import Draft, Filter
@@ -12,6 +11,7 @@ from situate.figures.plan.scene import OPERATIONS, Scene
 from situate.figures.plan.subjects import ROWS, at_end
 from situate.figures.program import Call, Days, Program, Query
 from situate.figures.sources.ledger import Ledger, lineage
+from situate.text.dates import spans as dates
 
 SLOTS = ("flow", "stock", "source")
 MOVES = {"transfer", "deposit", "withdraw", "repay", "saved"}

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from situate.figures.language import dates
-from situate.figures.language.periods import preceding
 from situate.figures.language.wording import first, union
 from situate.figures.plan.arithmetic import CHANGES, Arithmetic
 from situate.figures.plan.drafts import Draft, Filter, Mention
@@ -14,6 +12,8 @@ from situate.figures.plan.subjects import ROWS, VERBS, plan_and_actual
 from situate.figures.program import Call, Condition, Days, Program, Query, measured, rewritten
 from situate.figures.sources.layout import says_total
 from situate.figures.sources.matrix import VALUE, Matrix
+from situate.text.dates import spans as dates
+from situate.text.dates.periods import preceding
 
 Selection = Sequence[Filter]
 Subjects = Callable[[Selection], list[Draft]]

@@ -7,13 +7,13 @@ from itertools import permutations, product
 
 import numpy as np
 
-from situate.figures.language import dates
 from situate.figures.plan.drafts import Draft, Mention
 from situate.figures.plan.orders import ENDS, Orders
 from situate.figures.plan.subjects import COMING, GOING, ROWS
 from situate.figures.program import Call, Query, leaves, measured, rewritten
 from situate.figures.program.tree import BOUNDS
 from situate.figures.sources.matrix import Matrix
+from situate.text.dates import spans as dates
 
 EACH = {"average": "average", "median": "median", "most": "largest", "least": "smallest"}
 

@@ -8,7 +8,6 @@ from decimal import Decimal
 from functools import cache
 from pathlib import PurePath
 
-from situate.figures.language.times import Fiscal
 from situate.figures.language.wording import Wording, union
 from situate.figures.measures import Result
 from situate.figures.plan import ranker
@@ -32,6 +31,7 @@ from situate.figures.relation import Relation
 from situate.figures.reports import report
 from situate.figures.sources.ledger import Ledger
 from situate.figures.sources.sheet import StoredTable
+from situate.text.dates.times import Fiscal
 
 TRIED = 8  # of the likeliest programs are run: those that agree are one answer
 RIVAL = 0.15  # the chance at which another answer is offered as a choice

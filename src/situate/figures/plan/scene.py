@@ -7,7 +7,6 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from weakref import WeakKeyDictionary
 
-from situate.figures.language import dates
 from situate.figures.language.wording import LANGUAGES, Term, Wording, bits, first, span, union
 from situate.figures.language.words import meanings, singular, split, stem
 from situate.figures.plan.drafts import Mention
@@ -16,6 +15,7 @@ from situate.figures.relation import Column, Relation
 from situate.figures.sources.ledger import Ledger
 from situate.figures.sources.roles import roles
 from situate.figures.sources.sheet import StoredTable
+from situate.text.dates import spans as dates
 
 REPORTS = ("recurring", "duplicates", "balances", "income_statement", "balance_sheet")
 # A program that leaves one of these out computes something else than was asked.

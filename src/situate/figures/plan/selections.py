@@ -7,8 +7,6 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from situate.figures.language import dates
-from situate.figures.language.periods import Period
 from situate.figures.language.wording import first, span, union
 from situate.figures.plan.accounts import ledger_values
 from situate.figures.plan.bounds import bounds
@@ -20,6 +18,9 @@ from situate.figures.program import Condition, Days
 from situate.figures.refusal import Refusal
 from situate.figures.relation import Column
 from situate.figures.sources.ledger import Ledger
+from situate.text.dates import spans as dates
+from situate.text.dates.periods import Period
+from situate.text.dates.times import DateError
 
 Selection = tuple[Filter, ...]
 OPPOSITES = {"=": "!=", "has": "lacks", "says": "lacks", "in": "outside", ">": "<=", "<": ">=", ">=": "<", "<=": ">"}
@@ -37,8 +38,8 @@ def filters(scene: Scene) -> tuple[list[Filter], Refusal | None]:
     for mention in {own.name: own for own in [*(Mention(own.name) for own in dated if own), *mentioned]}.values():
         try:
             found += _periods(scene, relation.columns[mention.name], mention)
-        except Refusal as refusal:
-            fault = refusal
+        except DateError as error:
+            fault = Refusal("unclear", str(error))
     found += bounds(scene, found)
     found += _joined(scene, found)
     found += _negated(scene, found)
@@ -104,7 +105,7 @@ def _periods(scene: Scene, column: Column, mention: Mention) -> Iterator[Filter]
 
     try:
         periods = wording.periods(scene.today, column.days[1], relation.fiscal_start, relation.day_first)
-    except Refusal:
+    except DateError:
         if relation.kind != "matrix" or column.grain != "year":
             raise
         periods = []

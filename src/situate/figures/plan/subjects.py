@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from situate.figures.language.dates import DAY
 from situate.figures.language.wording import union
 from situate.figures.language.words import meanings
 from situate.figures.plan.drafts import Draft, Filter, Mention
 from situate.figures.plan.scene import LEVIES, Scene
 from situate.figures.program import Days, Query
 from situate.figures.relation import Column, Relation
+from situate.text.dates.spans import DAY
 
 # In a table these verbs say little more than which way the money went.
 VERBS = "spend pay buy sell income worth"

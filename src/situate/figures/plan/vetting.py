@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from situate.figures.language.dates import UNITS
 from situate.figures.language.wording import Wording, bits, first, span, union
 from situate.figures.language.words import meanings
 from situate.figures.plan.drafts import Draft, Filter, Mention
@@ -12,6 +11,7 @@ from situate.figures.plan.scene import OPERATIONS, Scene
 from situate.figures.plan.selections import Selection
 from situate.figures.program import Call, Query, leaves
 from situate.figures.sources.ledger import Ledger
+from situate.text.dates.spans import UNITS
 
 DIMENSIONS = ("age", "length", "height", "weight", "distance")
 RANKINGS = ("first", "latest", "largest", "smallest", "top", "bottom")

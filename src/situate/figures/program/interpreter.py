@@ -6,8 +6,8 @@ from datetime import date
 from decimal import ROUND_HALF_UP, Context, Decimal, DecimalException, localcontext
 from typing import Any
 
-from situate.figures.language.dates import name_of
 from situate.figures.program.tree import Call, Cell, Days, Number, Program, ProgramError, Query, leaves
+from situate.text.dates.spans import name_of
 
 Amounts = dict[str, Decimal]  # by currency; currencies are never added to each other
 Quantity = Decimal | Amounts

@@ -5,10 +5,10 @@ from datetime import date
 from decimal import Decimal
 from unicodedata import category
 
-from situate.figures.language.dates import name_of
 from situate.figures.program.interpreter import Parts, Table, Value, is_percentage
 from situate.figures.program.text import options
 from situate.figures.program.tree import Call, Cell, Condition, Days, Number, Program, Query
+from situate.text.dates.spans import name_of
 
 PHRASES = {
     "add": "{} plus {}",

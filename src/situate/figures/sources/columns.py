@@ -7,12 +7,12 @@ from datetime import date, timedelta
 from functools import cache
 from typing import Any
 
-from situate.figures.language.cells import read_date, read_dates
 from situate.figures.language.numbers import CLOCK, Figure, read_measure
 from situate.figures.language.words import meanings, split
 from situate.figures.relation import MISSING, Column
 from situate.figures.sources.grid import PipeTable
 from situate.figures.sources.layout import says_total
+from situate.text.dates.written import read_date, read_dates
 
 MONEY = {"amount", "price", "cost", "balance", "salary", "sales", "budget", "_out", "_in", "_expenses", "_income"}
 MONEY |= {"cogs", "fees", "rent", "vat", "taxes", "arrears", "commissions", "USD", "EUR", "GBP"}

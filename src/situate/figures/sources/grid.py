@@ -10,11 +10,11 @@ from itertools import islice
 from pathlib import PurePath
 
 from situate.figures.choices import Doubt
-from situate.figures.language.cells import NUMERIC, day_order
 from situate.figures.language.numbers import Figure, read_figure
 from situate.figures.language.words import fold
 from situate.figures.sources.roles import roles
 from situate.records import Document
+from situate.text.dates.written import NUMERIC, day_order
 from situate.text.language import UNKNOWN, detect
 from situate.text.quantities import has_decimal_comma
 from situate.text.quantities.vocabulary import lowered

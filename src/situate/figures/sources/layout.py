@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import PurePath
 
-from situate.figures.language.cells import read_date
 from situate.figures.language.numbers import Figure, scale_in
 from situate.figures.language.words import meanings, split
 from situate.figures.relation import MISSING
 from situate.figures.sources.grid import PipeTable
+from situate.text.dates.written import read_date
 
 _MOST_HEADER_ROWS = 6
 YEAR = re.compile(

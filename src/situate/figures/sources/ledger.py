@@ -13,16 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from situate.figures.language import dates
-from situate.figures.language.cells import Dated
 from situate.figures.language.numbers import Figure
-from situate.figures.language.times import year_after
 from situate.figures.program import Amounts, ProgramError, Query, listed
 from situate.figures.refusal import Refusal
 from situate.figures.relation import Amount, Column, Line, Relation
 from situate.figures.sources.includes import LedgerFiles
 from situate.figures.sources.loading import load
 from situate.figures.sources.prices import DAYS_IN, Prices, budgets_in, in_force, spread
+from situate.text.dates import spans as dates
+from situate.text.dates.times import year_after
+from situate.text.dates.written import Dated
 
 CREDITS = ("income", "liabilities", "equity")  # negative in Beancount, positive in an answer
 BOUNDS = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operator.le}

@@ -7,7 +7,6 @@ from pathlib import PurePath
 
 import numpy as np
 
-from situate.figures.language.cells import NUMERIC, is_either_way
 from situate.figures.language.numbers import OTHER_MARKS
 from situate.figures.language.words import fold, split
 from situate.figures.relation import Column
@@ -15,6 +14,7 @@ from situate.figures.sources.columns import has_cents, typed
 from situate.figures.sources.grid import PipeTable
 from situate.figures.sources.layout import Layout, says_total
 from situate.figures.sources.sheet import HOMES, StoredTable
+from situate.text.dates.written import NUMERIC, is_either_way
 
 LONG = 60  # rows
 _MAY_BE_TOTAL = re.compile("tota|sum|gesamt|average", re.I)

@@ -7,11 +7,11 @@ from datetime import date
 
 import numpy as np
 
-from situate.figures.language.cells import NO_YEAR, Dated, month_names, read_date
-from situate.figures.language.times import Fiscal
 from situate.figures.relation import Column
 from situate.figures.sources.layout import YEAR, Layout, Spot, says_total, years_in
 from situate.figures.sources.sheet import StoredTable
+from situate.text.dates.times import Fiscal
+from situate.text.dates.written import NO_YEAR, Dated, month_names, read_date
 
 VALUE = "value"
 _INCIDENTAL = re.compile(r" ?\(\w\)| ?\b5[23] weeks\b| ?\(?\b(?:restated|recast|as adjusted)\b\)?", re.I)

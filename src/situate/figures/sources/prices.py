@@ -7,8 +7,8 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from situate.figures.language import dates
 from situate.figures.relation import Line
+from situate.text.dates import spans as dates
 
 PERIODS = {"daily": "day", "weekly": "week", "monthly": "month", "quarterly": "quarter", "yearly": "year"}
 PERIODS |= {unit: unit for unit in PERIODS.values()}

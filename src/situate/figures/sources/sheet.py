@@ -8,13 +8,13 @@ from pathlib import PurePath
 import numpy as np
 
 from situate.figures.choices import Doubt
-from situate.figures.language.dates import UNITS
 from situate.figures.language.numbers import read_measure
 from situate.figures.program import Query
 from situate.figures.refusal import Refusal
 from situate.figures.relation import MISSING, Column, Relation
 from situate.figures.sources.layout import Layout
 from situate.figures.sources.roles import roles
+from situate.text.dates.spans import UNITS
 
 HOMES = ("(file)", "(sheet)")  # the column that says which of several tables a row is from
 

@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 from itertools import pairwise
 
-from situate.figures.language.dates import DAY, MONTHS_IN, Span, add_months, around
-from situate.figures.language.sentence import Sentence, whole
-from situate.figures.language.times import Fiscal, Time, find_times
-from situate.figures.refusal import Refusal
+from situate.text.dates.sentence import Sentence, whole
+from situate.text.dates.spans import DAY, MONTHS_IN, Span, add_months, around
+from situate.text.dates.times import DateError, Fiscal, Time, find_times
 
 EDGE = "(?: the)?(?: (?:very )?(?:end|close|start|beginning)(?: of)?)?(?: the)?"
 RANGE = f"(?:to|through|thru|until|till|til|up to(?: and including)?|up until|-){EDGE}"
@@ -35,12 +34,12 @@ def find_periods(sentence: Sentence, today: date, last: date, fiscal: Fiscal | N
         ranges = [_is_range(sentence, first, second) for first, second in pairwise(times)]
         spans = _spans(times, ranges, anchor)
     except (ValueError, OverflowError):
-        raise Refusal("unclear", "the question has a date that does not exist: check the day and the month") from None
+        raise DateError("the question has a date that does not exist: check the day and the month") from None
     periods: list[Period] = []
     for index, (time, span) in enumerate(zip(times, spans, strict=True)):
         if index and ranges[index - 1]:
             if periods[-1].ends:
-                raise Refusal("unclear", "a period has more than two ends: name its first and its last")
+                raise DateError("a period has more than two ends: name its first and its last")
             periods[-1] = _range(sentence, periods[-1], time, span)
         elif index < len(ranges) and ranges[index]:
             edge = sentence.take_before(time.start, "(end|close|start|beginning)(?: of)?(?: the)?")
@@ -50,7 +49,7 @@ def find_periods(sentence: Sentence, today: date, last: date, fiscal: Fiscal | N
     if sentence.take("so far|thus far|(?:year )?to date|ytd") and last > today:
         periods = [replace(p, end=min(p.end or today, today)) for p in periods or [Period(0, None, None)]]
     if any(period.start and period.end and period.start > period.end for period in periods):
-        raise Refusal("unclear", "the period ends before it starts: check the dates")
+        raise DateError("the period ends before it starts: check the dates")
     return periods
 
 
@@ -76,7 +75,7 @@ def _merge_years(sentence: Sentence, times: list[Time]) -> list[Time]:
             continue
         if not whole(f"{RANGE}|and|or|as").fullmatch(words) and not whole("than|vs|versus|compared").search(words):
             if year.span(year.year)[0].month != 1:
-                raise Refusal("unclear", "a part of a fiscal year is not understood: give its first and last month")
+                raise DateError("a part of a fiscal year is not understood: give its first and last month")
             part.year = year.year
             spent.add(year.start)
     return [time for time in times if time.start not in spent]

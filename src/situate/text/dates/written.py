@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
-from situate.figures.language.dates import MONTHS
-from situate.figures.language.words import split, table
+from situate.text.terms import folded
 
 NO_YEAR = 1904  # a leap year, for dates that are written without one
 _ISO = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T].*)?")
@@ -16,7 +16,9 @@ NUMERIC = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)((?:,? \d| as of ).*)?
 _MONTH = re.compile(r"(\d{4})[-/](0[1-9]|1[0-2])|(0?[1-9]|1[0-2])[-/.](\d{4})")
 _YEAR = re.compile(r"(?:FY ?)?(1[5-9]\d\d|20\d\d)(?:\s?[-–/]\s?(?:\d\d|\d{4}|present)?)?(?: ?\(.*\)|\*+)?", re.I)
 _AFTER = re.compile(r"[*†‡]+$|(?:,| at| [-–])? \d\d?:\d\d.*| as of .*")  # a footnote, the time, or a value date
-_AROUND = {"de", "of", ",", "-", "/", "mon", "tue", "wed", "thu", "fri", "sat", "sun", "mittwoch"}
+_WORD = re.compile(r"\b[qt][1-4]\b|\d+(?:st|nd|rd|th|er)\b|(?:(?<!\S)-)?\d+(?:[-.,/:]\d+)*|[^\W\d_]+|[<>$€£¥₹%&+=#]")
+_MARKS = str.maketrans("–−", "--", "º")
+_AROUND = {"de", "of", "mon", "tue", "wed", "thu", "fri", "sat", "sun", "mittwoch"}
 _AROUND |= {"lunes", "martes", "miercoles", "jueves", "viernes", "sabado", "domingo"}
 
 
@@ -61,18 +63,19 @@ def read_date(text: str, day_first: bool = False) -> Dated | None:
 
 
 @cache
-def month_names() -> dict[str, int]:
-    tables = map(table, ("statements", "es", "de", "en"))
-    glosses = [(words[0], labels[0]) for phrases in tables for words, labels in phrases.items()]
-    names = {word: MONTHS.index(gloss) + 1 for word, gloss in glosses if gloss in MONTHS}
-    return names | {name: number for number, name in enumerate(MONTHS, 1)}
+def month_names(language: str = "") -> dict[str, int]:
+    """Each month's number, by its names in one language or in all."""
+    lines = Path(__file__).with_name("months.txt").read_text("utf-8").splitlines()[1:]
+    rows = (line.split()[1:] for line in lines if line.startswith(language))
+    return {name: number for row in rows for number, names in enumerate(row, 1) for name in names.split("|")}
 
 
 def _in_words(text: str) -> Dated | None:
-    words = [word for word in split(text) if word not in _AROUND and not word.endswith(("day", "tag"))]
+    plain = re.sub(r"\b([1-4])q(?=\d|\b)", r"q\1 ", re.sub(r"['’](?=\d\d\b)", " 20", folded(text.translate(_MARKS))))
+    words = [word for word in _WORD.findall(plain) if word not in _AROUND and not word.endswith(("day", "tag"))]
     months = [month_names()[word] for word in words if word in month_names()]
     quarters = [3 * int(word[1]) - 2 for word in words if re.fullmatch("[qt][1-4]", word)]
-    numbers = [match[1] for word in words if (match := re.fullmatch(r"(\d\d?|\d{4})(?:st|nd|rd|th)?", word))]
+    numbers = [match[1] for word in words if (match := re.fullmatch(r"(\d\d?|\d{4})(?:st|nd|rd|th|er)?", word))]
     if len(months + quarters) != 1 or len(numbers) != len(words) - 1 or len(numbers) > 2 - len(quarters):
         return None
     month = [*months, *quarters][0]

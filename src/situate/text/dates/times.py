@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from situate.figures.language.dates import DAY, MONTHS, MONTHS_IN, Span, add_months, around, months
-from situate.figures.language.sentence import Sentence
-from situate.figures.refusal import Refusal
+from situate.errors import SituateError
+from situate.text.dates.sentence import Sentence
+from situate.text.dates.spans import DAY, MONTHS, MONTHS_IN, Span, add_months, around, months
 
 YEAR = r"(?:1[6-9]|20)\d\d"
 NTH = r"(\d\d?)(?:st|nd|rd|th)?"
@@ -19,6 +19,10 @@ ORDINALS = {"first": 1, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4, "1": 1, "2": 2, 
 SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9}
 MONTH = "|".join(MONTHS)
 FISCAL = "(?:fiscal|financial|tax|business) year|fiscal|fy"
+
+
+class DateError(SituateError):
+    """A date does not exist, or can be read in two ways."""
 
 
 class Fiscal(NamedTuple):
@@ -97,7 +101,7 @@ def _fiscal(sentence: Sentence, today: date, usual: Fiscal | None) -> Iterator[T
         if sentence.says(rf"(?:{MONTH}) {YEAR} (?:to|through|-|until)(?: \d+)? (?:{MONTH})|\d+ to \d+") and not edge:
             continue  # the question spells the period out
         if fiscal is None:
-            raise Refusal("unclear", 'no fiscal year is set: say when it starts, as in "starting April 2023"')
+            raise DateError('no fiscal year is set: say when it starts, as in "starting April 2023"')
         month, day, early = fiscal
         if year is None:
             year = today.year - (today < date(today.year, month, day)) - (match[1] in ("last", "previous"))
@@ -114,13 +118,13 @@ def _days(sentence: Sentence, day_first: bool) -> Iterator[Time]:
     day_first |= any(match[2] == "." or int(match[1]) > 12 for match in numeric)
     for match in numeric:
         if not day_first and all(int(other[3]) <= 12 for other in numeric) and int(match[1]) != int(match[3]):
-            raise Refusal("unclear", f"{match[0]} may have the day or the month first: write it as in 2024-03-31")
+            raise DateError(f"{match[0]} may have the day or the month first: write it as in 2024-03-31")
         day, month = (match[1], match[3]) if day_first else (match[3], match[1])
         yield _day(match, match[4], int(month), day)
     until = rf"(?:(?:-| - | to | through | and )(?:the )?{NTH}(?! (?:{MONTH})\b))?"
     for match in sentence.take(rf"({MONTH}) (?:the )?{NTH}{until}{OF_YEAR}"):
         if match[0] == f"{match[1]} {match[2]}" and int(match[2]) >= 19 and not _a_day_is_due(sentence, match):
-            raise Refusal("unclear", f'"{match[0]}" may be a day or a month: write the year in full')
+            raise DateError(f'"{match[0]}" may be a day or a month: write the year in full')
         yield _day(match, match[4], _month(match[1]), match[2], match[3])
     for match in sentence.take(
         rf"(?<!top ){NTH}(?:(?:-| - | to | through | and )(?:the )?{NTH})? (?:of |- )?({MONTH}){OF_YEAR}"
