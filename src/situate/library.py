@@ -92,9 +92,9 @@ class Library:
     ) -> Changes:
         """Add files and folders, or bring them up to date; with none, all that were indexed before.
 
-        The options are recorded in the index, and hold until they are given again. Without `retry`, a file that could
-        not be read is left alone until it changes. With `scheduler`, a Dask cluster parses and embeds.
-        With `images`, the pictures in these folders are read by OCR. One that is named is always read.
+        The options are recorded in the index, and hold until they are given again; `exclude` adds to its globs.
+        Without `retry`, a file that could not be read is left alone until it changes.
+        With `scheduler`, a Dask cluster parses and embeds. With `images`, OCR reads the pictures in these folders.
         """
         located = self._indexer.locate(_listed(paths))
         with joined(scheduler, self._device) as cluster:
@@ -297,7 +297,8 @@ class Library:
                 "unembedded": unembedded,
                 "outdated": index.count_unembedded(encoder) - unembedded,
                 "settings": vars(settings).copy(),
-                "roots": list(index.roots()),
+                "roots": list(roots := index.roots()),
+                "excluded": {path: list(root.exclude) for path, root in roots.items() if root.exclude},
                 "bookmarks": {entry.doc: entry.bookmark for entry in entries if entry.bookmark},
                 "skipped": [{"doc": e.doc, "page": gap.page, "reason": gap.reason} for e in entries for gap in e.gaps],
                 "unread": [asdict(kind) for kind in self._indexer.unread(index)],

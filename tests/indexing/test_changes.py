@@ -158,14 +158,24 @@ def test_removed_text_is_in_no_file(library, folder, write):
     assert library.status()["documents"] == 1
 
 
-def test_what_is_removed_stays_out_until_its_file_is_indexed_again(library, situate, folder, write, names):
-    write("a.txt", "Otters."), write("c.jsonl", corpus(one="Rain.", two="Snow."))
+def test_what_is_removed_stays_out_until_it_is_named(library, situate, folder, write, names):
+    for name in "a[1].txt", "a1.txt", "old/b.txt", "sub/a[1].txt":
+        write(name, f"Otters of {name}.")
     library.index(folder)
-    result = situate("remove", folder / "a.txt", "one")
-    assert result.out == "2 removed\n" and "--exclude" in result.err
-    assert quotes(library, "rain otters") == [("two", "Snow.")]
-    assert counts(library.index()) == (2, 0, 0, 1)
-    assert names() == ["a.txt", "one", "two"]
+    assert situate("remove", folder / "a[1].txt", folder / "old") == (0, "2 removed\n", "")
+    write("a[1].txt", "Otters, edited."), write("old/c.txt", "More otters.")
+    library.index(), library.index(folder, exclude=["*.md"]), quotes(library, "otters", paths=folder)
+    assert names() == ["a1.txt", "sub/a[1].txt"] and "/old" in situate("status").out
+    library.index([folder / "a[1].txt", folder / "old"])
+    assert counts(library.index()) == (0, 0, 0, 5)
+    assert library.status()["excluded"] == {str(folder): ["*.md"]} and library.status()["roots"] == [str(folder)]
+
+
+def test_a_document_of_a_corpus_is_removed_with_a_warning(library, situate, write):
+    library.index(write("c.jsonl", corpus(one="Rain.", two="Snow.")))
+    assert "will read" in situate("remove", "one").err
+    assert quotes(library, "rain") == [("two", "Snow.")]
+    assert counts(library.index()) == (1, 0, 0, 1)
 
 
 def test_an_id_is_not_taken_for_a_folder_of_its_name(library, folder, write, names, monkeypatch):

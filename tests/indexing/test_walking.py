@@ -55,7 +55,9 @@ def test_globs_are_remembered_for_their_root(library, situate, folder, write, na
     for path in folder, folder / "sub":
         situate("search", "snow", path, "--fast")
     assert names() == ["a.md", "sub/d.md"]
-    assert situate("index", folder, "--exclude", "", "--json").json["added"] == 2
+    situate("index", folder, "--exclude", "a.md")
+    assert names() == ["sub/d.md"]
+    assert situate("index", folder, "--exclude", "", "--json").json["added"] == 3
 
 
 @posix
@@ -117,3 +119,13 @@ def test_a_missing_path_is_an_error(situate, folder, command):
     result = situate(*command, folder / "missing.md")
     assert (result.code, result.out, result.err.count("\n")) == (2, "", 1)
     assert "missing.md" in result.err
+
+
+def test_a_mailbox_needs_no_suffix(library, folder, write, names, parsed):
+    mail = "From - Mon Mar  4 09:00:00 2024\r\nSubject: {}\r\nTo: a@example.org\r\n\r\n{}\r\n\r\n"
+    write("Mail.sbd/Inbox", mail.format("Keys", "They hang in the shed.") + mail.format("Boat", "It leaves at noon."))
+    write("Poem", "From the hills\nand from the sea\n")
+    assert [Path(kind.files[0]).name for kind in library.index(folder).unread] == ["Poem"]
+    library.index()
+    assert names() == ["Mail.sbd/Inbox"] and parsed == ["Inbox"] and library.documents()[0].type == "email"
+    assert all(word in library.show("Inbox").text for word in ("shed", "noon"))

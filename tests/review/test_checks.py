@@ -29,7 +29,8 @@ def checked(review):
         ("1.200", "number", "de", {"number": "1200"}),  # as the document has it
         ("2,5 mg", "number", "en", {"number": "2.5", "unit": "mg"}),
         ("twelve", "number", "de", {"number": "12"}),
-        *((text, "number", "en", None) for text in ("about 40", "10-20 mg", "<5", "40 or more")),
+        *((text, "number", "en", {"number": "248"}) for text in ("n=248", "N = 248", "(n=248)")),
+        *((text, "number", "en", None) for text in ("about 40", "10-20 mg", "<5", "40 or more", "n=12, m=14", "p<=1")),
         ("3 March 2021", "date", "en", {"date": "2021-03-03"}),
         ("03/04/2024", "date", "fr", {"date": "2024-04-03"}),
         ("March 2021 to June 2022", "date", "en", None),

@@ -24,32 +24,42 @@ def test_a_bookmark_binds_at_once_and_loses_nothing(library, tmp_path):
     (story := tmp_path / "story.md").write_text(STORY)
     review = library.review(tmp_path / "story.review")
     review.add(story)
-    review.add_columns(["Proposed?", "Checked?", "Undone?", "Early?"])
+    review.add_columns(["Proposed?", "Checked?", "Undone?", "Early?", "Typed?"])
     review.fill()
     review.check(story, "Checked?", "the sexton", "The sexton took it.")
     review.check(story, "Early?", "a vase", "A vase is gone.")
     review.check(story, "Undone?", "the sexton", "The sexton took it.")
     review.undo()
+    review.check(story, "Typed?", "our sexton")
 
     library.bookmark(str(story), 'section:"One"')
-    assert [cell.status for cell in review.cells()] == ["waiting", "hidden", "waiting", "answered"]
+    assert [cell.status for cell in review.cells()] == ["waiting", "hidden", "waiting", "answered", "hidden"]
     assert "sexton" not in everything(library, review)
     review.fill()
-    assert [cell.text for cell in review.cells()] == ["A vase is gone.", "", "A vase is gone.", "a vase"]
+    assert [cell.text for cell in review.cells()] == ["A vase is gone.", "", "A vase is gone.", "a vase", ""]
     assert "sexton" not in everything(library, review)
     with pytest.raises(SituateError, match="before its bookmark"):
         review.check(story, "Proposed?", "he", "The sexton took it.")
+    assert review.check(story, "Undone?", "a guess").text == "a guess"
+    library.bookmark(str(story), "10%")
+    assert review.cell(story, "Undone?").status == "hidden"
 
     library.bookmark(str(story), None)
     review.fill()
-    assert [cell.text for cell in review.cells()][:2] == ["The sexton took it.", "the sexton"]
+    assert [cell.text for cell in review.cells()] == [
+        "The sexton took it.",
+        "the sexton",
+        "a guess",
+        "a vase",
+        "our sexton",
+    ]
 
 
 def test_a_removed_document_stays_out_of_the_index_until_it_is_named(library, review, mills):
     library.remove(mills / "cole.md")
     review.fill()
     assert [row.missing for row in review.rows()] == [False, False, True] and len(library.documents()) == 2
-    review.add(mills)
+    review.add(mills / "cole.md")
     assert not any(row.missing for row in review.rows())
 
 

@@ -55,6 +55,9 @@ def test_a_page_is_named_by_the_number_that_it_bears(library, tmp_path):
     hit = library.search("What is on page 2?", paths=file)[0]
     assert "frost" in hit.text and hit.score > WEAK
     assert {hit.page for hit in library.search("pages 1-2", k=2, paths=file)} == {2, 3}
+    assert not library.search("What is on page 2?", paths=file).warnings
+    for result in library.search("What is on page 40?", paths=file), library.ask("What is on page 40?", paths=file):
+        assert "page 40" in result.warnings[0] and "there are 3" in result.warnings[0]
 
 
 def test_a_quoted_phrase_matches_as_a_phrase(library):
@@ -83,12 +86,15 @@ def test_what_is_to_be_absent_does_not_come_first(library):
     [
         ("0161 496 0732", {"solid", "bracketed"}),
         ("01614960733", {"spaced"}),
+        ("020 7946 0321", {"home", "abroad", "abroad, solid"}),
+        ("+44 161 496 0733", {"spaced"}),
         ("01 99 00 12 34", {"pointed"}),
         ("GB29NWBK60161331926819", {"account"}),
     ],
 )
 def test_a_number_is_found_however_it_is_spaced(library, typed, docs):
     numbers = {"solid": "01614960732", "bracketed": "(0161) 4960-732", "spaced": "0161 496 0733"}
+    numbers |= {"home": "020 7946 0321", "abroad": "+44 20 7946 0321", "abroad, solid": "+442079460321"}
     for doc, number in (numbers | {"pointed": "01.99.00.12.34", "account": "GB29 NWBK 6016 1331 9268 19"}).items():
         library.add(doc, f"Our number is {number}.")
     hits = library.search(typed, k=len(docs))

@@ -101,10 +101,11 @@ def test_uploads_stay_in_their_folder_and_never_overwrite(client, upload):
     ]
 
 
-def test_equal_names_at_the_same_moment_are_all_kept(tmp_path):
+def test_equal_names_at_the_same_moment_are_all_kept(library):
     with ThreadPoolExecutor(8) as pool:
-        saved = pool.map(lambda n: uploads.save(io.BytesIO(bytes([n])), Path("a.txt"), tmp_path), range(32))
-        assert [path.read_bytes()[0] for path in saved] == list(range(32))
+        save = uploads.Uploads(library).save
+        saved = pool.map(lambda n: save([("a.txt", io.BytesIO(bytes([n])))], folders=False, replace=False), range(32))
+        assert [Path(path).read_bytes()[0] for (path,), _ in saved] == list(range(32))
 
 
 def test_a_body_past_its_limit_gets_413(library, monkeypatch):

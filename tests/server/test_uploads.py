@@ -74,6 +74,29 @@ def test_a_ledgers_file_that_is_sent_again_never_counts_twice(client, upload):
     assert sorted(path.name for path in Path(doc).parent.iterdir()) == ["main.bean", "q1.bean"]
 
 
+def test_a_ledgers_renamed_file_takes_the_place_of_the_old_one_and_of_no_other(client):
+    entry = '2024-{}-01 * "Market"\r\n  Expenses:Food  {} EUR\r\n  Assets:Cash\r\n'.format
+    main = 'include "2024/*.bean"\n2020-01-01 open Expenses:Food\n2020-01-01 open Assets:Cash\n'
+
+    def total():
+        return client.post("/api/ask", json={"question": "How much did I spend on food?"}).json()["answer"]
+
+    send(client, {"main.bean": main, "2024/q1.bean": entry("02", 32), "2024/q2.bean": entry("05", 7)}, folders=True)
+    renamed = {"2024/spring.bean": entry("02", 35)}
+    assert "q1.bean would count twice" in send(client, renamed, folders=True).json()["skipped"][0]["reason"]
+    assert total().startswith("39")
+    reply = send(client, {"main.bean": main} | renamed, folders=True, replace=True).json()
+    assert (reply["added"], reply["removed"]) == (1, 1) and total().startswith("42")
+    assert sorted(path.name for path in Path(reply["docs"][1]).parent.iterdir()) == ["q2.bean", "spring.bean"]
+
+
+def test_a_file_with_no_suffix_is_taken_only_if_it_is_a_mailbox(client):
+    reply = send(
+        client, {"Inbox": "From - Mon Mar  4 09:00:00 2024\nSubject: Keys\n\nIn the shed.\n", "Poem": "From afar"}
+    )
+    assert reply.json()["added"] == 1 and [skip["doc"] for skip in reply.json()["skipped"]] == ["Poem"]
+
+
 def test_words_that_a_page_prints_twice_are_marked_where_they_are_quoted(client, upload):
     line, pdf = "The deposit is returned within thirty days.", io.BytesIO()
     canvas = Canvas(pdf, pagesize=(600, 800))

@@ -42,7 +42,7 @@ def run(args: Namespace) -> int:
     with listening.listen(args.host, args.port) as listener:
         host = {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "::1"}.get(args.host, args.host)
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
-        folder = uploads.folder(library.file)
+        folder = uploads.Uploads(library).folder
         page = url if given else f"{url}#token={quote(token, safe='')}"  # one that was given stays out of logs
         if args.json:
             made = {} if given else {"token": token, "token_file": str(tokens.file())}

@@ -31,6 +31,7 @@ def run(args: Namespace) -> int:
         ("holds", f"{status['documents']:,} documents, {status['passages']:,} passages{waiting}"),
         ("encoder", "{model}, adapter {adapter}, passages of {passage_size}".format(**status["settings"])),
         *(("follows", root) for root in status["roots"]),
+        *(("excludes", f"{root}: {', '.join(globs)}") for root, globs in status["excluded"].items()),
         *(("bookmark", f"{doc}: {place}") for doc, place in status["bookmarks"].items()),
         *(("skipped", _skip(**skip)) for skip in status["skipped"]),
         *(("not read", phrase) for phrase in unread.in_words([Unread(**kind) for kind in status["unread"]])),

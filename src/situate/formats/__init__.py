@@ -1,5 +1,5 @@
 """Bytes to Document, one module a format."""
 
-from situate.formats.registry import conversion, kind, kinds, read, version
+from situate.formats.registry import conversion, is_mailbox, kind, kinds, read, refusal, suffix, version
 
-__all__ = ["conversion", "kind", "kinds", "read", "version"]
+__all__ = ["conversion", "is_mailbox", "kind", "kinds", "read", "refusal", "suffix", "version"]

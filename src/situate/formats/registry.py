@@ -1,10 +1,13 @@
 """Which parser reads which file. A parser is imported only when it is used."""
 
+import re
 import stat
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import BinaryIO
 
 from situate.errors import SituateError, UnreadableError
 from situate.limits import Limits
@@ -61,9 +64,24 @@ _VERSIONS |= dict.fromkeys(("odt", "markdown", "beancount", "rtf", "latex"), 2)
 _VERSIONS |= dict.fromkeys(("docx", "pptx", "epub", "html", "xml"), 3)
 
 
+def suffix(path: Path) -> str:
+    """In lower case. Mail programs give a mailbox none, so a file with none is looked into."""
+    with suppress(OSError):
+        if not path.suffix and path.is_file():
+            with path.open("rb") as content:
+                return ".mbox" * is_mailbox(content)
+    return path.suffix.lower()
+
+
+def is_mailbox(content: BinaryIO) -> bool:
+    opening = content.read(1000)
+    content.seek(0)
+    return bool(re.match(rb"From [^\r\n]*\r?\n[\w-]+: ", opening))
+
+
 def kind(path: Path) -> str | None:
     """The format that a file's suffix names, or None if we do not read it."""
-    return _KINDS.get(path.suffix.lower())
+    return _KINDS.get(suffix(path))
 
 
 def kinds() -> list[str]:
@@ -77,20 +95,25 @@ def version(kind: str) -> str:
 
 
 def parser(path: Path) -> ModuleType:
-    return import_module(f"situate.formats.{_MODULES[path.suffix.lower()]}")
+    return import_module(f"situate.formats.{_MODULES[suffix(path)]}")
 
 
 def conversion(path: Path) -> str | None:
     """The reason and the cure for a document in a format that must be converted first; None for any other file."""
-    suffix = path.suffix.lower()
-    return f"{suffix} files are not read: save it as {_CONVERSIONS[suffix]}" if suffix in _CONVERSIONS else None
+    target = _CONVERSIONS.get(path.suffix.lower())
+    return target and f"{path.suffix.lower()} files are not read: save it as {target}"
+
+
+def refusal(path: Path) -> UnreadableError:
+    """For a file of no `kind`."""
+    return UnreadableError(conversion(path) or "this type of file is not read: save it as PDF, DOCX, HTML or text")
 
 
 def read(path: Path, limits: Limits, tick: Callable[[], None] = lambda: None) -> Iterator[Document]:
     """The file's one document, or a corpus's many. `tick` is called at each sign of progress."""
     name = kind(path)
     if name is None:
-        raise UnreadableError(conversion(path) or "this type of file is not read: save it as PDF, DOCX, HTML or text")
+        raise refusal(path)
     try:
         _check_size(path, name, limits)
         found = parser(path).read(path, limits, tick)

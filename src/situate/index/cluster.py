@@ -59,7 +59,7 @@ class Cluster:
             file = Path(native(path))
             with suppress(OSError):
                 if file.is_file() and file.stat().st_size <= limits.file_mb * 2**20:
-                    return file.suffix, file.read_bytes(), formats.version(formats.kind(file) or ""), limits
+                    return formats.suffix(file), file.read_bytes(), formats.version(formats.kind(file) or ""), limits
             return None
 
         for path, parsed in self.map(_parse, paths, task, waiting):

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from glob import escape
 from pathlib import PurePath
 
 from situate.index.paths import inside
@@ -21,7 +22,16 @@ def is_clutter(name: str) -> bool:
 
 def matches(path: str, root: str, globs: tuple[str, ...]) -> bool:
     """Whether one of a root's globs names this file or folder under it."""
-    return bool(_pattern(root, globs).search("/" + path[len(inside(root)) :].replace(os.sep, "/")))
+    return bool(_pattern(root, globs).search(_from_root(path, root)))
+
+
+def naming(path: str, root: str) -> str:
+    """The glob for this one file or folder under a root."""
+    return escape(_from_root(path, root))
+
+
+def _from_root(path: str, root: str) -> str:
+    return "/" + path[len(inside(root)) :].replace(os.sep, "/")
 
 
 @lru_cache(256)

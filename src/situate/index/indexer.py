@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from situate import private
 from situate.errors import SituateError
-from situate.index import matrix, unread, walk
+from situate.index import exclusion, matrix, unread, walk
 from situate.index.analysis import Cutting
 from situate.index.database import Store
 from situate.index.embedding import Chosen, embed_missing
@@ -157,6 +157,11 @@ class Indexer:
             for root in [root for root in roots if not places.isdisjoint(lineage(root))]:
                 index.drop_root(root)
                 del roots[root]
+            followed = walk.Walk(roots)
+            for place in sorted(places):
+                if walk.stamp(place) and (owner := followed.owner(place)):
+                    roots[owner] = roots[owner].without(exclusion.naming(place, owner))
+                    index.put_root(owner, roots[owner])
             files = sorted({stored.entry.path for stored in gone if stored.entry.path})
             for path in files:
                 if (state := index.file(path)) and index.ids(path):
@@ -170,9 +175,8 @@ class Indexer:
                 private.forget_ledgers()
             if not index.purge():
                 warn(f"the removed text stays in {self._store.file}-wal until other readers close the index")
-        followed = walk.Walk(roots)
         if back := next((path for path in files if walk.stamp(path) and (path in roots or followed.owner(path))), None):
-            warn(f"indexing will read {back} again: to keep it out, use --exclude, or change the file")
+            warn(f"indexing will read {back} again: take the document out of that file, or remove the whole file")
         return len(gone)
 
     def _locate(self, name: str) -> str:

@@ -70,6 +70,9 @@ class Root(NamedTuple):
     identity: str
     images: bool = False  # the pictures under it are read
 
+    def without(self, *globs: str) -> "Root":
+        return self._replace(exclude=tuple(dict.fromkeys([*self.exclude, *globs])))
+
 
 class Bookmark(NamedTuple):
     path: str

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from situate import formats
 from situate.errors import SituateError
+from situate.index import exclusion
 from situate.index.paths import lineage, native
 from situate.index.snapshot import FileState, Root, Snapshot
 from situate.index.walk import Walk, identity, stamp, suffix
@@ -99,16 +100,20 @@ def _check(paths: Sequence[str], roots: Mapping[str, Root], index: Snapshot) -> 
 
 
 def _adopt(named: set[str], exclude: Sequence[str] | None, roots: dict[str, Root], walk: Walk) -> None:
-    """A path becomes a root unless a root above it leads there. New globs take the place of the old."""
-    globs = None if exclude is None else tuple(filter(None, exclude))
+    """A path becomes a root unless a root above it leads there. New globs join the old, which an empty one clears."""
+    globs, afresh = tuple(filter(None, exclude or ())), exclude is not None and not (exclude and all(exclude))
     for path in sorted(named):
+        for root in roots.keys() & lineage(path):  # what was removed comes back when it is named
+            if (own := exclusion.naming(path, root)) in roots[root].exclude:
+                roots[root] = roots[root]._replace(exclude=tuple(glob for glob in roots[root].exclude if glob != own))
         if path in roots:
-            roots[path] = roots[path] if globs is None else roots[path]._replace(exclude=globs)
+            roots[path] = (roots[path]._replace(exclude=()) if afresh else roots[path]).without(*globs)
         elif stamp(path) and (not walk.owner(path) or (globs and identity(path)) or _is_mount(path)):
-            roots[path] = Root(globs or (), _identity(path))
+            roots[path] = Root(globs, _identity(path))
     for root in sorted(roots) if globs else ():
-        above = [path for path in lineage(root) if path != root and path in named and path in roots]
-        if any(walk.is_excluded(root, path) for path in above):
+        steps = list(lineage(root))
+        above = [(at, path) for at, path in enumerate(steps) if path in named and path in roots]
+        if any(exclusion.matches(step, path, globs) for at, path in above for step in steps[:at]):
             del roots[root]
 
 

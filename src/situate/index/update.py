@@ -15,7 +15,6 @@ from situate.formats.builder import storable
 from situate.index import walk
 from situate.index.analysis import Cutting
 from situate.index.head_start import HeadStart
-from situate.index.paths import native
 from situate.index.snapshot import FileState, Within
 from situate.index.survey import EMPTY, STOPPED, UNREADABLE, Survey, signature, skips
 from situate.index.trails import Trails
@@ -61,7 +60,7 @@ class Update:
         self._skipped += survey.skipped
         if survey.due:
             self._read(dict(survey.due))
-        if any(formats.kind(Path(path)) == "beancount" for path in survey.gone):
+        if any(walk.kind(path) == "beancount" for path in survey.gone):
             private.forget_ledgers()
         for path in survey.gone:  # last, so that a renamed file finds what was read under its old name
             self._drop(self._index.ids(path).values(), keep_spare=True)
@@ -118,11 +117,8 @@ class Update:
         """The files that need a parser. The rest are dealt with on the way: their bytes or their type say enough."""
         index = self._index
         for path, state in due.items():
-            if not formats.kind(Path(path)):
-                try:
-                    next(formats.read(Path(native(path)), self._limits))
-                except UnreadableError as error:
-                    self._refuse(path, state._replace(fault=UNREADABLE), str(error), index.ids(path))
+            if not walk.kind(path):
+                self._refuse(path, state._replace(fault=UNREADABLE), str(formats.refusal(Path(path))), index.ids(path))
                 advance(1)
                 continue
             walk.settle(state.stamp)
@@ -141,7 +137,7 @@ class Update:
 
     def _replace(self, path: str, state: FileState, documents: Iterable[Document]) -> None:
         """Make these the documents of a file."""
-        old, kind = self._index.ids(path), formats.kind(Path(path)) or ""
+        old, kind = self._index.ids(path), walk.kind(path)
         counts: Counter[str] = Counter()
         gaps: list[Gap] = []
         real = 0
@@ -166,7 +162,7 @@ class Update:
         if list(stored) != [path] or self._index.document(stored[path][0]) != stand_in:
             for id, _ in stored.values():
                 self._index.drop_document(id, keep_spare=True)
-            self._index.put_document(path, formats.kind(Path(path)) or "", self._cutting.analyse(stand_in))
+            self._index.put_document(path, walk.kind(path), self._cutting.analyse(stand_in))
         self._counts["removed"] += sum(real for _, real in before.values())
         self._record(path, state._replace(skipped=json.dumps([reason]), limits=signature(self._limits), checksum=None))
 

@@ -61,7 +61,12 @@ def identity(path: str) -> str:
 
 
 def suffix(path: str) -> str:
-    return path[path.rfind(".") :].lower()
+    return path[dot:].lower() if (dot := path.rfind(".")) > path.rfind(os.sep) else formats.suffix(Path(native(path)))
+
+
+def kind(path: str) -> str:
+    """Empty for a file that is not read."""
+    return formats.kind(Path(f"name{suffix(path)}")) or ""
 
 
 @lru_cache(1024)
@@ -92,12 +97,6 @@ class Walk:
                 return None if any(map(self._leaves_out, steps)) else folder
             steps.append(folder)
         return None
-
-    def is_excluded(self, path: str, root: str) -> bool:
-        """Whether a root's globs name this path under it, or a folder on the way."""
-        globs = self._roots[root].exclude
-        steps = (step for step in lineage(path) if len(step) > len(root))
-        return bool(globs) and any(exclusion.matches(step, root, globs) for step in steps)
 
     def add(self, path: str) -> None:
         if not os.path.isdir(native(path)):

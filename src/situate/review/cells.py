@@ -60,6 +60,11 @@ class RowView:
     def document(self) -> Document | None:
         return self._sources.document(self.row)
 
+    @property
+    def limit(self) -> int:
+        """How many characters lie before its bookmark."""
+        return len(self.document.text) if self.document else self.row.readable
+
     def glance(self, column: Column, proposal: Proposal, stands: Standing | None) -> Glance:
         key = self.row.id, column.id
         if stands and not all(map(self._may_show, stands.sides or [stands.check])):
@@ -130,12 +135,13 @@ class RowView:
         )
 
     def _may_show(self, check: Check) -> bool:
-        """An answer that was typed with no quote tells its author nothing new."""
+        """A check with no quote rests on all that could be read when it was made."""
         if not self.row.bookmark:
             return True
-        read, marked = self.document.text if self.document else "", map(quotes.marked, self._hits(check))
-        limit = len(read) if self.document else self.row.readable
-        return all(hit.end <= limit if check.digest == self.row.digest else hit.text in read for hit in marked)
+        read, marked = self.document.text if self.document else "", [*map(quotes.marked, self._hits(check))]
+        if not marked:
+            return self.limit >= (self.row.about["characters"] if check.readable is None else check.readable)
+        return all(hit.end <= self.limit if check.digest == self.row.digest else hit.text in read for hit in marked)
 
     def _hits(self, check: Check) -> tuple[Hit, ...]:
         with self._file.reading() as contents:

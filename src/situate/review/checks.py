@@ -166,7 +166,7 @@ def _made(verdict: Verdict, view: RowView, column: Column, cell: Cell) -> tuple[
         return None
     author, accepted = verdict.author or reviewer(), view.accepts(column, meaning(verdict.answer, value))
     facts = column.type, column.text, row.digest, row.edition, accepted, author
-    return Check(verdict.answer, verdict.quote, value, *facts), hits
+    return Check(verdict.answer, verdict.quote, value, *facts, readable=view.limit if row.bookmark else None), hits
 
 
 def _evidence(verdict: Verdict, value: Value | None, view: RowView, column: Column, cell: Cell) -> Sequence[Hit]:

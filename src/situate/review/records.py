@@ -81,6 +81,7 @@ class Check(NamedTuple):
     undone: str | None = None
     colleague: str | None = None  # from whose copy it was merged
     earlier: str | None = None  # how the release that stored it read it, where that differs
+    readable: int | None = None  # characters before the bookmark when it was made, if there was one
     id: int = 0
 
 

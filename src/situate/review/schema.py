@@ -95,6 +95,7 @@ MIGRATIONS: list[list[str | Callable[[sqlite3.Connection], None]]] = [
         ) WITHOUT ROWID""",
         note_old_lines,
     ],
+    ["ALTER TABLE checks ADD COLUMN readable INTEGER"],
 ]
 VERSION = len(MIGRATIONS)
 

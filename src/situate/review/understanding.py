@@ -16,6 +16,7 @@ YES_OR_NO = {
     **dict.fromkeys(("yes", "y", "true", "ja", "sí", "si", "oui"), True),
     **dict.fromkeys(("no", "n", "false", "nein", "non"), False),
 }
+_LABELLED = re.compile(r"(\()?[^\W\d]\w*\s*=\s*(.+)(?(1)\))")  # "n=248", "(p = 0.03)"
 _CURES = {"number": "type one, with its unit", "date": "type one with its year, such as 2024-03-31"}
 
 
@@ -86,6 +87,7 @@ def folded(text: str) -> str:
 
 def _numbers(text: str, language: str, source: str) -> list[Value]:
     """People type in their document's way, or in ours. What stands so in the document is read in its way."""
+    text = labelled[2] if (labelled := _LABELLED.fullmatch(text)) else text
     numeral = re.search(r"\d+[.,]\d{3}(?!\d)", text)
     comma = quantities.decimal_comma(source, language) if numeral else None
     own = quantities.parse(text, language, bool(comma) if language == UNKNOWN else comma)

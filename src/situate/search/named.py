@@ -9,6 +9,7 @@ from situate.index.snapshot import Snapshot
 from situate.records import Document
 from situate.search.shelf import Shelf
 from situate.text.terms import term_of
+from situate.warnings import warn
 
 _PAGE = r"pages?|pp?\.|slides?|seiten?|folien?|p[aá]ginas?|diapositiv[ae]s?"
 _DIVISION = (
@@ -41,7 +42,7 @@ def names_a_place(question: str) -> bool:
 
 def place_named(question: str, index: Snapshot, shelf: Shelf, owners: Sequence[int]) -> Place | None:
     """What these documents have of the places named, short of any bookmark."""
-    names, rows = dict[str, bool](), dict[int, Span]()
+    names, rows, lacking = dict[str, bool](), dict[int, Span](), dict[str, int]()
     for owner in owners:
         stored, first_row = shelf.documents[owner], int(shelf.starts[owner])
         document = index.document(stored.id)
@@ -49,6 +50,8 @@ def place_named(question: str, index: Snapshot, shelf: Shelf, owners: Sequence[i
         for name in _names(question):
             if _is_cited(name, document, stored.entry.language):
                 continue
+            if name["first"] and document.pages:
+                lacking[name[0]] = max(lacking.get(name[0], 0), len(document.pages))
             for start, end in _pages(name, document) if name["first"] else _divisions(name, document):
                 first, last = (index.passages_before(stored.id, at) for at in (start + 1, end))
                 for number, passage in enumerate(index.passages(stored.id, first - 1, last - 1), max(first - 1, 0)):
@@ -56,6 +59,8 @@ def place_named(question: str, index: Snapshot, shelf: Shelf, owners: Sequence[i
                         before = rows.get(first_row + number, (start, end))
                         rows[first_row + number] = min(before[0], start), max(before[1], end)
                         names[name[0]] = True
+    for place in sorted(lacking.keys() - names):
+        warn(f"no text was found on {place}, so other pages are given (there are {lacking[place]:,} to read)")
     return Place(", ".join(names), dict(sorted(rows.items()))) if rows else None
 
 

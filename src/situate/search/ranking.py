@@ -72,7 +72,7 @@ class Ranking:
         shifts = np.zeros(len(self.shelf), np.float32)
         if self.place:
             shifts[list(self.place.rows)] += scoring.DECISIVE
-        if wanted := demands.phrases(self.question) + demands.numbers(self.question):
+        if wanted := demands.phrases(self.question) + demands.numbers(self.matches.question):
             rows = demands.meeting(wanted, self.index, self.shelf, scoring.highest(self._likeness, LEADERS))
             if demands.is_keywords(self.question):
                 shifts -= scoring.DECISIVE

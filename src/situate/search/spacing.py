@@ -1,7 +1,7 @@
 """A long number in a question, such as a telephone's or an account's, is spaced as the text in scope has it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -24,18 +24,27 @@ def long_numbers(question: str) -> dict[str, str]:
 
 def respaced(question: str, lookups: Sequence[Lookup]) -> str:
     """Where the text spaces a number in several ways, all of them are given."""
-    spelt = {
-        typed: " / ".join(sorted({spelling for lookup in lookups for spelling in _spellings(digits, lookup)}))
-        for typed, digits in long_numbers(question).items()
-    }
+    spelt = {}
+    for typed, digits in long_numbers(question).items():
+        forms = _dialled(digits, abroad=f"+{typed}" in question)
+        spelt[typed] = " / ".join(sorted({spelling for lookup in lookups for spelling in _spellings(forms, lookup)}))
     return _NUMBER.sub(lambda number: spelt.get(number[0]) or number[0], question)
 
 
-def _spellings(digits: str, lookup: Lookup) -> Iterator[str]:
-    spaced = re.compile(rf"(?<!\d)(?<!\d[.,]){_GAP.join(digits)}(?![.,]?\d)")
-    for row in _rows(digits, lookup)[:SAMPLE].tolist():
-        text = content(lookup.shelf.passage(lookup.index, row))
-        yield from (found for found in spaced.findall(text) if not _DECIMAL.fullmatch(found))
+def _dialled(digits: str, abroad: bool) -> dict[str, str]:
+    """Its forms, each with what must stand before it: a telephone's leading 0 takes the place of a country's code."""
+    if abroad:
+        return dict.fromkeys([digits, *(f"0{digits[code:]}" for code in (1, 2, 3))], "")
+    return {digits: ""} | ({digits[1:]: rf"(?<=\+)\d{{1,3}}{_GAP}"} if digits[0] == "0" else {})
+
+
+def _spellings(forms: Mapping[str, str], lookup: Lookup) -> Iterator[str]:
+    for digits, code in forms.items():
+        spaced = re.compile(rf"(?<!\d)(?<!\d[.,]){code}{_GAP.join(digits)}(?![.,]?\d)")
+        solid = lookup.shelf.vocabulary.containing(lookup.index, digits) if code else []
+        for row in np.concatenate([_rows(digits, lookup), *(lookup.term(term).rows for term in solid)])[:SAMPLE]:
+            text = content(lookup.shelf.passage(lookup.index, int(row)))
+            yield from (found for found in spaced.findall(text) if not _DECIMAL.fullmatch(found))
 
 
 def _rows(digits: str, lookup: Lookup) -> np.ndarray:

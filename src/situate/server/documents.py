@@ -1,7 +1,6 @@
 """Add, list and remove documents, and tell how the library stands."""
 
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Annotated, Any
 
 from anyio import to_thread
@@ -11,16 +10,15 @@ from pydantic import ValidationError
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 
-from situate import formats
-from situate.errors import UnreadableError
 from situate.index.database import Store
 from situate.library import Library
-from situate.records import Changes, Skip
+from situate.records import Changes
 from situate.search.scoring import WEAK
-from situate.server import schema, scope, shelf, uploads
+from situate.server import schema, scope, shelf
 from situate.server.backlog import Backlog
 from situate.server.bodies import is_form
 from situate.server.replies import reply
+from situate.server.uploads import Uploads
 from situate.server.work import Work
 
 _FILES = {"type": "array", "minItems": 1, "items": {"type": "string", "format": "binary"}}
@@ -39,7 +37,8 @@ _BODIES = {
 
 def routes(library: Library, work: Work) -> APIRouter:
     router = APIRouter(prefix="/api", tags=["documents"])
-    folder, store = uploads.folder(library.file), Store(library.file)
+    uploads, store = Uploads(library), Store(library.file)
+    folder = uploads.folder
     backlog = Backlog(library, work, folder)
 
     @router.get("/documents", response_model=schema.Documents)
@@ -61,12 +60,14 @@ def routes(library: Library, work: Work) -> APIRouter:
         """Upload files, or add a text under an id. Replies when they are indexed; `/api/progress` tells how far."""
         if is_form(request.headers):
             async with request.form() as form:
-                files = [value for _, value in form.multi_items() if isinstance(value, UploadFile)]
-                docs, refused = await to_thread.run_sync(_save, files, folder, how)
+                files = [(own.filename or "", own.file) for _, own in form.multi_items() if isinstance(own, UploadFile)]
+                if not files:
+                    raise HTTPException(422, "the form holds no file: send one or more as `files`")
+                docs, early = await to_thread.run_sync(uploads.save, files, how.folders, how.replace)
             if not how.wait:
                 backlog.add(docs)
             changes = await work.change(lambda: library.index(docs), docs) if docs and how.wait else Changes()
-            changes = replace(changes, skipped=(*refused, *changes.skipped))
+            changes = replace(changes, removed=early.removed + changes.removed, skipped=early.skipped + changes.skipped)
         else:
             try:
                 new = schema.NewText.model_validate_json(await request.body())
@@ -79,7 +80,12 @@ def routes(library: Library, work: Work) -> APIRouter:
     @router.delete("/documents", response_model=schema.Removed)
     async def remove(doc: schema.Name) -> Response:
         """Forget a document, or all those of one file. An uploaded copy is deleted; no other file is touched."""
-        return reply({"removed": await work.change(lambda: _remove(library, doc, folder), [])})
+
+        def forget() -> int:
+            is_known = any(doc in (entry.doc, entry.path) for entry in library.documents())
+            return uploads.remove(doc if is_known else scope.named(library, doc).doc)
+
+        return reply({"removed": await work.change(forget, [])})
 
     @router.get("/progress", response_model=schema.Progress)
     async def progress() -> Response:
@@ -94,35 +100,7 @@ def routes(library: Library, work: Work) -> APIRouter:
     return router
 
 
-def _save(files: list[UploadFile], folder: Path, how: schema.Upload) -> tuple[list[str], list[Skip]]:
-    if not files:
-        raise HTTPException(422, "the form holds no file: send one or more as `files`")
-    saved, refused = [], []
-    for file in files:
-        name = (uploads.nested_name if how.folders else uploads.plain_name)(file.filename or "")
-        if not formats.kind(name):
-            reason = formats.conversion(name) or "this type of file is not read: save it as PDF, DOCX, HTML or text"
-            refused.append(Skip(str(name), reason))
-            continue
-        try:
-            saved.append(str(uploads.save(file.file, name, folder, how.replace)))
-        except UnreadableError as error:
-            refused.append(Skip(str(name), str(error)))
-    return saved, refused
-
-
 def _add_text(library: Library, new: schema.NewText) -> Changes:
     if any(entry.path and new.id in (entry.doc, entry.path) for entry in library.documents()):
         raise HTTPException(409, f"{new.id} already names a document from a file: choose another id")
     return library.add(new.id, new.text, new.metadata)
-
-
-def _remove(library: Library, doc: str, folder: Path) -> int:
-    entries = library.documents()
-    name = doc if any(doc in (entry.doc, entry.path) for entry in entries) else scope.named(library, doc).doc
-    own = [entry for entry in entries if name in (entry.doc, entry.path)]
-    removed = library.remove([name])
-    for path in {entry.path for entry in own} - {entry.path for entry in library.documents()}:
-        if path:
-            uploads.delete(Path(path), folder)
-    return removed

@@ -54,7 +54,7 @@ async function send(given) {
     sent(batch);
   }
   if (!plan.dropped?.length || chosen.some(([name]) => LEDGER.test(name) && (faults.has(name) || faults.has(plan.rename(name))))) return;
-  for (const doc of plan.dropped) await call("DELETE", "documents", { query: { doc } });
+  for (const doc of plan.dropped) await call("DELETE", "documents", { query: { doc } }).catch((error) => error.status === 404 || Promise.reject(error));
   await changed();
 }
 
