@@ -19,9 +19,10 @@ from scipy.special import logsumexp
 from situate.evaluate.retrieval import found
 from situate.models import roles
 from situate.records import Answer, Hit
-from situate.review import lessons, quotes
-from situate.search import examples, scoring
-from situate.search.examples import Examples, Taught
+from situate.review import learning, lessons, quotes
+from situate.review.learning import Taught
+from situate.review.lessons import Examples
+from situate.search import scoring
 from situate.search.scope import Scope
 
 LIFTS, TRUSTS = ("vector", "words", "heading", "place", "length"), ("confirmed", "rejected")
@@ -124,7 +125,7 @@ if __name__ == "__main__":
     cases = list(drawn(*opened(args.set, args.indexes, None)))
     weights = fitted(cases)
     update(
-        examples.WEIGHTS,
+        learning.WEIGHTS,
         lift=dict(zip(LIFTS, weights[: len(LIFTS)], strict=True)),
         trust=dict(zip(TRUSTS, weights[len(LIFTS) :], strict=True)),
         shift=dict(zip(SHIFTS, shifted(cases), strict=True)),

@@ -11,13 +11,14 @@ from functools import lru_cache
 
 from situate.text import quantities
 from situate.text.quantities import Quantity
+from situate.text.terms import letters
 
 Piece = tuple[str, int, int]  # what is compared, and where it stands in the text
 
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff]")
 _UNWRITABLE = re.compile(r"[^ -~]|[<~^{}\\`]")
 _BOUND = re.compile(r"[<>≤≥≈~]=?\s?(?=[-−]?\.?\d)")
-_PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_folded = lru_cache(4096)(letters)
 
 
 def locate(claim: str, text: str) -> tuple[int, int] | None:
@@ -78,12 +79,6 @@ def _with_marks(claim: str, text: str, start: int, end: int) -> tuple[int, int]:
 @lru_cache(64)
 def _figures(text: str) -> list[Quantity]:
     return quantities.find(text, "en")
-
-
-@lru_cache(4096)
-def _folded(character: str) -> str:
-    parts = unicodedata.normalize("NFKD", character).casefold().translate(_PLAIN)
-    return "".join(part for part in parts if part.isalnum())
 
 
 def _over_lost_letters(text: str, at: int, step: int) -> int:

@@ -12,9 +12,14 @@ from situate.errors import SituateError
 from situate.index import matrix, moving, schema
 from situate.index.paths import spelled, uri
 from situate.index.snapshot import Snapshot
+from situate.index.sqlite import Format
 from situate.index.writer import Writer
 
 log = logging.getLogger("situate")
+
+_FORMAT = Format(
+    "index", schema.APPLICATION_ID, "is not an index: give --index another file", "delete it and index again"
+)
 
 
 def own_files(index: Path) -> list[str]:
@@ -114,32 +119,13 @@ class Store:
         return sqlite3.connect(uri(self.file) + ("?immutable=1" if frozen else ""), uri=True, timeout=60)
 
     def _version(self, db: sqlite3.Connection) -> int:
-        query = "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
-        owner, version, tables = db.execute(query).fetchone()
-        if owner != schema.APPLICATION_ID and (tables or owner):
-            raise SituateError(f"{self.file} is another program's database, not an index: give --index another file")
-        if version > schema.VERSION:
-            raise SituateError(
-                f"{self.file} is from a newer situate (format {version}, not {schema.VERSION}): upgrade situate"
-            )
-        return version
+        return _FORMAT.version_of(db, self.file, schema.VERSION)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
-            yield
-        except sqlite3.DatabaseError as error:
-            name = getattr(error, "sqlite_errorname", "")
-            if name == "SQLITE_NOTADB" or self.file.is_dir():
-                raise SituateError(f"{self.file} is not an index: give --index another file") from error
-            if name.startswith("SQLITE_CORRUPT"):
-                raise SituateError(f"the index {self.file} is damaged: delete it and index again") from error
-            if name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_BUSY")):
-                raise SituateError(
-                    f"cannot use the index {self.file} ({error}): check its disk's free space and its access, and run "
-                    "the command again; what was finished is kept"
-                ) from error
-            raise
+            with _FORMAT.explained(self.file):
+                yield
         except OSError as error:
             locks = f"{self.file}.lock", f"{self.file}.embedding.lock"
             if not error.filename or not any(lock.startswith(str(error.filename)) for lock in locks):

@@ -47,19 +47,19 @@ def _as_listed(folder: Path, name: str) -> str:
         if not name.isascii() or os.path.lexists(folder / name.swapcase()):
             names, folded = _listing(folder, folder.stat().st_mtime_ns)
             if name not in names and os.path.lexists(folder / name):
-                return folded.get(_folded(name), name)
+                return folded.get(caseless(name), name)
     return name
 
 
 @lru_cache(64)
 def _listing(folder: Path, modified: int) -> tuple[set[str], dict[str, str]]:
     names = {path.name for path in folder.iterdir()}
-    return names, {_folded(name): name for name in names}
+    return names, {caseless(name): name for name in names}
 
 
-def _folded(name: str) -> str:
-    """macOS also takes é for e with an accent after it."""
-    return unicodedata.normalize("NFD", name).casefold()
+def caseless(name: str) -> str:
+    """A name as a disk that ignores letter case compares it. macOS also takes é for e with an accent after it."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def inside(folder: str) -> str:

@@ -1,7 +1,6 @@
 """A bibliography's file, and the document that each of its records stands for."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -10,12 +9,12 @@ from pathlib import Path, PurePath
 from situate import formats
 from situate.errors import SituateError, UnreadableError
 from situate.formats.text import decode
-from situate.index.paths import native, spelled
+from situate.index.paths import caseless, native, spelled
 from situate.records import Entry, Skip
 from situate.review.references import Reference, parse
 from situate.review.rows import files_under
 from situate.text.names import titled
-from situate.text.terms import folded
+from situate.text.terms import letters
 
 SUFFIXES = (".ris", ".bib", ".bibtex", ".nbib")
 _OPENINGS = {  # of a bibliography under a suffix that other files have too
@@ -110,11 +109,9 @@ def _own_title(entry: Entry) -> str:
 
 def _alike(reference: Reference, entries: Sequence[Entry]) -> list[Entry]:
     """Those that have its DOI; or else its title, and no other DOI."""
-    doi, title = reference.about.get("doi", "").casefold(), _letters(reference.about.get("title", ""))
+    doi, title = reference.about.get("doi", "").casefold(), letters(reference.about.get("title", ""))
     by_doi = [entry for entry in entries if doi and doi == (entry.doi or "").casefold()]
-    return by_doi or [
-        entry for entry in entries if title and title == _letters(entry.title) and not (doi and entry.doi)
-    ]
+    return by_doi or [entry for entry in entries if title and title == letters(entry.title) and not (doi and entry.doi)]
 
 
 def _lack(reference: Reference, found: Sequence[Entry], works: Sequence[Entry]) -> str:
@@ -140,9 +137,5 @@ def _readable(files: Iterable[str]) -> list[str]:
 
 
 def _ends(path: str) -> list[tuple[str, ...]]:
-    parts = unicodedata.normalize("NFC", path).casefold().split("/")
+    parts = caseless(path).split("/")
     return [tuple(parts[-count:]) for count in range(min(len(parts), 3), 0, -1)]
-
-
-def _letters(title: str) -> str:
-    return "".join(filter(str.isalnum, folded(title)))

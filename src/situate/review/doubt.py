@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from situate.records import Answer
-from situate.search.examples import Taught
+from situate.review.learning import Taught
 from situate.search.scoring import probability
 
 WEIGHTS = Path(__file__).with_name("doubt.json")

@@ -12,13 +12,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from situate import private
-from situate.errors import SituateError
 from situate.index.paths import uri
+from situate.index.sqlite import Format
 from situate.records import Answer, Hit
 from situate.review import schema
 from situate.review.columns import Column
 from situate.review.records import Check, Key, Proposal, Row
 
+_FOREIGN = "is not a review: name a review, or a new file, before the documents"
+_FORMAT = Format("review", schema.APPLICATION_ID, _FOREIGN, "restore a copy of it")
 _ROW = ", ".join(field.name for field in fields(Row) if field.name != "name")
 _CHECK = ", ".join(Check._fields)
 
@@ -194,43 +196,22 @@ class ReviewFile:
 
     @contextmanager
     def _transaction(self, kind: str, mode: str = "rw") -> Iterator[sqlite3.Connection]:
-        try:
-            place = ":memory:" if self._copy else f"{uri(self.file)}?mode={mode}"
-            with closing(sqlite3.connect(place, 60, uri=True, isolation_level=None)) as db:
-                if self._copy:
-                    db.deserialize(self._copy)
-                    db.execute("PRAGMA query_only = ON")
-                db.execute("PRAGMA synchronous = EXTRA")
-                db.execute("PRAGMA secure_delete = ON")
-                db.execute(f"BEGIN {kind}")
-                yield db
-                db.execute("COMMIT")
-        except sqlite3.DatabaseError as error:
-            name = getattr(error, "sqlite_errorname", "")
-            if name == "SQLITE_NOTADB" or self.file.is_dir():
-                raise self._foreign() from error
-            if name.startswith("SQLITE_CORRUPT"):
-                raise SituateError(f"the review {self.file} is damaged: restore a copy of it") from error
-            if name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_BUSY")):
-                raise SituateError(
-                    f"cannot use the review {self.file} ({error}): check its folder, its access and the disk's free "
-                    "space, and try again; what was saved is kept"
-                ) from error
-            raise
+        place = ":memory:" if self._copy else f"{uri(self.file)}?mode={mode}"
+        with _FORMAT.explained(self.file), closing(sqlite3.connect(place, 60, uri=True, isolation_level=None)) as db:
+            if self._copy:
+                db.deserialize(self._copy)
+                db.execute("PRAGMA query_only = ON")
+            db.execute("PRAGMA synchronous = EXTRA")
+            db.execute("PRAGMA secure_delete = ON")
+            db.execute(f"BEGIN {kind}")
+            yield db
+            db.execute("COMMIT")
 
     def _version(self, db: sqlite3.Connection) -> int:
-        query = "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
-        owner, version, tables = db.execute(query).fetchone()
-        if owner != schema.APPLICATION_ID and (tables or owner or self.file.stat().st_size):
-            raise self._foreign()
-        if version > schema.VERSION:
-            raise SituateError(
-                f"{self.file} is from a newer situate (format {version}, not {schema.VERSION}): upgrade situate"
-            )
+        version = _FORMAT.version_of(db, self.file, schema.VERSION)
+        if not version and self.file.stat().st_size:  # SQLite takes a file of one byte for an empty one
+            raise _FORMAT.foreign(self.file)
         return version
-
-    def _foreign(self) -> SituateError:
-        return SituateError(f"{self.file} is not a review: name a review, or a new file, before the documents")
 
 
 def _migrated(db: sqlite3.Connection) -> bytes:

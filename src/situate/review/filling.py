@@ -16,10 +16,10 @@ from situate.review import adding, lessons, values
 from situate.review.cells import Grid
 from situate.review.columns import Column
 from situate.review.file import ReviewFile
+from situate.review.lessons import Examples
 from situate.review.records import Check, Key, Proposal, Row, name_for
 from situate.review.solving import Solution
 from situate.review.sources import Sources
-from situate.search.examples import Examples
 from situate.warnings import warn
 
 LATEST = 24  # checks of a column that are learned from

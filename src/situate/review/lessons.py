@@ -1,10 +1,40 @@
 """What checks teach their column."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from situate.records import Answer, Hit
 from situate.review import quotes
-from situate.search.examples import Example, Examples
+
+
+class Example(NamedTuple):
+    text: str
+    section: str
+    place: float  # from 0 to 1, in its document
+
+    @classmethod
+    def of(cls, quote: Hit, characters: int) -> "Example":
+        return cls(quote.text, quote.section or "", round(min(quote.start / max(characters, 1), 1), 3))
+
+
+class Examples(NamedTuple):
+    confirmed: tuple[Example, ...] = ()
+    rejected: tuple[Example, ...] = ()  # what was proposed where another quote was confirmed
+    absent: tuple[Example, ...] = ()  # the closest passage, where the answer is not reported
+    overlooked: int = 0  # of the confirmed, those that had been given no answer
+    invented: int = 0  # of the absent, those that had been given one
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """How much each kind counts, from 0 to 1. One example alone counts for half."""
+        confirmed, checks = len(self.confirmed), len(self.confirmed) + len(self.absent)
+        return {
+            "confirmed": confirmed / (confirmed + 1),
+            "rejected": len(self.rejected) / (confirmed + 1),
+            "absent": len(self.absent) / (checks + 1),
+            "overlooked": self.overlooked / (checks + 1),
+            "invented": self.invented / (checks + 1),
+        }
 
 
 def of_check(evidence: Sequence[Hit] | None, proposed: Answer | None, characters: int) -> Examples:

@@ -12,8 +12,9 @@ from situate.models.reranker import Judgement
 from situate.records import Answer
 from situate.review import doubt, values
 from situate.review.columns import Column
+from situate.review.learning import Taught
+from situate.review.lessons import Examples
 from situate.review.records import Row
-from situate.search.examples import Examples, Taught
 from situate.search.forms import Form
 from situate.search.ranking import Ranking
 from situate.search.scope import Scope

@@ -41,7 +41,7 @@ def understand(text: str, column: Column, language: str, source: str = "", means
             raise MisfitError(f"“{text}” is neither yes nor no: type one of them")
         return {"yes": yes}
     if column.type == "choice":
-        fitting = [choice for choice in column.choices if choice == text or folded(choice) == folded(text)]
+        fitting = [choice for choice in column.choices if choice == text or _bare(choice) == _bare(text)]
         if not fitting:
             raise MisfitError(f"“{text}” is none of the choices: type one of {', '.join(column.choices)}, or add it")
         return {"choice": text if text in fitting else fitting[0]}
@@ -77,11 +77,11 @@ def meaning(text: str | None, value: Value | None) -> object:
     if value and "number" in value:
         return Decimal(value["number"]), value.get("unit", "").casefold().removesuffix("s")
     if value and "names" in value:
-        return frozenset(map(folded, value["names"]))
-    return text and folded(in_words(value) or text)
+        return frozenset(map(_bare, value["names"]))
+    return text and _bare(in_words(value) or text)
 
 
-def folded(text: str) -> str:
+def _bare(text: str) -> str:
     return " ".join(text.casefold().split()).rstrip(".")
 
 

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -18,14 +18,14 @@ from situate.models import window
 from situate.models.encoder import Embedder, gist
 from situate.models.remembering import Remembering
 from situate.models.reranker import Judge
-from situate.records import Hit
+from situate.review.lessons import Example, Examples
 from situate.search import bm25, scoring
 from situate.search.forms import Form, form_of
 from situate.search.highlights import Sentence, chosen
 from situate.search.ranking import SURE, Candidate, Ranking
 from situate.text.terms import terms
 
-WEIGHTS = Path(__file__).with_name("examples.json")  # made by benchmarks/fit_examples.py
+WEIGHTS = Path(__file__).with_name("learning.json")  # made by benchmarks/fit_examples.py
 _FITTED = json.loads(WEIGHTS.read_bytes())
 LIFT, TRUST, SHIFT = (_FITTED[name] for name in ("lift", "trust", "shift"))
 
@@ -39,36 +39,6 @@ REPEAT, REFUTED = 0.75, -8.0
 FEWEST = 8  # terms in both together: fewer agree by chance
 
 T = TypeVar("T")
-
-
-class Example(NamedTuple):
-    text: str
-    section: str
-    place: float  # from 0 to 1, in its document
-
-    @classmethod
-    def of(cls, quote: Hit, characters: int) -> "Example":
-        return cls(quote.text, quote.section or "", round(min(quote.start / max(characters, 1), 1), 3))
-
-
-class Examples(NamedTuple):
-    confirmed: tuple[Example, ...] = ()
-    rejected: tuple[Example, ...] = ()  # what was proposed where another quote was confirmed
-    absent: tuple[Example, ...] = ()  # the closest passage, where the answer is not reported
-    overlooked: int = 0  # of the confirmed, those that had been given no answer
-    invented: int = 0  # of the absent, those that had been given one
-
-    @property
-    def shares(self) -> dict[str, float]:
-        """How much each kind counts, from 0 to 1. One example alone counts for half."""
-        confirmed, checks = len(self.confirmed), len(self.confirmed) + len(self.absent)
-        return {
-            "confirmed": confirmed / (confirmed + 1),
-            "rejected": len(self.rejected) / (confirmed + 1),
-            "absent": len(self.absent) / (checks + 1),
-            "overlooked": self.overlooked / (checks + 1),
-            "invented": self.invented / (checks + 1),
-        }
 
 
 class Taught(Ranking):
