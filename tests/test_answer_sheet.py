@@ -100,14 +100,12 @@ def asked(monkeypatch):
 
 @pytest.fixture
 def stopped(situate, papers, asked):
-    """A command that was stopped after four of its six answers, in the middle of noting the fifth."""
+    """A command that was stopped after four of its six answers."""
     queries, out = papers.parent / "questions.jsonl", papers.parent / "table.csv"
     queries.write_text("\n".join(json.dumps({"_id": text, "text": text}) for text in ("Who?", "Why?")))
     command = ["ask", papers, "--queries", queries, "--each", "--out", out]
     asked.stop_at = 4
     assert situate(*command).code == 130 and not out.exists()
-    (journal,) = papers.parent.glob(".*")
-    journal.write_text(journal.read_text() + '\n["cut sho')
     return command
 
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from situate.errors import SituateError
-from situate.formats.builder import storable
 from situate.models import catalog, roles
 from situate.models.calibration import Calibration
 from situate.models.encoder import unit
 from situate.progress import bar
+from situate.records import storable
 
 __all__ = ["Calibration", "Embeddings"]
 

@@ -10,8 +10,8 @@ class UnreadableError(SituateError):
 
 
 class NotHeldError(SituateError):
-    """A client named a path that is not in the library."""
+    """A client named what is not in the library."""
 
 
-class ReplacedError(SituateError):
-    """A client named a file whose path now leads elsewhere."""
+class ConflictError(SituateError):
+    """A client gave a name that is taken, that several documents have, or that now leads elsewhere."""

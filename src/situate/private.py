@@ -13,6 +13,11 @@ def default_index() -> Path:
     return folder / "index.sqlite"
 
 
+def index_files(index: Path) -> list[str]:
+    """An index, with the log and the locks beside it."""
+    return [f"{index}{ending}" for ending in ("", "-wal", "-shm", "-journal", ".lock", ".embedding.lock")]
+
+
 def state_folder() -> Path:
     return own_folder(platformdirs.user_state_path("situate"))
 

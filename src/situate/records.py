@@ -1,11 +1,18 @@
 """The records that pass between stages. Offsets count Unicode code points in a document's stored text."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 Status = Literal["answered", "not_found", "unclear", "unreadable"]
 Kind = Literal["text", "quote", "computed"]
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def storable(text: str) -> str:
+    """Replaces what SQLite and JSON cannot hold, one character for one."""
+    return _UNSTORABLE.sub("\ufffd", text)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 
 import pytest
 
-from situate.index import paths
+from situate import paths
 
 
 @pytest.fixture

@@ -10,8 +10,9 @@ from fastapi.testclient import TestClient
 
 from situate import progress
 from situate.display.notebook import Hits
+from situate.library import uploads
 from situate.records import Changes
-from situate.server import create_app, uploads
+from situate.server import create_app
 
 NOTE = {"id": "note", "text": "A note."}
 

@@ -1,12 +1,12 @@
 import os
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from situate.cli import choosing, conversation, model_options, questions, terminal
-from situate.cli.answer_file import AnswerFile
 from situate.cli.outputs import Output, add_overwrite
 from situate.exchange import spreadsheet
 from situate.exchange.question_sets import Question
@@ -44,29 +44,38 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.program and not args.queries and (not args.words or os.path.exists(args.words[0])):  # noqa: PTH110
         args.words.insert(0, "program")  # it needs no question, so the first word is a path
-    models = model_options.chosen(args)
-    library = Library(args.index, **models)
+    library = Library(args.index, **model_options.chosen(args))
     if conversation.is_wanted(args):
         return _converse(args, library)
-    table = _table(args, library, models) if args.out else None
-    answered = False
+    statuses = _tabulate(args, library) if args.out else _ask_all(args, library)
+    return 0 if "answered" in statuses or args.queries else 1
+
+
+def _ask_all(args: Namespace, library: Library) -> Counter[str]:
+    statuses, alone = Counter[str](), not (args.json or args.queries or args.each)
     for question, scope, label in questions.jobs(args, library):
-        if table and label.get("doc") == str(table.file):  # an earlier table, in the folder that is asked
-            continue
-        options = scope | _options(args, question)
-        ask = partial(_answer, library, question.text, options, not (args.json or args.queries or args.each))
-        answer = table.add(question.text, options, ask) if table else ask()
-        if not (args.json or args.queries or args.each or table) and choosing.is_watched():
-            answer = choosing.settled(answer, ask)
-        answered |= answer.status == "answered"
-        if args.json:
-            terminal.emit(label | answer.to_dict())
-        else:
-            _print(args, question.text, label, answer)
-    if table:
-        counts = "".join(f", {count:,} {status}" for status, count in table.finish(args.each).most_common())
-        terminal.note(f"wrote {args.out}{counts}" + f" ({table.resumed:,} from an earlier run)" * bool(table.resumed))
-    return 0 if answered or args.queries else 1
+        ask = partial(_answer, library, question.text, scope | _options(args, question), alone)
+        answer = choosing.settled(ask(), ask) if alone and choosing.is_watched() else ask()
+        statuses[answer.status] += 1
+        _print(args, question.text, label, answer)
+    return statuses
+
+
+def _tabulate(args: Namespace, library: Library) -> Counter[str]:
+    format = spreadsheet.format_of(args.out)
+    output = Output(args.out, library.file, [args.queries], args.overwrite)
+    table = library.table(unfinished := output.file.with_name(f".{output.file.name}.review"))
+    for question, scope, label in questions.jobs(args, library):
+        if label.get("doc") != str(output.file):  # an earlier table, in the folder that is asked
+            _print(args, question.text, label, table.ask(question.text, **scope | _options(args, question)))
+    output.write(
+        library.sheet(sorted(table.cells, key=lambda cell: cell[0] or "") if args.each else table.cells, format)
+    )
+    unfinished.unlink(missing_ok=True)
+    statuses = Counter[str](answer.status for _, _, answer in table.cells)
+    counts = "".join(f", {count:,} {status}" for status, count in statuses.most_common())
+    terminal.note(f"wrote {args.out}{counts}" + f" ({table.resumed:,} from an earlier run)" * bool(table.resumed))
+    return statuses
 
 
 def _converse(args: Namespace, library: Library) -> int:
@@ -81,7 +90,7 @@ def _converse(args: Namespace, library: Library) -> int:
 
 
 def _options(args: Namespace, question: Question) -> dict[str, Any]:
-    return _given(args, "k", "passages", "threshold", "program") | {
+    return {name: getattr(args, name) for name in ("k", "passages", "threshold", "program")} | {
         "choices": question.choices or args.choice,
         "today": question.today or args.today,
         "assume": question.fields.get("assume") or args.assume,
@@ -98,17 +107,9 @@ def _answer(library: Library, question: str, options: dict[str, Any], watched: b
         return library.ask(question, each=False, on_evidence=show, **options | chosen)
 
 
-def _given(args: Namespace, *names: str) -> dict[str, Any]:
-    return {name: value for name in names if (value := getattr(args, name)) is not None}
-
-
-def _table(args: Namespace, library: Library, models: dict[str, Any]) -> AnswerFile:
-    format = spreadsheet.format_of(args.out)
-    output = Output(args.out, library.file, [args.queries], args.overwrite)
-    return AnswerFile(output, format, library, models | {"index": library.file})
-
-
 def _print(args: Namespace, question: str, label: dict[str, str], answer: Answer) -> None:
+    if args.json:
+        return terminal.emit(label | answer.to_dict())
     from situate.cli import display
 
     name = " ".join([display.short(label.get("doc", "")), question * bool(args.queries)]).strip()

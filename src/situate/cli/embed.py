@@ -7,8 +7,8 @@ import numpy as np
 from situate.cli import terminal
 from situate.cli.outputs import Output, add_overwrite
 from situate.embeddings import Calibration, Embeddings
-from situate.errors import SituateError, UnreadableError
-from situate.formats.text import decode
+from situate.errors import SituateError
+from situate.exchange.question_sets import text_of
 from situate.library import Library
 from situate.limits import Limits
 
@@ -49,11 +49,7 @@ def _texts(file: Path) -> list[str]:
     limits = Limits.from_environment()
     if (megabytes := file.stat().st_size / 2**20) > limits.file_mb:
         raise SituateError(limits.refusal("file_mb", f"{file} is {megabytes:,.0f} MB"))
-    try:
-        content = decode(file.read_bytes()).rstrip()
-    except UnreadableError as error:
-        raise SituateError(f"{file}: {error}") from None
-    if not content:
+    if not (content := text_of(file).rstrip()):
         raise SituateError(f'{file} is empty: write one {{"text": …}} to a line')
     texts = []
     for number, line in enumerate(content.split("\n"), 1):

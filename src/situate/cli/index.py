@@ -4,8 +4,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from situate.cli import terminal
+from situate.display.wording import IF_UNREAD, unread_in_words
 from situate.errors import SituateError
-from situate.index import unread
 from situate.library import Library
 from situate.records import Changes
 
@@ -76,9 +76,9 @@ def _report(changes: Changes, as_json: bool) -> None:
         return
     for skip in changes.skipped:
         terminal.note(f"skipped {skip.doc}: {skip.reason}")
-    for phrase in unread.in_words(changes.unread):
+    for phrase in unread_in_words(changes.unread):
         terminal.note(f"not read: {phrase}")
     if changes.unread:
-        terminal.note(unread.CURE)
+        terminal.note(IF_UNREAD)
     counts = (f"{getattr(changes, name)} {name}" for name in ("added", "updated", "removed", "unchanged"))
     print(", ".join(counts), flush=True)

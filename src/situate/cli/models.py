@@ -3,8 +3,7 @@ from pathlib import Path
 
 from situate.cli import model_options, terminal
 from situate.errors import SituateError
-from situate.models import catalog, roles
-from situate.models.chat import Chat
+from situate.library import models
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -27,25 +26,20 @@ def run(args: Namespace) -> int:
         )
     if args.action == "use":
         return _use(model_options.language_model(args), args.json)
-    models = (*catalog.MODELS, catalog.LARGE_READER) if args.large else catalog.MODELS
-    if args.action == "fetch" and args.to:
-        for model in models:
-            catalog.copy_to(args.to, model)
-    elif args.action == "fetch":
-        roles.prepare_defaults("large" if args.large else None)
-    for model in models:
-        present = all(catalog.locate(model, file) for file in catalog.FILES)
+    if args.action == "fetch":
+        models.fetch(args.large, args.to)
+    for model in models.listed(args.large):
         if args.json:
-            terminal.emit(vars(model) | {"fetched": present})
+            terminal.emit(model)
         else:
-            print(f"{model.role:<9}{model.name:<53}{model.megabytes:>4} MB  {'fetched' if present else 'not fetched'}")
+            print("{role:<9}{name:<53}{megabytes:>4} MB ".format(**model), "not " * (not model["fetched"]) + "fetched")
     if not args.json and (kept := model_options.remembered()):
         print(terminal.one_line(f"{'llm':<9}{kept['llm_model']} at {kept['llm']}"))
     return 0
 
 
 def _use(chosen: dict[str, str | None], as_json: bool) -> int:
-    chat = Chat(chosen["llm"] or "", chosen["llm_model"] or "") if chosen else None
+    chat = models.Chat(chosen["llm"] or "", chosen["llm_model"] or "") if chosen else None
     model_options.remember(chosen)
     if as_json:
         terminal.emit({"llm": None, "llm_model": None} | chosen)

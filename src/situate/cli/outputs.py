@@ -10,8 +10,7 @@ from pathlib import Path
 
 from situate import private
 from situate.errors import SituateError
-from situate.index.database import own_files
-from situate.index.paths import real_path
+from situate.paths import real_path
 
 
 def add_overwrite(parser: ArgumentParser) -> None:
@@ -32,7 +31,7 @@ class Output:
         self._draft = self.file.with_name(f".draft-{os.getpid()}{file.suffix}")
         if self._is_stream():
             return
-        if any(_same(self.file, Path(path)) for path in own_files(index)):
+        if any(_same(self.file, Path(path)) for path in private.index_files(index)):
             raise SituateError(f"{self._given} is the index, or a part of it: name another file to write")
         if any(_same(self.file, _real(path)) for path in inputs if path):
             raise SituateError(f"{self._given} is one of the files to read: name another file to write")

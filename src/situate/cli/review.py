@@ -6,8 +6,14 @@ from situate.cli import model_options, terminal
 from situate.cli.outputs import Output, add_overwrite
 from situate.exchange import spreadsheet
 from situate.library import Library
-from situate.review import Review, checks, columns
-from situate.review.records import MARKS
+from situate.review import (
+    MARKS,
+    Review,
+    read_checks,
+    read_columns,
+    template,
+    templates,
+)
 
 SHOWN = 5  # of the cells that are most in doubt
 
@@ -20,7 +26,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--queries", type=Path, metavar="FILE", help="columns: JSON Lines of {_id, text, type?, choices?}"
     )
-    parser.add_argument("--template", metavar="NAME", help=f"columns: {', '.join(columns.templates())}")
+    parser.add_argument("--template", metavar="NAME", help=f"columns: {', '.join(templates())}")
     parser.add_argument(
         "--check", type=Path, metavar="FILE", help="checks: JSON Lines of {doc, column, answer, quote?}"
     )
@@ -41,9 +47,9 @@ def run(args: Namespace) -> int:
     models = model_options.chosen(args)
     library = Library(args.index, **models)
     inputs = [file for file in (args.file, args.queries, args.check, args.merge) if file]
-    asked = columns.read_columns(args.queries) if args.queries else []
-    shipped = columns.template(args.template) if args.template else []
-    verdicts = checks.read_checks(args.check) if args.check else []
+    asked = read_columns(args.queries) if args.queries else []
+    shipped = template(args.template) if args.template else []
+    verdicts = read_checks(args.check) if args.check else []
     format = spreadsheet.format_of(args.out) if args.out else ""
     output = Output(args.out, library.file, inputs, args.overwrite) if args.out else None
 

@@ -1,8 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from situate.cli import questions, terminal
-from situate.library import Library
-from situate.search.scoring import WEAK
+from situate.library import WEAK, Library
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from situate.cli import model_options, terminal
 from situate.errors import SituateError
 from situate.library import Library
+from situate.library.uploads import Uploads
 
 _EXTRA = ("fastapi", "uvicorn", "python_multipart", "PIL")
 
@@ -30,7 +31,7 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if not all(map(find_spec, _EXTRA)):
         raise SituateError("serving needs FastAPI: install situate with its `server` extra")
-    from situate.server import create_app, listening, tokens, uploads
+    from situate.server import create_app, listening, tokens
 
     given = args.token or os.environ.get("SITUATE_TOKEN")
     token = tokens.checked(given) if given else tokens.kept()
@@ -42,7 +43,7 @@ def run(args: Namespace) -> int:
     with listening.listen(args.host, args.port) as listener:
         host = {"0.0.0.0": "127.0.0.1", "": "127.0.0.1", "::": "::1"}.get(args.host, args.host)
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
-        folder = uploads.Uploads(library).folder
+        folder = Uploads(library).folder
         page = url if given else f"{url}#token={quote(token, safe='')}"  # one that was given stays out of logs
         if args.json:
             made = {} if given else {"token": token, "token_file": str(tokens.file())}

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
 from situate.cli import terminal
-from situate.index.bookmarks import headings, names
 from situate.library import Library
+from situate.library.reading import places
 from situate.records import Document
 
 
@@ -32,7 +32,7 @@ def run(args: Namespace) -> int:
 
 
 def _contents(document: Document, as_json: bool) -> None:
-    found = list(zip(headings(document), names(document), strict=True))
+    found = places(document, document)
     if as_json:
         sections = [heading._asdict() | {"place": place} for heading, place in found]
         terminal.emit({"doc": document.id, "sections": sections, "pages": [asdict(page) for page in document.pages]})

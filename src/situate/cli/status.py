@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from situate.cli import terminal
-from situate.index import unread
+from situate.display.wording import unread_in_words
 from situate.library import Library
 from situate.records import Unread
 
@@ -34,7 +34,7 @@ def run(args: Namespace) -> int:
         *(("excludes", f"{root}: {', '.join(globs)}") for root, globs in status["excluded"].items()),
         *(("bookmark", f"{doc}: {place}") for doc, place in status["bookmarks"].items()),
         *(("skipped", _skip(**skip)) for skip in status["skipped"]),
-        *(("not read", phrase) for phrase in unread.in_words([Unread(**kind) for kind in status["unread"]])),
+        *(("not read", phrase) for phrase in unread_in_words([Unread(**kind) for kind in status["unread"]])),
     ]
     for name, value in lines:
         print(terminal.one_line(f"{name:<10}{value}"))

@@ -1,8 +1,13 @@
-"""The words around an answer, which are the same in a terminal and in a notebook."""
+"""Words that are the same on every interface."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 REFUSALS = {"not_found": "Not found", "unclear": "Unclear", "unreadable": "Unreadable"}
+PLACES = 'page:120, section:"Chapter 9", 40% or char:52000'
+IF_UNREAD = "save any that matter as PDF, DOCX, HTML or text; `index --images` reads pictures; --exclude hides the rest"
+KINDS, NAMES = 8, 3  # of the files that are not read: so many suffixes are named, and so many files of each
 
 
 def is_quoted(answer: Any) -> bool:
@@ -45,3 +50,17 @@ def with_marks(answer: Any) -> str:
             return "\n".join(filter(None, [lead, *(f"- {text}" for text in marked)]))
         parts += before, text
     return "".join(parts) + rest
+
+
+def unread_in_words(kinds: Sequence[Any]) -> list[str]:
+    """A short phrase for each of the commonest suffixes that are not read, and one for all the rest."""
+    phrases = []
+    for kind in kinds[:KINDS]:
+        names = ", ".join([*(Path(file).name for file in kind.files[:NAMES]), *"…" * (kind.count > NAMES)])
+        files = f"file{'s' * (kind.count > 1)}"
+        what = f"{kind.suffix} {files}" if kind.suffix else f"{files} with no suffix"
+        phrases.append(f"{kind.count:,} {what} ({names})")
+    if rest := kinds[KINDS:]:
+        suffixes = " ".join([*(kind.suffix or "none" for kind in rest[: 2 * KINDS]), *"…" * (len(rest) > 2 * KINDS)])
+        phrases.append(f"{sum(kind.count for kind in rest):,} more ({suffixes})")
+    return phrases

@@ -120,18 +120,21 @@ def _judgements(folder: Path) -> dict[str, dict[str, int]]:
     return judged
 
 
-def json_lines(
-    file: Path, form: str = 'write one {"_id": …, "text": …} to a line'
-) -> Iterator[tuple[int, dict[str, Any]]]:
+def text_of(file: Path) -> str:
     from situate.formats.text import decode
 
     try:
-        lines = decode(file.read_bytes()).split("\n")
+        return decode(file.read_bytes())
     except OSError as error:
         raise SituateError(f"cannot read {file} ({error.strerror}): check the path") from None
     except UnreadableError as error:
         raise SituateError(f"{file}: {error}") from None
-    for line, text in enumerate(lines, 1):
+
+
+def json_lines(
+    file: Path, form: str = 'write one {"_id": …, "text": …} to a line'
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    for line, text in enumerate(text_of(file).split("\n"), 1):
         if text.strip():
             try:
                 record = json.loads(text)

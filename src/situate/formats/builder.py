@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from situate.records import Document, Gap, Page, Section
+from situate.records import Document, Gap, Page, Section, storable
 
 _REFERENCES = re.compile(
     r"(?:(?:\d+|[ivx]+)[.)]?\s+|\d+\.)?"
@@ -17,7 +17,6 @@ _REFERENCES = re.compile(
 )
 _DOI = re.compile(r"(?<![\d.])10\.\d{4,9}/[^\s\"|]{1,200}")
 _YEAR = re.compile(r"(?<!\d)(?:1[4-9]|20)\d\d")
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x01-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")
 _ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|nde")
 
@@ -61,11 +60,6 @@ def raised(text: str, before: str = "") -> str:
 def lowered(text: str, before: str = "") -> str:
     """A subscript that follows `before`: CO2 as people type it, but 101_2."""
     return "_" + text if before[-1:].isdigit() and text[:1].isdigit() else text
-
-
-def storable(text: str) -> str:
-    """Replaces what SQLite and JSON cannot hold, one character for one."""
-    return _UNSTORABLE.sub("\ufffd", text)
 
 
 def one_line(text: str) -> str:

@@ -7,10 +7,9 @@ from pathlib import Path
 import chardet
 
 from situate.errors import UnreadableError
-from situate.formats.builder import storable
 from situate.formats.headings import plain_sections
 from situate.limits import Limits
-from situate.records import Document
+from situate.records import Document, storable
 
 _COLOUR = r"\x1b\[[0-9;:?]{0,64}[A-Za-z]|\x1b\(B(?=\x1b\[)"  # a terminal's codes for colour and the cursor, in a log
 

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+from situate.display.wording import PLACES
 from situate.errors import SituateError
+from situate.index.snapshot import Snapshot, Stored
 from situate.records import Document
 from situate.text.roman import ROMAN
 from situate.warnings import warn
 
-FORMS = 'page:120, section:"Chapter 9", 40% or char:52000'
 _FIGURE = re.compile(r"\d(?:[.,:/'’ \u00a0\u202f-]?\d)*(?: ?[^\W\d]{1,12}| ?%)?")  # with its scale or its unit
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _UNQUOTABLE = str.maketrans('"$`\\!', "'    ")  # a shell acts on these inside double quotes
@@ -55,7 +56,7 @@ def offset(document: Document, place: str, read: int | None = None) -> int:
         return document.pages[int(name) - 1].end
     if form == "section" and name.strip("\"' "):
         return _section(document, name, read).end
-    raise SituateError(f"{place!r} is no place: give one such as {FORMS}")
+    raise SituateError(f"{place!r} is no place: give one such as {PLACES}")
 
 
 def reading_limit(document: Document, bookmark: str | None, until: str | None = None) -> int:
@@ -185,3 +186,11 @@ def cut(document: Document, limit: int) -> Document:
     sections = tuple(section for section in document.sections if section.start < limit)
     gaps = tuple(gap for gap in document.gaps if (gap.page or 0) <= len(pages))
     return replace(document, text=document.text[:limit], pages=pages, sections=sections, gaps=gaps)
+
+
+def readable(index: Snapshot, stored: Stored, until: str | None = None, whole: bool = False) -> Document:
+    """With its `doc` as `id`. It ends at its bookmark or `until`, unless it is to be `whole`."""
+    document = replace(index.document(stored.id), id=stored.entry.doc, title=stored.entry.title)
+    if whole or not (stored.entry.bookmark or until):
+        return document
+    return cut(document, reading_limit(document, stored.entry.bookmark, until))

@@ -13,11 +13,11 @@ import numpy as np
 from situate import formats
 from situate.errors import SituateError, UnreadableError
 from situate.index import parsers
-from situate.index.paths import native
 from situate.index.settings import Settings
 from situate.limits import Limits
 from situate.models import roles
 from situate.models.window import Window
+from situate.paths import native
 from situate.records import Document
 
 log = logging.getLogger("situate")
@@ -129,20 +129,12 @@ class _Packed:
 
 
 def _parse(suffix: str, data: bytes, version: str, limits: Limits) -> tuple[list[Document], UnreadableError | None]:
-    documents: list[Document] = []
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, f"document{suffix}")
         if formats.version(formats.kind(file) or "") != version:
             raise SituateError(f"a worker reads {suffix} files otherwise: give it this release, with the same extras")
         file.write_bytes(data)
-        with closing(parsers.parse([str(file)], limits, 1, lambda: None)) as parsed:
-            try:
-                for _, found in parsed:
-                    for document in found:
-                        documents.append(document)
-            except UnreadableError as error:
-                return documents, error
-    return documents, None
+        return parsers.parse_one(str(file), limits)
 
 
 def _replayed(documents: list[Document], error: UnreadableError | None) -> Iterator[Document]:

@@ -10,21 +10,16 @@ from pathlib import Path
 from situate import private
 from situate.errors import SituateError
 from situate.index import matrix, moving, schema
-from situate.index.paths import spelled, uri
 from situate.index.snapshot import Snapshot
 from situate.index.sqlite import Format
 from situate.index.writer import Writer
+from situate.paths import spelled, uri
 
 log = logging.getLogger("situate")
 
 _FORMAT = Format(
     "index", schema.APPLICATION_ID, "is not an index: give --index another file", "delete it and index again"
 )
-
-
-def own_files(index: Path) -> list[str]:
-    """An index, with the log and the locks beside it."""
-    return [f"{index}{ending}" for ending in ("", "-wal", "-shm", "-journal", ".lock", ".embedding.lock")]
 
 
 class Store:
@@ -80,7 +75,7 @@ class Store:
                     db.executescript("PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -64000")
                     if self._version(db) < schema.VERSION:
                         # Only now, so that its owner can share it afterwards.
-                        for path in (*map(Path, own_files(self.file)), matrix.folder_of(self.file)):
+                        for path in (*map(Path, private.index_files(self.file)), matrix.folder_of(self.file)):
                             private.restrict(path)
                         schema.migrate(db)
                     writer = Writer(db)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from glob import escape
 from pathlib import PurePath
 
-from situate.index.paths import inside
+from situate.paths import inside
 
 HIDDEN = (".", "~$")  # the second starts the lock file of an open Office document
 CLUTTER = {"node_modules", "__pycache__", "site-packages"}

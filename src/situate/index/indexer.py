@@ -9,19 +9,20 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from situate import private
+from situate.display.wording import IF_UNREAD, unread_in_words
 from situate.errors import SituateError
 from situate.index import exclusion, matrix, unread, walk
 from situate.index.analysis import Cutting
 from situate.index.database import Store
 from situate.index.embedding import Chosen, embed_missing
 from situate.index.head_start import WORTH, HeadStart, loads
-from situate.index.paths import inside, lineage, native, real_path, spelled
 from situate.index.settings import Settings
 from situate.index.snapshot import Snapshot, Stored, Within
 from situate.index.survey import Survey, survey
 from situate.index.update import Update
 from situate.limits import Limits
 from situate.models.encoder import Embedder
+from situate.paths import inside, lineage, native, real_path, spelled
 from situate.records import Changes, Document, Skip, Unread
 from situate.warnings import warn
 
@@ -97,7 +98,7 @@ class Indexer:
         if len(skipped) > NAMED_SKIPS:
             warn(f"{len(skipped) - NAMED_SKIPS:,} more files or folders are left out: `situate index` names them")
         if kinds := unread.tally(found.unread, self._store.file):
-            warn(f"not read: {'; '.join(unread.in_words(kinds))}: {unread.CURE}")
+            warn(f"not read: {'; '.join(unread_in_words(kinds))}: {IF_UNREAD}")
 
     def unread(self, index: Snapshot) -> tuple[Unread, ...]:
         """What the roots hold now that is of no kind we read."""

@@ -5,8 +5,8 @@ import sqlite3
 from pathlib import Path
 
 from situate.index import schema
-from situate.index.paths import lineage, native
 from situate.index.snapshot import Snapshot
+from situate.paths import lineage, native
 
 WITNESSES = 50  # files to look for at a root's new place
 _TABLES = ("roots", "files", "documents", "bookmarks")

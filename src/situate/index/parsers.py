@@ -10,14 +10,14 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 from situate.errors import SituateError, UnreadableError
 from situate.index import worker
-from situate.index.paths import native
 from situate.limits import Limits
+from situate.paths import native
 from situate.records import Document
 
 POLL = 0.05  # seconds between looks at a parser's time and memory
@@ -210,6 +210,18 @@ def parse(
             parser.close()
         for parser in free:
             _rest.keep(parser)
+
+
+def parse_one(path: str, limits: Limits) -> tuple[list[Document], UnreadableError | None]:
+    """A file's documents, and the fault that ended them, if any."""
+    documents: list[Document] = []
+    with closing(parse([path], limits, 1, lambda: None)) as parsed:
+        try:
+            for _, found in parsed:
+                documents += found
+        except UnreadableError as error:
+            return documents, error
+    return documents, None
 
 
 def _surroundings() -> tuple[Any, ...]:

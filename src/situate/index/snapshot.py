@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from situate.index.paths import inside
+from situate.paths import inside
 from situate.records import Document, Entry, Gap, Page, Passage, Section
 
 VECTOR = "<f2"

@@ -10,10 +10,10 @@ from pathlib import Path
 from situate import formats
 from situate.errors import SituateError
 from situate.index import exclusion
-from situate.index.paths import lineage, native
 from situate.index.snapshot import FileState, Root, Snapshot
 from situate.index.walk import Walk, identity, stamp, suffix
 from situate.limits import Limits
+from situate.paths import lineage, native
 from situate.records import Skip
 
 UNREADABLE, STOPPED = "unreadable", "stopped"

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 from situate import formats, private
 from situate.errors import UnreadableError
-from situate.formats.builder import storable
 from situate.index import walk
 from situate.index.analysis import Cutting
 from situate.index.head_start import HeadStart
@@ -22,7 +21,7 @@ from situate.index.writer import Writer
 from situate.limits import Limits
 from situate.models.runtime import cores
 from situate.progress import Advance, bar
-from situate.records import Changes, Document, Gap, Skip
+from situate.records import Changes, Document, Gap, Skip, storable
 
 if TYPE_CHECKING:
     from situate.index.cluster import Cluster

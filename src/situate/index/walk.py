@@ -14,8 +14,8 @@ from pathlib import Path
 
 from situate import formats
 from situate.index import exclusion
-from situate.index.paths import is_under, lineage, native, spelled
 from situate.index.snapshot import Root
+from situate.paths import is_under, lineage, native, spelled
 
 
 def stamp(path: str) -> str | None:

@@ -6,15 +6,18 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from situate.library import Library
-from situate.mcp import scope
+from situate.library import Library, access
 from situate.mcp.results import BUDGET, Record, brief_warnings, fitting
 from situate.mcp.tools import Offset, next_page
-from situate.review import Cell, Column, Review
-from situate.review.columns import template as shipped
-from situate.review.columns import templates
-from situate.review.folder import ReviewFolder
-from situate.review.records import MARKS
+from situate.review import (
+    MARKS,
+    Cell,
+    Column,
+    Review,
+    ReviewFolder,
+    templates,
+)
+from situate.review import template as shipped
 from situate.warnings import gathered
 
 LONGEST = 1500  # characters of a cell's text or quote
@@ -58,7 +61,7 @@ class ReviewTools:
         cells; if it is cancelled, call it again and it goes on. Give `checks` only for what the user has confirmed or
         corrected: a checked cell is never changed, and the rest of its column learns from its quote.
         """
-        entries = scope.entries(self._library, paths, ()) if paths else []
+        entries = access.in_scope(self._library, paths, (), follow_links=True) if paths else []
         entries += [entry for doc in docs for entry, _ in self._library.each(doc=doc)]
         asked = [Column.of(column.model_dump(by_alias=True)) for column in columns]
         first = shipped(template) if template else []

@@ -9,12 +9,10 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from situate import progress
+from situate.display.wording import PLACES
 from situate.errors import SituateError
-from situate.index.bookmarks import FORMS
-from situate.library import Library
-from situate.mcp import scope
+from situate.library import WEAK, Library, access
 from situate.mcp.results import Record, brief, brief_answer, brief_warnings, fitting
-from situate.search.scoring import WEAK
 from situate.warnings import gathered
 
 EACH = 10  # documents on one page of `each`
@@ -28,7 +26,7 @@ Where = Annotated[
     Sequence[str],
     Field(description='Conditions on title, author, year, doi, type, path or metadata: ["year>=2020", "type=pdf"].'),
 ]
-Until = Annotated[str | None, Field(description=f"Read no further than this place in one document: {FORMS}.")]
+Until = Annotated[str | None, Field(description=f"Read no further than this place in one document: {PLACES}.")]
 Each = Annotated[bool, Field(description=f"Give a result for every document in scope, up to {EACH} on a page.")]
 Offset = Annotated[int, Field(ge=0, description="The `next_offset` of the page before.")]
 
@@ -57,7 +55,7 @@ class Tools:
         nothing matches well. Give a hit's `doc`, `start` and `end` to `read` for the text around it.
         """
         how: dict[str, Any] = {"fast": fast, "documents": documents}
-        within: Record = scope.options(self._library, paths, where, doc) | {"until": until}
+        within = self._scope(paths, where, doc, until)
 
         def found(one: Record) -> Record:
             hits = self._library.search(question, k, **how, **one)
@@ -109,7 +107,7 @@ class Tools:
         """
         how: dict[str, Any] = {"choices": choices, "today": today, "program": program, "history": history}
         how |= {"k": k, "passages": passages, "threshold": threshold, "assume": assume}
-        within: Record = scope.options(self._library, paths, where, doc) | {"until": until}
+        within = self._scope(paths, where, doc, until)
         if not each:
             return brief_answer(self._library.ask(question, **how, **within))
         results, rest = self._each(
@@ -165,9 +163,13 @@ class Tools:
         Use it to learn what can be searched, and the `doc` that narrows the other tools. `gaps` names what could not
         be read. Only the user can add documents, with `situate index PATH`.
         """
-        entries = scope.entries(self._library, paths, where)
+        entries = access.in_scope(self._library, paths, where, follow_links=True)
         listed = fitting(map(brief, entries[offset : offset + limit]))
         return {"documents": listed, "total": len(entries)} | next_page(offset + len(listed), len(entries))
+
+    def _scope(self, paths: Sequence[str], where: Sequence[str], doc: str | None, until: str | None) -> Record:
+        named = access.under(self._library.documents(), paths, follow_links=True) if paths else []
+        return {"paths": access.files_of(named), "where": where, "doc": doc, "until": until}
 
     def _each(self, result: Callable[[Record], Record], within: Record, offset: int) -> tuple[list[Record], Record]:
         """The results that fit on a page, made one at a time, and where the next page starts."""

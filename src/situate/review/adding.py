@@ -6,8 +6,8 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from situate.index.paths import native
 from situate.index.snapshot import Stored
+from situate.paths import native
 from situate.records import Entry, Skip
 from situate.review import bibliography, export, following, rows
 from situate.review.file import ReviewFile

@@ -8,8 +8,9 @@ from pathlib import Path, PurePath
 
 from situate import formats
 from situate.errors import SituateError, UnreadableError
+from situate.exchange.question_sets import text_of
 from situate.formats.text import decode
-from situate.index.paths import caseless, native, spelled
+from situate.paths import caseless, native, spelled
 from situate.records import Entry, Skip
 from situate.review.references import Reference, parse
 from situate.review.rows import files_under
@@ -33,10 +34,9 @@ def is_bibliography(file: Path) -> bool:
 
 
 def read(file: Path) -> list[Reference]:
+    text = text_of(file)
     try:
-        return parse(decode(file.read_bytes()))
-    except OSError as error:
-        raise SituateError(f"cannot read {file} ({error.strerror}): check the path") from None
+        return parse(text)
     except SituateError as error:
         raise SituateError(f"{file}: {error}") from None
 

@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 
 from situate.errors import SituateError
 from situate.exchange.question_sets import json_lines
-from situate.formats.builder import storable
-from situate.records import Hit
+from situate.records import Hit, storable
 from situate.review import adding, columns, quotes, rows, values
 from situate.review.cells import RowView
 from situate.review.columns import Column

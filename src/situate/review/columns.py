@@ -8,8 +8,8 @@ from typing import Any
 from situate.answer.asking import Asking
 from situate.errors import SituateError
 from situate.exchange.question_sets import json_lines
-from situate.formats.builder import storable
 from situate.limits import Limits
+from situate.records import storable
 
 TYPES = ("text", "number", "date", "yesno", "choice", "list")
 TEMPLATES = Path(__file__).with_name("templates")

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from situate import private
-from situate.index.paths import uri
 from situate.index.sqlite import Format
+from situate.paths import uri
 from situate.records import Answer, Hit
 from situate.review import schema
 from situate.review.columns import Column

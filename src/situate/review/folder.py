@@ -5,10 +5,10 @@ from collections.abc import Collection
 from pathlib import Path
 
 from situate.errors import NotHeldError, SituateError
+from situate.paths import is_device
 
 SUFFIX = ".review"
 _NAME = re.compile(r"\w(?:[\w ,.()'&+-]{0,58}[\w)])?")
-_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)  # Windows opens these as devices
 
 
 class ReviewFolder:
@@ -33,7 +33,7 @@ class ReviewFolder:
         """Where the review of this name is, or is to be."""
         if file := self.files().get(name):
             return file
-        if not _NAME.fullmatch(name) or _DEVICE.match(name):
+        if not _NAME.fullmatch(name) or is_device(name):
             raise SituateError(f"a review cannot be called {name[:80]!r}: use up to 60 letters, digits and spaces")
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -8,9 +8,9 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path, PurePath
 
-from situate.index.paths import native, real_path, spelled
 from situate.index.snapshot import Stored
 from situate.index.walk import stamp
+from situate.paths import native, real_path, spelled
 from situate.review.likeness import is_edition, sketch
 from situate.review.records import Row
 from situate.review.rows import files_under

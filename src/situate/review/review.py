@@ -12,6 +12,7 @@ from typing import Any
 from situate.answer.answering import Answerer
 from situate.errors import SituateError
 from situate.index.cluster import joined
+from situate.models.chosen import Models
 from situate.records import Entry
 from situate.review import adding, bibliography, checks, columns, export, filling, merging, methods, rows, solvers
 from situate.review.adding import Added
@@ -20,7 +21,6 @@ from situate.review.checks import Verdict
 from situate.review.columns import Column
 from situate.review.file import Contents, ReviewFile
 from situate.review.records import MARKS, Cell, Glance, Row, Value, name_for
-from situate.review.solvers import Models
 from situate.review.sources import Sources
 from situate.search import filters
 from situate.warnings import warn

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from situate.errors import SituateError
-from situate.index.paths import spelled, spellings
+from situate.paths import spelled, spellings
 from situate.review.records import Row
 
 SEARCHED = 20_000  # files under one folder, for those that have moved

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.metadata import version
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from situate.answer.answering import Answerer
 from situate.errors import SituateError
@@ -16,6 +16,7 @@ from situate.index.excerpt import excerpt
 from situate.index.indexer import Indexer
 from situate.limits import Limits
 from situate.models import adapter
+from situate.models.chosen import Models
 from situate.models.runtime import in_parallel
 from situate.review.filling import Job
 from situate.review.solving import Solution, solve
@@ -27,24 +28,6 @@ if TYPE_CHECKING:
     from situate.index.cluster import Cluster
 
 Outcome = Solution | SituateError
-
-
-class Models(NamedTuple):
-    """As `Library` names them."""
-
-    reranker: str | None
-    reader: str | None
-    device: str
-    llm: tuple[str, str] | None
-
-    @property
-    def maker(self) -> str:
-        """For a methods section. Of a model that is a file, only its name."""
-        named = {"reranker": self.reranker, "reader": self.reader, "language model": self.llm and self.llm[1]}
-        others = (
-            f"the {role} {Path(name).name if Path(name).exists() else name}" for role, name in named.items() if name
-        )
-        return ", with ".join([f"situate {version('situate')}", *others])
 
 
 def here(sources: Sources, answerer: Answerer, jobs: Iterable[Job]) -> Iterator[tuple[Job, Outcome]]:

@@ -11,13 +11,12 @@ from situate.figures.sources.includes import included_files, read_sources
 from situate.index import bookmarks
 from situate.index.database import Store
 from situate.index.indexer import Indexer, name_of_removed
-from situate.index.paths import native, spelled
 from situate.index.snapshot import Stored
 from situate.index.walk import stamp
+from situate.paths import native, spelled
 from situate.records import Document
 from situate.review.records import Row
 from situate.search.scope import Scope
-from situate.search.shelf import reading_limits
 from situate.search.shelves import Shelves
 
 if TYPE_CHECKING:
@@ -45,6 +44,10 @@ class Sources(NamedTuple):
     def documents(self, scope: Scope = Scope()) -> list[Stored]:  # noqa: B008  (it is frozen)
         with self.store.reading() as index:
             return scope.select(self.shelves.documents(index))
+
+    def state(self, scope: Scope) -> list[object]:
+        """All that an answer takes from the documents in scope."""
+        return [(s.entry, s.digest, s.entry.path and stamp(s.entry.path)) for s in self.documents(scope)]
 
     def present(self) -> list[Stored]:
         """Those whose files are still as they were read."""
@@ -76,9 +79,7 @@ class Sources(NamedTuple):
 
     def readable(self, stored: Stored) -> Document:
         with self.store.reading() as index:
-            document = replace(index.document(stored.id), id=stored.entry.doc, title=stored.entry.title)
-            limit = reading_limits(index, [stored]).get(stored.digest)
-        return document if limit is None else bookmarks.cut(document, limit)
+            return bookmarks.readable(index, stored)
 
     def bookmarked(self, rows: Sequence[Row]) -> list[Row]:
         """The rows, with any bookmark that was set or moved since they were brought up to date."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from situate.errors import SituateError
-from situate.index.paths import lineage, spelled, spellings
 from situate.index.snapshot import Stored
+from situate.paths import lineage, spelled, spellings
 from situate.search import filters
 
 

@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from situate.errors import NotHeldError, ReplacedError, SituateError
+from situate.errors import ConflictError, NotHeldError, SituateError
 from situate.library import Library
 from situate.limits import Limits
 from situate.server import documents, embeddings, questions, reading, reviews
@@ -88,5 +88,5 @@ async def _refuse(request: Request, error: Exception) -> Response:
         cure = "see /openapi.json" if field else "send a JSON object as application/json"
         return refusal(422, f"{field[:80] or 'the body'}: {fault['msg']}: {cure}")
     return refusal(
-        404 if isinstance(error, NotHeldError) else 409 if isinstance(error, ReplacedError) else 400, str(error)
+        404 if isinstance(error, NotHeldError) else 409 if isinstance(error, ConflictError) else 400, str(error)
     )

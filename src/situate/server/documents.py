@@ -10,15 +10,13 @@ from pydantic import ValidationError
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 
-from situate.index.database import Store
-from situate.library import Library
+from situate.library import WEAK, Library, access
+from situate.library.uploads import Uploads
 from situate.records import Changes
-from situate.search.scoring import WEAK
-from situate.server import schema, scope, shelf
+from situate.server import schema
 from situate.server.backlog import Backlog
 from situate.server.bodies import is_form
 from situate.server.replies import reply
-from situate.server.uploads import Uploads
 from situate.server.work import Work
 
 _FILES = {"type": "array", "minItems": 1, "items": {"type": "string", "format": "binary"}}
@@ -37,9 +35,8 @@ _BODIES = {
 
 def routes(library: Library, work: Work) -> APIRouter:
     router = APIRouter(prefix="/api", tags=["documents"])
-    uploads, store = Uploads(library), Store(library.file)
-    folder = uploads.folder
-    backlog = Backlog(library, work, folder)
+    uploads = Uploads(library)
+    backlog = Backlog(library, work, uploads.folder)
 
     @router.get("/documents", response_model=schema.Documents)
     def documents(where: Annotated[list[schema.Name] | None, Query()] = None) -> Response:
@@ -51,7 +48,7 @@ def routes(library: Library, work: Work) -> APIRouter:
         """The documents as the page lists them, and the uploads that wait. With `since`, it is cheap to poll."""
         backlog.add([])
         waiting = {"waiting": list(backlog.waiting), "failed": [asdict(skip) for skip in backlog.failed]}
-        return reply(await to_thread.run_sync(shelf.listing, store, folder, since) | waiting)
+        return reply(await to_thread.run_sync(library.listing, uploads.folder, since) | waiting)
 
     @router.post(
         "/documents", response_model=schema.Added, openapi_extra={"requestBody": {"required": True, "content": _BODIES}}
@@ -82,8 +79,8 @@ def routes(library: Library, work: Work) -> APIRouter:
         """Forget a document, or all those of one file. An uploaded copy is deleted; no other file is touched."""
 
         def forget() -> int:
-            is_known = any(doc in (entry.doc, entry.path) for entry in library.documents())
-            return uploads.remove(doc if is_known else scope.named(library, doc).doc)
+            entries = library.documents()
+            return uploads.remove(doc if any(entry.path == doc for entry in entries) else access.doc_of(entries, doc))
 
         return reply({"removed": await work.change(forget, [])})
 
@@ -95,7 +92,7 @@ def routes(library: Library, work: Work) -> APIRouter:
     @router.get("/status", response_model=dict[str, Any])
     def status() -> Response:
         """As `situate status --json`, with the `uploads` folder, the `llm_model`, and the score of a `weak` hit."""
-        return reply(library.status() | {"uploads": str(folder), "weak": WEAK, "llm_model": library.llm_model})
+        return reply(library.status() | {"uploads": str(uploads.folder), "weak": WEAK, "llm_model": library.llm_model})
 
     return router
 

@@ -1,17 +1,14 @@
 """The encoder behind OpenAI's interface."""
 
 import base64
-from functools import cache
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
-from tokenizers import Tokenizer
 
 from situate.embeddings import Embeddings
-from situate.models import catalog
-from situate.models.tokenizer import load_tokenizer
+from situate.library import models
 from situate.server.replies import reply
 from situate.server.schema import Body, Text
 from situate.server.work import Work
@@ -57,17 +54,12 @@ def _embed(asked: Texts) -> Response:
     vectors = model.encode(texts, asked.input_type).astype("<f4")
     packed = asked.encoding_format == "base64"
     rows = [base64.b64encode(vector.tobytes()).decode() if packed else vector.tolist() for vector in vectors]
-    tokens = sum(len(_tokenizer().encode(text)) for text in texts)
+    tokens = sum(map(models.count_tokens, texts))
     return reply(
         {
             "object": "list",
-            "model": catalog.ENCODER.name,
+            "model": models.ENCODER.name,
             "data": [{"object": "embedding", "index": index, "embedding": row} for index, row in enumerate(rows)],
             "usage": {"prompt_tokens": tokens, "total_tokens": tokens},
         }
     )
-
-
-@cache
-def _tokenizer() -> Tokenizer:
-    return load_tokenizer(catalog.ENCODER)

@@ -6,14 +6,11 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from situate import progress
-from situate.exchange import spreadsheet
-from situate.library import Library
+from situate.library import Library, access
 from situate.records import Answer
-from situate.server import schema, scope
-from situate.server.replies import reply
+from situate.server import schema
+from situate.server.replies import DOWNLOADS, download, reply
 from situate.server.work import Work
-
-_FILES: dict[int | str, dict[str, Any]] = {200: {"content": {kind: {} for kind in spreadsheet.MEDIA_TYPES.values()}}}
 
 
 def routes(library: Library, work: Work) -> APIRouter:
@@ -29,10 +26,10 @@ def routes(library: Library, work: Work) -> APIRouter:
 
         def run() -> Response:
             if not asked.each:
-                return reply(found(scope.options(library, asked)))
+                return reply(found(_scope(library, asked)))
             results = [
                 {"doc": entry.doc} | found(within)
-                for entry, within in progress.stepwise("Asking", library.each(**scope.options(library, asked)))
+                for entry, within in progress.stepwise("Asking", library.each(**_scope(library, asked)))
             ]
             return reply({"hits": [hit for result in results for hit in result["hits"]], "results": results})
 
@@ -47,34 +44,42 @@ def routes(library: Library, work: Work) -> APIRouter:
 
         def run() -> Response:
             if not asked.each:
-                return reply(answer(scope.options(library, asked)))
-            documents = progress.stepwise("Asking", library.each(**scope.options(library, asked)))
+                return reply(answer(_scope(library, asked)))
+            documents = progress.stepwise("Asking", library.each(**_scope(library, asked)))
             return reply({"results": [answer(within) | {"doc": entry.doc} for entry, within in documents]})
 
         return await work.ask(request, run)
 
-    @router.post("/table", response_model=schema.Cells, responses=_FILES)
+    @router.post("/table", response_model=schema.Cells, responses=DOWNLOADS)
     async def table(request: Request, asked: schema.Table) -> Response:
         """Ask every question of every document in scope. Gives JSON, CSV or XLSX."""
 
         def run() -> Response:
-            jobs = progress.stepwise(
-                "Asking", list(product(library.each(**scope.options(library, asked)), asked.questions))
-            )
-            cells = [(entry.doc, q, library.ask(q, **asked.options(), **within)) for (entry, within), q in jobs]
+            table, documents = library.table(), library.each(**_scope(library, asked))
+            for (_, within), question in progress.stepwise("Asking", list(product(documents, asked.questions))):
+                table.ask(question, **asked.options(), **within)
             if asked.format != "json":
-                return file(cells, asked.format)
-            return reply({"cells": [{"doc": doc, "question": q, "answer": a.to_dict()} for doc, q, a in cells]})
+                return download(library.sheet(table.cells, asked.format), "answers", asked.format)
+            return reply({"cells": [{"doc": doc, "question": q, "answer": a.to_dict()} for doc, q, a in table.cells]})
 
         return await work.ask(request, run)
 
-    @router.post("/export", response_class=Response, responses=_FILES)
+    @router.post("/export", response_class=Response, responses=DOWNLOADS)
     def export(sheet: schema.Sheet) -> Response:
         """Write answers that were given before as CSV or XLSX. Nothing is asked again."""
-        return file([(cell.doc, cell.question, cell.answer) for cell in sheet.cells], sheet.format)
-
-    def file(cells: list[tuple[str, str, Answer]], format: str) -> Response:
-        headers = {"content-disposition": f'attachment; filename="answers.{format}"'}
-        return Response(library.sheet(cells, format), headers=headers, media_type=spreadsheet.MEDIA_TYPES[format])
+        cells = [(cell.doc, cell.question, cell.answer) for cell in sheet.cells]
+        return download(library.sheet(cells, sheet.format), "answers", sheet.format)
 
     return router
+
+
+def _scope(library: Library, asked: schema.Scoped) -> dict[str, Any]:
+    """As `Library` takes it. Paths are left out where they can be, since to name them may write to the index."""
+    entries = library.documents() if asked.paths or asked.doc else []
+    scope = {"doc": asked.doc and access.doc_of(entries, asked.doc), "where": asked.where, "until": asked.until}
+    chosen = access.under(entries, asked.paths) if asked.paths else entries
+    if len(chosen) == len(entries):
+        return scope
+    if len(chosen) == 1 and not asked.doc and sum(entry.doc == chosen[0].doc for entry in entries) == 1:
+        return scope | {"doc": chosen[0].doc}
+    return scope | {"paths": access.files_of(chosen)}

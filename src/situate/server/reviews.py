@@ -5,30 +5,32 @@ from collections.abc import Collection
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal
-from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 from starlette.exceptions import HTTPException
 
-from situate.access import files_under
 from situate.errors import SituateError
-from situate.exchange import spreadsheet
-from situate.library import Library
-from situate.review import Review, columns
-from situate.review.folder import ReviewFolder
-from situate.review.records import MARKS, Glance
-from situate.review.understanding import MisfitError, in_words
-from situate.server import schema, scope
+from situate.library import Library, access
+from situate.review import (
+    MARKS,
+    Column,
+    Glance,
+    MisfitError,
+    ReviewFolder,
+    in_words,
+    template,
+    templates,
+)
+from situate.server import schema
 from situate.server.filler import Filler
-from situate.server.replies import reply
+from situate.server.replies import DOWNLOADS, download, reply
 from situate.server.schema import Body, Name, Names, Text
 from situate.server.work import Work
 
 GLANCE = 200  # characters of a cell in the table
 Id = Annotated[int, Field(ge=0, lt=2**53)]
 Record = dict[str, Any]
-_FILES: dict[int | str, Record] = {200: {"content": {kind: {} for kind in spreadsheet.MEDIA_TYPES.values()}}}
 
 
 class NewReview(Body):
@@ -96,13 +98,13 @@ def routes(library: Library, work: Work, given: Collection[Path]) -> APIRouter:
     def reviews() -> Response:
         """Every review with its counts, and the templates with their columns."""
         listed = [{"name": name, **_summary(library, file)} for name, file in folder.files().items()]
-        shipped = [{"name": t, "columns": [c.to_dict() for c in columns.template(t)]} for t in columns.templates()]
+        shipped = [{"name": t, "columns": [c.to_dict() for c in template(t)]} for t in templates()]
         return reply({"reviews": listed, "templates": shipped})
 
     @router.post("", response_model=Record)
     def create_review(new: NewReview) -> Response:
         """Create a review, and give its table."""
-        first = columns.template(new.template) if new.template else []
+        first = template(new.template) if new.template else []
         if new.name.casefold() in map(str.casefold, folder.files()):
             raise HTTPException(409, f"there is a review {new.name!r} already: open it, or choose another name")
         library.review(folder.place(new.name)).add_columns(first)
@@ -122,13 +124,10 @@ def routes(library: Library, work: Work, given: Collection[Path]) -> APIRouter:
     def add_rows(name: str, new: NewRows) -> Response:
         """Add documents of the library as rows."""
         review = opened(name).review
-        entries = library.documents(where=new.where)
-        if new.paths:
-            files = files_under(library.documents(), [new.paths] if isinstance(new.paths, str) else new.paths)
-            entries = [entry for entry in entries if entry.path in files]
+        entries = access.in_scope(library, new.paths, new.where)
         if new.docs is not None:
             known = {entry.doc for entry in library.documents()}
-            docs = {doc if doc in known else scope.named(library, doc).doc for doc in new.docs}
+            docs = {doc if doc in known else access.named(library.documents(), doc).doc for doc in new.docs}
             entries = [entry for entry in entries if entry.doc in docs]
         skipped = review.add_documents(entries, new.bibliography).skipped
         return shown(name, skipped=[asdict(skip) for skip in skipped])
@@ -142,7 +141,7 @@ def routes(library: Library, work: Work, given: Collection[Path]) -> APIRouter:
     @router.post("/{name}/columns", response_model=Record)
     def add_columns(name: str, new: NewColumns) -> Response:
         """Add columns, or change them, or add a template's."""
-        review, own = opened(name).review, [columns.Column.of(c.model_dump(by_alias=True)) for c in new.columns]
+        review, own = opened(name).review, [Column.of(c.model_dump(by_alias=True)) for c in new.columns]
         if new.template:
             review.add_template(new.template)
         review.add_columns(own)
@@ -190,20 +189,17 @@ def routes(library: Library, work: Work, given: Collection[Path]) -> APIRouter:
         left = opened(name).review.queue(column)
         return reply({"cells": list(map(_brief, left[:limit])), "total": len(left)})
 
-    @router.get("/{name}/export", response_class=Response, responses=_FILES)
+    @router.get("/{name}/export", response_class=Response, responses=DOWNLOADS)
     def export_review(name: str, format: schema.Format = "xlsx", semicolons: bool = False) -> Response:
         """The table as it stands, as CSV or XLSX."""
-        headers = {"content-disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}.{format}"}
-        content = opened(name).review.export(format, semicolons=semicolons)
-        return Response(content, headers=headers, media_type=spreadsheet.MEDIA_TYPES[format])
+        return download(opened(name).review.export(format, semicolons=semicolons), name, format)
 
     return router
 
 
 def _summary(library: Library, file: Path) -> Record:
     try:
-        review: Review = library.review(file)
-        table = review.table()
+        table = library.review(file).table()
     except SituateError as error:  # one damaged file hides no other
         return {"error": str(error)}
     return {"rows": len(table["rows"]), "columns": len(table["columns"]), "counts": table["counts"]}

@@ -6,9 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue
 
-from situate.formats.builder import storable
-from situate.index.bookmarks import FORMS
-from situate.records import Answer, Entry, Gap, Hit, Page, Skip, Unread
+from situate.display.wording import PLACES
+from situate.records import Answer, Entry, Gap, Hit, Page, Skip, Unread, storable
 from situate.server.work import Task
 
 Text = Annotated[str, AfterValidator(storable)]
@@ -26,7 +25,7 @@ class Scoped(Body):
     paths: Names | Name = Field([], description="Files or folders that are in the library. Nothing is added.")
     doc: Name | None = Field(None, description="One document, by its id or path.")
     where: Names | Name | dict[Name, Name | int] = Field([], examples=[["year>=2020", "type=pdf"]])
-    until: Name | None = Field(None, description=f"Read no further than {FORMS}.")
+    until: Name | None = Field(None, description=f"Read no further than {PLACES}.")
 
 
 class Search(Scoped):
@@ -95,7 +94,7 @@ class Upload(BaseModel):
 
 class Bookmark(Body):
     doc: Name
-    place: Name | None = Field(description=f"{FORMS}; `next` moves it on by a chapter; null clears it.")
+    place: Name | None = Field(description=f"{PLACES}; `next` moves it on by a chapter; null clears it.")
 
 
 class DocumentHits(BaseModel):

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from situate.errors import UnreadableError
-from situate.formats.builder import find_doi, find_year, one_line, storable
+from situate.formats.builder import find_doi, find_year, one_line
 from situate.formats.headings import plain_sections
 from situate.limits import Limits
-from situate.records import Document, Gap
+from situate.records import Document, Gap, storable
 
 _NAMED_LINES = 20
 

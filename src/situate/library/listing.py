@@ -1,4 +1,4 @@
-"""The library as a person sees it: names in place of paths, and what has changed since she last looked."""
+"""The library as a person sees it: names in place of paths, ledgers with their parts, bookmarks in words."""
 
 import re
 from collections import Counter
@@ -7,28 +7,23 @@ from pathlib import Path
 from typing import Any
 
 from situate.index.bookmarks import headings
-from situate.index.database import Store
+from situate.index.snapshot import Snapshot
 from situate.records import Document, Entry
 from situate.search.shelf import reading_limits
 
 
-def listing(store: Store, uploads: Path, since: str | None) -> dict[str, Any]:
-    """`documents` is None if the index is still in the state `since`."""
-    with store.reading() as index:
-        if (state := str(index.setting("state"))) == since:
-            return {"state": state, "documents": None}
-        documents = index.documents()
-        limits = reading_limits(index, documents)
-        read = {s.id: _reached(index.document(s.id), limits[s.digest]) for s in documents if s.digest in limits}
+def described(index: Snapshot, uploads: Path) -> list[dict[str, Any]]:
+    documents = index.documents()
+    limits = reading_limits(index, documents)
+    read = {s.id: _reached(index.document(s.id), limits[s.digest]) for s in documents if s.digest in limits}
     entries = [stored.entry for stored in documents]
     roots = _roots(entries)
-    listed = [
+    return [
         stored.entry.to_dict()
         | {"name": name, "version": stored.digest.hex()[:8], "part_of": roots.get(stored.entry.doc)}
         | {"readable": limits.get(stored.digest, stored.entry.characters), "read": read.get(stored.id)}
         for stored, name in zip(documents, _names(entries, uploads), strict=True)
     ]
-    return {"state": state, "documents": listed}
 
 
 def _names(entries: Sequence[Entry], uploads: Path) -> list[str]:

@@ -6,7 +6,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,13 +14,12 @@ from situate import formats
 from situate.errors import SituateError, UnreadableError
 from situate.figures.sources.includes import LedgerFiles, find_ledgers
 from situate.index import parsers
-from situate.index.paths import spelled
 from situate.library import Library
 from situate.limits import Limits
+from situate.paths import is_device, spelled
 from situate.records import Changes, Skip
 
 _FORBIDDEN = re.compile('[\x00-\x1f\x7f<>:"|?*\ud800-\udfff\u202a-\u202e\u2066-\u2069]')
-_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)  # Windows opens these as devices
 _TRANSACTION = re.compile(rb"^\d{4}[-/]\d\d[-/]\d\d +(?:[*!]|txn).*(?:\n[ \t]+\S.*)*", re.MULTILINE)
 _STEM_BYTES = 180
 _DEEPEST = 12  # folders
@@ -73,7 +72,7 @@ def plain_name(given: str) -> Path:
     name = _FORBIDDEN.sub("_", re.split(r"[/\\]", given)[-1]).rstrip(" .")
     stem, dot, suffix = name.rpartition(".") if "." in name else (name, "", "")
     stem = stem.lstrip(" .").encode()[:_STEM_BYTES].decode(errors="ignore") or "upload"
-    return Path(f"{'_' * bool(_DEVICE.match(stem))}{stem}{dot}{suffix[:16]}")
+    return Path(f"{'_' * is_device(stem)}{stem}{dot}{suffix[:16]}")
 
 
 def nested_name(given: str) -> Path:
@@ -147,14 +146,11 @@ def _refuse_worse(new: Path, old: Path) -> None:
 
 def _reading(file: Path) -> tuple[int, str | None]:
     """How many characters a file gives, and the first reason why it gives no more."""
-    characters, fault = 0, None
-    with closing(parsers.parse([spelled(str(file))], Limits.from_environment(), 1, lambda: None)) as parsed:
-        try:
-            for document in (document for _, documents in parsed for document in documents):
-                characters += len(document.text.strip())
-                fault = fault or next((gap.reason for gap in document.gaps), None)
-        except UnreadableError as error:
-            return 0, str(error)
+    documents, error = parsers.parse_one(spelled(str(file)), Limits.from_environment())
+    if error:
+        return 0, str(error)
+    characters = sum(len(document.text.strip()) for document in documents)
+    fault = next((gap.reason for document in documents for gap in document.gaps), None)
     return characters, fault or (None if characters else "it is empty: save or fetch it again")
 
 

@@ -36,6 +36,11 @@ def spellings(typed: str) -> Iterator[str]:
         yield from (spelled(resolve(absolute)) for resolve in (os.path.realpath, real_path))
 
 
+def is_device(name: str) -> bool:
+    """Whether Windows would open a file of this name as one."""
+    return bool(re.match(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", name, re.IGNORECASE))
+
+
 def uri(path: PurePath) -> str:
     """For SQLite, which refuses a host in a URI: a network share goes into its path."""
     text = path.as_uri()
