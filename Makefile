@@ -3,9 +3,10 @@ PYTHON ?= python3
 BIN := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 TORCH := torch==2.13.0
 UV := uv==0.14.0
+BIOME := @biomejs/biome@2.6.12
 unexport PYTHONDONTWRITEBYTECODE  # without its cache, importing torch takes half a minute
 
-.PHONY: demo models test lowest lint graphs reference
+.PHONY: demo models test lowest lint lint-page graphs reference
 
 demo: .venv-demo/ready
 	.venv-demo/$(BIN)/situate ask "How many people were randomised?" examples/knee-trial.md --index .venv-demo/index.sqlite
@@ -24,6 +25,9 @@ lint: .venv/ready
 	.venv/$(BIN)/ruff format --check .
 	.venv/$(BIN)/mypy
 	.venv/$(BIN)/lint-imports
+
+lint-page:
+	npx --yes $(BIOME) lint --error-on-warnings
 
 graphs: .venv/ready
 	.venv/$(BIN)/python -m situate.models.networks.export

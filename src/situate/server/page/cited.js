@@ -25,7 +25,7 @@ export async function isBibliography(file) {
 export async function decoded(file) {
   const bytes = new Uint8Array(await file.arrayBuffer());
   try {
-    return new TextDecoder({ 0xff: "utf-16le", 0xfe: "utf-16be" }[bytes[0]] ?? "utf-8", { fatal: true }).decode(bytes);
+    return new TextDecoder({ 255: "utf-16le", 254: "utf-16be" }[bytes[0]] ?? "utf-8", { fatal: true }).decode(bytes);
   } catch {
     return new TextDecoder("windows-1252").decode(bytes);
   }
