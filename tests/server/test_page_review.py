@@ -222,8 +222,12 @@ def test_a_difference_is_settled_between_both_quotes(page, url, library, review,
     theirs = library.review(shutil.copy(review.file, tmp_path / "theirs.review"))
     review.check("elm", "trees", "90", author="first")
     theirs.check("elm", "trees", "75", "We planted 75 of them.", author="second")
-    review.merge(theirs.file)
     opened(page, url)
+    for file, said in (__file__, "is not a review"), (theirs.file, "1 check came from theirs.review, with 1 diff"):
+        with page.expect_file_chooser() as chooser:
+            page.get_by_role("button", name="Merge").click()
+        chooser.value.set_files(file)
+        expect(page.locator("#toast")).to_contain_text(said)
     page.get_by_role("button", name="Settle 1 difference").click()
     expect(page.locator(".sides q")).to_have_text(["We bought 90 trees.", "We planted 75 of them."])
     page.locator(".sides q").last.click()

@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from situate import Library
 from situate.review import solvers
 
 POWER = {"_id": "power", "text": "Describe what turns the mill."}
@@ -61,3 +62,21 @@ def test_a_client_names_no_file_outside_the_library(client, mills, tmp_path):
         assert client.post("/api/reviews", json={"name": name}).status_code == status
     assert client.get("/api/reviews/other").status_code == 404
     assert [(own["name"], own["rows"]) for own in client.get("/api/reviews").json()["reviews"]] == [("Mühlen 1", 2)]
+
+
+def test_a_merged_copy_makes_the_server_read_no_file(client, library, tmp_path):
+    (private := tmp_path / "private.txt").write_text("The key is under the mat.")
+    theirs = Library(tmp_path / "their.sqlite").review(tmp_path / "theirs.review")
+    theirs.add(private)
+    theirs.add_columns(["Where?"])
+    theirs.check(private, "Where?", "outside")
+    client.post("/api/reviews", json={"name": "keys"})
+    for new in (1, 0):
+        table = client.post("/api/reviews/keys/merge", files={"file": theirs.file.read_bytes()}).json()
+        assert table["merged"] == new and [(row["name"], row["missing"]) for row in table["rows"]] == [
+            (private.name, True)
+        ]
+    assert not library.documents()
+    library.index(private)
+    (row,) = client.post("/api/reviews/keys/rows", json={}).json()["rows"]
+    assert (row["doc"], row["missing"]) == (str(private), False)

@@ -21,6 +21,7 @@ from situate.review.records import Check, Key, Proposal, Row
 
 _FOREIGN = "is not a review: name a review, or a new file, before the documents"
 _FORMAT = Format("review", schema.APPLICATION_ID, _FOREIGN, "restore a copy of it")
+_COPY = _FORMAT._replace(if_foreign="is not a review: choose your colleague's copy of this one")
 _ROW = ", ".join(field.name for field in fields(Row) if field.name != "name")
 _CHECK = ", ".join(Check._fields)
 
@@ -169,7 +170,7 @@ class ReviewFile:
 
     def __init__(self, file: Path, read_only: bool = False) -> None:
         """An older format is migrated: on the disk, or in a copy where the file may not be written."""
-        self.file, self._copy = file, b""
+        self.file, self._copy, self._format = file, b"", _COPY if read_only else _FORMAT
         private.own_file(file)
         read_only |= file.is_file() and not (os.access(file, os.W_OK) and os.access(file.parent, os.W_OK))
         with self._transaction("DEFERRED", "rw" if read_only else "rwc") as db:
@@ -197,7 +198,10 @@ class ReviewFile:
     @contextmanager
     def _transaction(self, kind: str, mode: str = "rw") -> Iterator[sqlite3.Connection]:
         place = ":memory:" if self._copy else f"{uri(self.file)}?mode={mode}"
-        with _FORMAT.explained(self.file), closing(sqlite3.connect(place, 60, uri=True, isolation_level=None)) as db:
+        with (
+            self._format.explained(self.file),
+            closing(sqlite3.connect(place, 60, uri=True, isolation_level=None)) as db,
+        ):
             if self._copy:
                 db.deserialize(self._copy)
                 db.execute("PRAGMA query_only = ON")
@@ -208,9 +212,9 @@ class ReviewFile:
             db.execute("COMMIT")
 
     def _version(self, db: sqlite3.Connection) -> int:
-        version = _FORMAT.version_of(db, self.file, schema.VERSION)
+        version = self._format.version_of(db, self.file, schema.VERSION)
         if not version and self.file.stat().st_size:  # SQLite takes a file of one byte for an empty one
-            raise _FORMAT.foreign(self.file)
+            raise self._format.foreign(self.file)
         return version
 
 

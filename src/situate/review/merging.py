@@ -9,7 +9,7 @@ from situate.review.likeness import is_edition
 from situate.review.records import Check, Row
 
 
-def merge(change: Change, theirs: Contents, name: str) -> int:
+def merge(change: Change, theirs: Contents, name: str, trusted: bool) -> int:
     """`name` is their file's, and tells them from a reviewer of the same name. Returns how many checks came."""
     checks = theirs.checks()
     ours = {check.uid: (key, check) for key, own in change.checks().items() for check in own}
@@ -21,7 +21,7 @@ def merge(change: Change, theirs: Contents, name: str) -> int:
         [c for own in checks.values() for c in own], {uid: c for uid, (_, c) in ours.items()}, name
     )
     checked = {key[0] for key, _ in new}
-    rows = _rows(change, [row for row in theirs.rows(removed_too=True) if row.id in checked])
+    rows = _rows(change, [row for row in theirs.rows(removed_too=True) if row.id in checked], trusted)
     columns = _columns(change, theirs, {key[1] for key, _ in new})
     for (id, column), check in sorted(new, key=lambda pair: pair[1].id):
         their_row, row = rows[id]
@@ -49,17 +49,22 @@ def _colleagues(theirs: Sequence[Check], ours: Mapping[str, Check], file: str) -
     return names
 
 
-def _rows(change: Change, theirs: Sequence[Row]) -> dict[int, tuple[Row, Row]]:
+def _rows(change: Change, theirs: Sequence[Row], trusted: bool) -> dict[int, tuple[Row, Row]]:
     """Each of their rows with ours for the same document, or an edition of it. One that we lack is added."""
     ours, found = change.rows(removed_too=True), {}
     for row in theirs:
         same = sorted((own for own in ours if _is_same(own, row)), key=lambda own: _name(own) != _name(row))
         edited = (own for own in ours if _name(own) == _name(row) and is_edition(own, row))
         if not (match := next(iter(same), None) or next(edited, None)):
-            ours.append(match := replace(row, id=len(ours) + 1, missing=True))
+            ours.append(match := replace(row if trusted else _placeless(row), id=len(ours) + 1, missing=True))
             change.put_row(match)
         found[row.id] = row, match
     return found
+
+
+def _placeless(row: Row) -> Row:
+    """It leads to no file, and finds its document only by its text, in the index."""
+    return replace(row, doc=_name(row) if row.doc == row.path else row.doc, path=None, relative=None, stamp=None)
 
 
 def _columns(change: Change, theirs: Contents, wanted: set[str]) -> dict[str, str]:

@@ -141,15 +141,19 @@ class Review:
             change.undo(key, check)
         return self.cell(*key)
 
-    def merge(self, other: str | os.PathLike[str]) -> int:
-        """Bring in the checks of a colleague's copy, which stays as it is. Returns how many were new."""
+    def merge(self, other: str | os.PathLike[str], *, trusted: bool = True) -> int:
+        """Bring in the checks of a colleague's copy, which stays as it is. Returns how many were new.
+
+        Unless it is `trusted`, no file is read because a row of that copy names it.
+        """
         if not (file := Path(other).expanduser().absolute()).is_file():
             raise SituateError(f"there is no review {other}: name your colleague's copy of this one")
         if file.samefile(self.file):
             raise SituateError(f"{other} is this review: name your colleague's copy of it")
+        copy = ReviewFile(file, read_only=True)
         adding.update(self._file, self._sources)
-        with ReviewFile(file, read_only=True).reading() as theirs, self._file.writing() as change:
-            count = merging.merge(change, theirs, file.stem)
+        with copy.reading() as theirs, self._file.writing() as change:
+            count = merging.merge(change, theirs, file.stem, trusted)
         adding.update(self._file, self._sources)
         return count
 

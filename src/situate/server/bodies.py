@@ -22,7 +22,7 @@ class Incoming:
 
     def __init__(self, scope: Scope, receive: Receive, limits: Limits, admit: Callable[[], None]) -> None:
         headers = Headers(scope=scope)
-        upload = scope["path"] == "/api/documents" and is_form(headers)
+        upload = scope["path"].endswith(("/documents", "/merge")) and is_form(headers)
         self._receive, self._limits, self._admit = receive, limits, admit
         self._limit = "file_mb" if upload else "body_mb"
         self._allowed = getattr(limits, self._limit) * 2**20 + _ENVELOPE * upload

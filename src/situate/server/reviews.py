@@ -1,17 +1,20 @@
 """Reviews: their rows and columns, their cells, checks, the queue and exports. Cells are filled in the background."""
 
+import shutil
+import tempfile
 import threading
 from collections.abc import Collection
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Response, UploadFile
 from pydantic import Field
 from starlette.exceptions import HTTPException
 
 from situate.errors import SituateError
 from situate.library import Library, access
+from situate.library.uploads import plain_name
 from situate.review import (
     MARKS,
     Column,
@@ -182,6 +185,19 @@ def routes(library: Library, work: Work, given: Collection[Path]) -> APIRouter:
         undone = filler.review.undo(place.doc if place.row is None else place.row, place.column)
         filler.wake()
         return reply(undone.to_dict())
+
+    @router.post("/{name}/merge", response_model=Record)
+    def merge(name: str, file: UploadFile) -> Response:
+        """Bring in the checks of a colleague's copy. Gives the table, and how many checks were `merged`."""
+        review = opened(name).review
+        with tempfile.TemporaryDirectory() as folder:
+            with (copy := folder / plain_name(file.filename or "")).open("wb") as content:
+                shutil.copyfileobj(file.file, content)
+            try:
+                merged = review.merge(copy, trusted=False)
+            except SituateError as error:
+                raise SituateError(str(error).replace(str(copy), copy.name)) from None
+        return shown(name, merged=merged)
 
     @router.get("/{name}/queue", response_model=Record)
     def queue(name: str, column: Text | None = None, limit: schema.Count = 100) -> Response:

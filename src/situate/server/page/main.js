@@ -3,6 +3,7 @@ import "./bookmark.js";
 import { CHECK_KEYS, showChecker } from "./checker.js";
 import { $, failure, fill, toast, waiting } from "./dom.js";
 import { library, load, showShelf } from "./library.js";
+import "./merge.js";
 import { told } from "./names.js";
 import { refreshReader, showReader, zoom } from "./reader.js";
 import { libraryChanged, showResults } from "./results.js";
