@@ -22,7 +22,7 @@ class Handler(BaseHTTPRequestHandler):
     def stream(self, text, ending="stop", tokens=None, field="content", **headers):
         self.start(200, {"Content-Type": "text/event-stream", **headers})
         for content, reason in [(text[:5], None), (text[5:], None), (None, ending)]:
-            chunk = {"choices": [{"index": 0, "delta": {field: content}, "finish_reason": reason}]}
+            chunk = {"model": "small", "choices": [{"index": 0, "delta": {field: content}, "finish_reason": reason}]}
             self.wfile.write(f"data: {json.dumps(chunk)}\n\n".encode())
         if tokens and self.server.requests[-1].get("stream_options", {}).get("include_usage"):
             self.wfile.write(f"data: {json.dumps({'choices': [], 'usage': {'prompt_tokens': tokens}})}\n\n".encode())

@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
@@ -24,7 +24,7 @@ _TOO_LONG = re.compile(
 _OPTIONS = {"temperature": 0.6, "seed": 0, "reasoning_effort": "none", "stream_options": {"include_usage": True}}
 _CALLED = {"reasoning_effort": "reasoning|think", "response_format": "response.format|schema|grammar"}  # in a refusal
 _WHOLE = ("stop", "eos", "eos_token", "stop_sequence", "end_turn")
-_CAUSES = {"length": "it ran out of room", "content_filter": "its server's content filter stopped it"}
+_CAUSES = {"length": "it ran out of room", "endless": "it went on without end"}
 _PIECE = re.compile(r"[\u0e00-\ud7af]{1,4}|[^\w\s]?[^\W\d]+|\d{1,3}|[^\w\s]+")  # each takes a token, at least
 _CREDIBLE = 64  # tokens of a prompt: a server that reports fewer does not count them
 
@@ -57,14 +57,16 @@ class Chat:
         self._url = parts._replace(path=parts.path.rstrip("/") or "/v1")
         self.address = parts.netloc.rpartition("@")[2]
         self._name = f"the language model at {self.address}"
-        self.model, self._seconds = model, float(seconds)
+        self._too_long = f"the prompt is too long for {self._name}: give the model a larger context"
+        self._called, self._seconds = model, float(seconds)
+        self.model = model  # then as the server names it: llama.cpp answers to any name, with the one model that it has
         self._refused: set[str] = set()  # options that are not sent again
         if not model.strip():
             raise SituateError(f"{self._name} has no name: {self._naming()}")
 
     def reply(self, messages: Sequence[Message], longest: int, schema: object = None) -> str:
         """What the model says, less its thinking. Past `longest` characters it is of no use."""
-        client = self._client
+        create = self._client.chat.completions.create
         import openai
 
         form = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": schema}}
@@ -72,7 +74,8 @@ class Chat:
         while True:
             options = {name: value for name, value in wanted.items() if name not in self._refused}
             try:
-                return self._streamed(client, messages, longest, options)
+                with create(model=self._called, messages=messages, stream=True, extra_body=options) as stream:
+                    return self._said(stream, messages, longest)
             except openai.APIStatusError as error:
                 refusal = self._refusal(error.status_code, error.body)
                 if isinstance(refusal, ContextTooLongError):
@@ -92,8 +95,6 @@ class Chat:
                 ) from None
             except openai.APIConnectionError:
                 raise SituateError(f"cannot reach {self._name}: start its server, or correct --llm") from None
-            except openai.APIError as error:  # sent within the stream
-                raise self._refusal(None, error.body) from None
 
     def _naming(self) -> str:
         """The cure for a name that is missing or wrong."""
@@ -124,52 +125,41 @@ class Chat:
             http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=not local),
         )
 
-    def _streamed(self, client: Any, messages: Sequence[Message], longest: int, options: Mapping[str, Any]) -> str:
-        import openai
-
+    def _said(self, stream: Iterable[Any], messages: Sequence[Message], longest: int) -> str:
         deadline, text, thought, ending, tokens = time.monotonic() + self._seconds, "", "", "", 0
-        create = client.chat.completions.create
-        with create(model=self.model, messages=messages, stream=True, extra_body=options) as stream:
-            try:
-                for chunk in stream:
-                    for choice in chunk.choices or ():
-                        delta = dict(choice.delta or ())
-                        text += delta.get("content") or ""
-                        thought += delta.get("reasoning") or delta.get("reasoning_content") or ""
-                        ending = (choice.finish_reason or ending).lower()
-                    tokens = int((chunk.usage and chunk.usage.prompt_tokens) or tokens)
-                    # A template may open the thinking itself, so any text may turn out to be thinking.
-                    if len(text) + len(thought) > longest + _LONGEST_THOUGHT:
-                        break
-                    if not ending and time.monotonic() > deadline:
-                        raise TimeoutError
-            except openai.APITimeoutError:
-                raise
-            except (openai.APIConnectionError, ValueError, AttributeError, TypeError):  # cut, or not this protocol
-                ending = ""
-            except (openai.APIError, TimeoutError, SituateError):
-                raise
-            except Exception as error:  # an older client lets its HTTP library's errors through
-                if "Timeout" in type(error).__name__:
-                    raise TimeoutError from None
-                ending = ""
+        try:
+            for chunk in stream:
+                for choice in chunk.choices or ():
+                    delta = dict(choice.delta or ())
+                    text += delta.get("content") or ""
+                    thought += delta.get("reasoning") or delta.get("reasoning_content") or ""
+                    ending = (choice.finish_reason or ending).lower()
+                tokens = int((chunk.usage and chunk.usage.prompt_tokens) or tokens)
+                self.model = str(chunk.model or self.model)
+                # A template may open the thinking itself, so any text but JSON may turn out to be thinking.
+                if len(text + thought) > _LONGEST_THOUGHT or (text.startswith("{") and len(text) > longest):
+                    ending = "endless"
+                    break
+                if not ending and time.monotonic() > deadline:
+                    raise TimeoutError
+        except Exception as error:  # an older client lets its HTTP library's errors through
+            if "Timeout" in type(error).__name__:
+                raise TimeoutError from None
+            if body := getattr(error, "body", None):  # the server's own, sent within the stream
+                raise self._refusal(None, body) from None
+            ending = ""  # cut, or not this protocol
         if _was_cut(messages, tokens):
-            raise self._too_long()
+            raise ContextTooLongError(self._too_long)
         said = text.rpartition("</think>")[2].partition("<think>")[0].strip()
         if not said and thought.lstrip().startswith("{"):  # LM Studio holds the thinking to the schema, and stops
             said = thought.strip()
         if len(said) > longest:
             raise UnusableError(f"it ran past {longest:,} characters")
-        if len(text) + len(thought) > longest + _LONGEST_THOUGHT:
-            raise UnusableError(f"it thought for over {_LONGEST_THOUGHT:,} characters")
         if not ending:
             raise SituateError(f"the reply of {self._name} broke off: see its server's log, check --llm, and ask again")
         if ending not in _WHOLE:
             raise UnusableError(_CAUSES.get(ending, f"its server ended it with {ending[:40]!r}"))
         return said
-
-    def _too_long(self) -> SituateError:
-        return ContextTooLongError(f"the prompt is too long for {self._name}: give the model a larger context")
 
     def _refusal(self, status: int | None, body: object) -> SituateError:
         fields = body if isinstance(body, dict) else {}
@@ -179,7 +169,7 @@ class Chat:
             "request too large" in said.lower() if status == 429 else _TOO_LONG.search(f"{said} {fields.get('code')}")
         )
         if status == 413 or too_long:
-            return self._too_long()
+            return ContextTooLongError(self._too_long)
         said = " ".join((said.replace(self._key, "…") if self._key else said).split())[:200]
         cure = {
             401: "set SITUATE_LLM_KEY to its key",
@@ -187,7 +177,7 @@ class Chat:
             429: "it is busy, or its quota is spent: try again later",
             503: "it is busy, or still loading: try again later",
         }.get(status or 0, "check --llm and --llm-model, and see its server's log")
-        if status == 404 or (status == 400 and self.model in said):
+        if status == 404 or (status == 400 and self._called in said):
             cure = self._naming()
         return SituateError(f"{self._name} failed ({', '.join(filter(None, [str(status or ''), said]))}): {cure}")
 

@@ -24,6 +24,17 @@ from a sentence, if that alone is the whole answer. Else "".
 only what the sentences say. Copy figures and units, and calculate nothing. End each sentence with the numbers that \
 it rests on, like this: [2]
 "search": if "says" is false, what to search for instead, in the words that the document would use. Else ""."""
+# With no example, a small model counts "1, 2, 3" in place of pointing.
+_ASKED = """\
+[1] "The pool opens in May."
+[2] "Towels can be hired."
+[3] "A locker needs a deposit of 2 euros."
+[4] "Lockers are emptied each night."
+
+Question: what do i pay to lock my things up"""
+_ANSWERED = """\
+{"says": true, "sentences": [3], "short": "2 euros", "words": "A locker needs a deposit of 2 euros [3].", \
+"search": ""}"""
 
 
 class Source(NamedTuple):
@@ -45,21 +56,23 @@ def sources(ranking: Ranking, shortlist: Sequence[Candidate]) -> list[Source]:
 
 def messages(question: str, shown: Sequence[Source], asking: Asking) -> list[Message]:
     lines = []
-    for (_, lead), numbered in groupby(enumerate(shown, 1), lambda own: (own[1].quote.candidate, own[1].lead)):
+    for lead, numbered in groupby(enumerate(shown, 1), lambda own: own[1].lead):
         lines += [f"From {_quoted(lead)}:"] * bool(lead)
         lines += [*(f"[{number}] {_quoted(own.quote.text)}" for number, own in numbered), ""]
     lines += [f"Earlier question: {one_line(own)}" for own in asking.history[-prompts.EARLIER :]]
     lines.append(f"Question: {one_line(question)}")
     if asking.choices:  # sorted, so that their order cannot sway the answer
         lines.append(f'"short" is exactly one of these: {" or ".join(map(_quoted, sorted(asking.choices)))}')
-    return [{"role": "system", "content": _RULES}, {"role": "user", "content": "\n".join(lines)}]
+    turns = ("system", _RULES), ("user", _ASKED), ("assistant", _ANSWERED), ("user", "\n".join(lines))
+    return [{"role": role, "content": text} for role, text in turns]
 
 
 def schema(count: int, choices: Sequence[str]) -> dict[str, object]:
-    """A server that holds a model to it lets it name no sentence and no choice that is not there."""
+    """It lets a model name no sentence and no choice that is not there. Unbound, a small one names none, or all."""
+    number = {"type": "integer", "enum": [*range(1, count + 1)]}
     fields = {
         "says": {"type": "boolean"},
-        "sentences": {"type": "array", "items": {"type": "integer", "enum": [*range(1, count + 1)]}, "maxItems": 20},
+        "sentences": {"type": "array", "items": number, "minItems": 1, "maxItems": 5},
         "short": {"type": "string"} | ({"enum": [*sorted(choices), ""]} if choices else {}),
         "words": {"type": "string"},
         "search": {"type": "string"},

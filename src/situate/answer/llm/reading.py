@@ -34,11 +34,8 @@ def read(
     try:
         shown, reply = _asked(chat, ranking, shortlist, asking)
         seen = {own.quote.candidate.row for own in shown}
-        if (
-            reply.search
-            and not reply.says
-            and (more := [c for c in search(reply.search[:LONGEST_SEARCH]) if c.row not in seen])
-        ):
+        found = search(reply.search[:LONGEST_SEARCH]) if reply.search else ()
+        if more := [own for own in found if own.row not in seen]:
             shown, reply = _asked(chat, ranking, more, asking)
     except UnusableError as error:
         return [], replace(possibly, reason=f"the language model's reply cannot be used, as {error}")

@@ -12,6 +12,7 @@ from situate.text.sentences import ITEM, sentences
 from situate.text.terms import terms
 
 POLAR = ("yes", "no")
+_TELLING = 4  # terms. Fewer may be the figure of another row, which must not pass for a slip in counting
 _CITATION = re.compile(
     r"(?i)\s?(?:[\[【]|\((?=s))(?:(?:source|sentence)s? ?|\^)?(\d{1,6}(?: ?[,;–-] ?\d{1,6})*)[\]】)]"
 )
@@ -39,16 +40,19 @@ class Reply(NamedTuple):
     cites: tuple[int, ...]  # numbers of sentences, from 1, the main one first
     short: str  # "yes", "no", a choice, a value or nothing
     statements: tuple[Statement, ...]
-    search: str
+    search: str  # only where the sentences do not say
 
 
 def parse(text: str, shown: Sequence[str], choices: Sequence[str]) -> Reply:
     """Every number in it is that of a sentence which was `shown`. A statement that cites nothing rests on them all."""
     fields = _fields(text, choices)
     short, words, search = (str(fields.get(name) or "").strip() for name in ("short", "words", "search"))
-    statements, listed = list(_statements(words)), map(int, re.findall(r"-?\d{1,6}", str(fields.get("sentences"))))
-    named = list(dict.fromkeys([*listed, *_cited(short), *(number for own in statements for number in own.cites)]))
-    short = plain(_CITATION.sub("", short))
+    listed = (*map(int, re.findall(r"-?\d{1,6}", str(fields.get("sentences")))), *_cited(short))
+    written, short = list(_statements(words)), plain(_CITATION.sub("", short))
+    statements = [own._replace(cites=_source(own.text, own.cites or listed, shown) or own.cites) for own in written]
+    if written and not set(written) & set(statements):  # each rests elsewhere, so the list is no better
+        listed = ()
+    named = list(dict.fromkeys([*listed, *(number for own in statements for number in own.cites)]))
     short = next((own for own in choices or POLAR if _bare(own) == _bare(short)), "" if choices else short)
     if statements and (opens := _YES_OR_NO.match(statements[0].text)) and short.lower() in ("", opens[1].lower()):
         rest, short = statements[0].text[opens.end() :], short if choices else opens[1].lower()
@@ -56,10 +60,12 @@ def parse(text: str, shown: Sequence[str], choices: Sequence[str]) -> Reply:
     statements = [own for own in statements if _bare(own.text) not in ("", _bare(short))]
     if not fields.get("says", short or any(own.is_claim for own in statements)):
         return Reply(False, (), "", (), search)
-    if not (cites := tuple(n for n in named or [_nearest(f"{short} {words}", shown)] if 1 <= n <= len(shown))):
-        raise UnusableError(f"it cites sentence {named[0]} of {len(shown)}")
+    if not (cites := tuple(n for n in named if 1 <= n <= len(shown))):
+        raise UnusableError(f"it cites sentence {named[0]} of {len(shown)}" if named else "it cites no sentence")
+    if not choices and short not in POLAR and _bare(short) in (_bare(shown[n - 1]) for n in cites):
+        short = ""  # a whole sentence is a quote, and no value
     statements = [own._replace(cites=tuple(n for n in own.cites or cites if n in cites)) for own in statements]
-    return Reply(True, cites, short, tuple(statements), search)
+    return Reply(True, cites, short, tuple(statements), "")
 
 
 def _fields(text: str, choices: Sequence[str]) -> dict[str, Any]:
@@ -75,14 +81,15 @@ def _fields(text: str, choices: Sequence[str]) -> dict[str, Any]:
     return {"words": bare.removeprefix("Answer:"), "short": bare if choices else ""}
 
 
-def _nearest(words: str, shown: Sequence[str]) -> int:
-    """Small models forget to cite. The sentence that has most of their words is then what they are checked against."""
+def _source(words: str, named: Sequence[int], shown: Sequence[str]) -> tuple[int, ...]:
+    """Small models forget to cite, or miscount. Words that are plainly another sentence's are checked against it."""
     language = detect(" ".join(shown))
     said = set(terms(words, language))
-    shared = [len(said.intersection(terms(own, language))) for own in shown]
-    if 2 * max(shared) <= len(said):
-        raise UnusableError("it cites no sentence")
-    return shared.index(max(shared)) + 1
+    shared = {number: said.intersection(terms(own, language)) for number, own in enumerate(shown, 1)}
+    best = max(shared, key=lambda number: len(shared[number]))
+    cited = {term for number in named for term in shared.get(number, ())}
+    miscounted = len(shared[best] - cited) >= max(_TELLING, len(cited))
+    return (best,) if 2 * len(shared[best]) > len(said) and (miscounted or not named) else ()
 
 
 def _statements(words: str) -> Iterator[Statement]:
