@@ -90,6 +90,11 @@ def test_where_all_that_it_says_fails_its_sentences_are_quoted(ask, reply, why):
     assert why in answer.warnings[0]
 
 
+def test_where_all_that_it_says_fails_a_sentence_that_search_doubts_is_no_answer(ask):
+    answer = ask("What does a ticket cost?", pointing("Tickets cost £9.", "", ["captain"]))
+    assert (answer.status, marked(answer)) == ("unclear", ["The captain called the crossing a dull affair."])
+
+
 @pytest.mark.parametrize("short", ["", "The captain called the crossing a dull affair."])
 def test_words_that_are_plainly_another_sentences_rest_on_that_one(ask, short):
     said = "The captain called the crossing a dull affair."

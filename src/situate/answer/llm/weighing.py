@@ -16,6 +16,7 @@ from situate.answer.locating import locate
 from situate.models.reader import Reader
 from situate.records import Answer, Claim
 from situate.search.ranking import Ranking
+from situate.search.scoring import probability
 
 
 class Part(NamedTuple):
@@ -46,8 +47,10 @@ class Weighing:
             found = [self._stating([short], ()), quote]
         elif short and self._stands(short):
             found = [self._stating(kept, notes, short), quote]
-        else:
-            found = [self._stating(kept, notes), quote] if any(own.signs for own in kept) else [quote]
+        elif any(own.signs for own in kept):
+            found = [self._stating(kept, notes), quote]
+        else:  # a model whose words all fail may point at random too
+            found = [quote] if not failed or self._is_seconded() else []
         reason = "the language model's answer is in doubt, but it points at these sentences"
         return found, replace(quote.answer, status="unclear", answer=None, reason=reason)
 
@@ -75,6 +78,11 @@ class Weighing:
         candidate, sentence = quote.candidate, quote.sentence
         merit = clipped(candidate.merit) if isfinite(candidate.merit) else 0.0
         return {"model: merit": merit, "model: sentence": log_odds(sentence.chance)}
+
+    def _is_seconded(self) -> bool:
+        """Whether search finds the main sentence at least half as likely as its own best."""
+        chances = [probability(clipped(own.quote.candidate.merit)) * own.quote.sentence.chance for own in self.shown]
+        return 2 * chances[self.reply.cites[0] - 1] >= max(chances)
 
     def _part(self, own: Statement) -> Part:
         if not own.cites:
