@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -20,6 +21,31 @@ def shown_by(display: Display) -> Iterator[None]:
         yield
     finally:
         _display.reset(token)
+
+
+@dataclass(eq=False)
+class Task:
+    task: str
+    done: float
+    total: float | None
+
+
+def watched(running: list[Task], step: Advance) -> AbstractContextManager[None]:
+    """Keep this thread's tasks in `running`, the innermost last. `step` hears of each advance, and may raise."""
+
+    @contextmanager
+    def display(name: str, total: float | None) -> Iterator[Advance]:
+        def advance(amount: float) -> None:
+            step(amount)
+            task.done += amount
+
+        running.append(task := Task(name, 0, total))
+        try:
+            yield advance
+        finally:
+            running.remove(task)
+
+    return shown_by(display)
 
 
 @contextmanager

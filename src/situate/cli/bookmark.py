@@ -22,8 +22,6 @@ def run(args: Namespace) -> int:
     if args.place and os.path.isfile(args.doc):  # noqa: PTH113  (an id may be no valid path)
         library.documents(paths=args.doc)  # so that it can be set before the first question
     place = library.bookmark(args.doc, args.place)
-    if args.json:
-        terminal.emit({"doc": args.doc, "place": place})
-    else:
-        print(terminal.inert(f"Nothing past {place} will be shown or read.") if place else "The bookmark is cleared.")
+    said = f"Nothing past {place} will be shown or read." if place else "The bookmark is cleared."
+    terminal.report(args.json, {"doc": args.doc, "place": place}, said)
     return 0

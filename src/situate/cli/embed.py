@@ -1,4 +1,3 @@
-import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from situate.cli import terminal
 from situate.cli.outputs import Output, add_overwrite
 from situate.embeddings import Calibration, Embeddings
 from situate.errors import SituateError
-from situate.exchange.question_sets import text_of
+from situate.exchange.question_sets import json_object, text_of
 from situate.library import Library
 from situate.limits import Limits
 
@@ -37,10 +36,8 @@ def run(args: Namespace) -> int:
     with output.replacing() as draft, draft.open("wb") as out:  # given a name, numpy would add its own suffix
         np.save(out, vectors)
     rows, width = vectors.shape
-    if args.json:
-        terminal.emit({"out": str(args.out), "vectors": rows, "dimensions": width})
-    else:
-        print(terminal.inert(f"{args.out}: {rows:,} by {width}"))
+    record = {"out": str(args.out), "vectors": rows, "dimensions": width}
+    terminal.report(args.json, record, f"{args.out}: {rows:,} by {width}")
     return 0
 
 
@@ -53,11 +50,8 @@ def _texts(file: Path) -> list[str]:
         raise SituateError(f'{file} is empty: write one {{"text": …}} to a line')
     texts = []
     for number, line in enumerate(content.split("\n"), 1):
-        try:
-            record = json.loads(line, strict=False)
-        except (ValueError, RecursionError):
-            record = None
-        if not isinstance(record, dict) or not isinstance(record.get("text"), str):
+        record = json_object(line, strict=False) or {}
+        if not isinstance(record.get("text"), str):
             raise SituateError(f'{file}, line {number}: no "text" string in a JSON object: write {{"text": …}} there')
         texts.append(record["text"])
     return texts

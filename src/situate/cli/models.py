@@ -29,10 +29,8 @@ def run(args: Namespace) -> int:
     if args.action == "fetch":
         models.fetch(args.large, args.to)
     for model in models.listed(args.large):
-        if args.json:
-            terminal.emit(model)
-        else:
-            print("{role:<9}{name:<53}{megabytes:>4} MB ".format(**model), "not " * (not model["fetched"]) + "fetched")
+        facts = "{role:<9}{name:<53}{megabytes:>4} MB".format(**model)
+        terminal.report(args.json, model, f"{facts}  {'fetched' if model['fetched'] else 'not fetched'}")
     if not args.json and (kept := model_options.remembered()):
         print(terminal.one_line(f"{'llm':<9}{kept['llm_model']} at {kept['llm']}"))
     return 0
@@ -41,10 +39,8 @@ def run(args: Namespace) -> int:
 def _use(chosen: dict[str, str | None], as_json: bool) -> int:
     chat = models.Chat(chosen["llm"] or "", chosen["llm_model"] or "") if chosen else None
     model_options.remember(chosen)
-    if as_json:
-        terminal.emit({"llm": None, "llm_model": None} | chosen)
-    elif chat:
-        print(terminal.one_line(f"{chat.model} answers from now on: questions and passages go to {chat.address}"))
-    else:
-        print("The built-in reader answers from now on")
+    said = chat and f"{chat.model} answers from now on: questions and passages go to {chat.address}"
+    terminal.report(
+        as_json, {"llm": None, "llm_model": None} | chosen, said or "The built-in reader answers from now on"
+    )
     return 0

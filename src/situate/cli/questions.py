@@ -38,17 +38,13 @@ def arguments(parser: ArgumentParser) -> None:
 
 def asked(args: Namespace) -> tuple[list[Question], list[str]]:
     """The questions, and the paths."""
-    if args.queries:
-        if not (questions := read_questions(args.queries)):
-            raise SituateError(f'{args.queries} holds no question: write one {{"_id": …, "text": …}} to a line')
-        return questions, named_paths(args)
-    if not args.words or not args.words[0].strip():
-        raise SituateError("the question is empty: type it in quotes, or give --queries FILE")
-    return [Question("", args.words[0])], named_paths(args)
-
-
-def named_paths(args: Namespace) -> list[str]:
-    return args.words if args.queries else args.words[1:]
+    if not args.queries:
+        if not args.words or not args.words[0].strip():
+            raise SituateError("the question is empty: type it in quotes, or give --queries FILE")
+        return [Question("", args.words[0])], args.words[1:]
+    if not (questions := read_questions(args.queries)):
+        raise SituateError(f'{args.queries} holds no question: write one {{"_id": …, "text": …}} to a line')
+    return questions, args.words
 
 
 def check_not_empty(library: Library, paths: list[str]) -> None:

@@ -10,8 +10,5 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     removed = Library(args.index).remove(args.paths)
-    if args.json:
-        terminal.emit({"removed": removed})
-    else:
-        print(f"{removed} removed")
+    terminal.report(args.json, {"removed": removed}, f"{removed} removed")
     return 0

@@ -1,5 +1,5 @@
 import os
-import sys
+import webbrowser
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 from pathlib import Path
@@ -45,17 +45,12 @@ def run(args: Namespace) -> int:
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
         folder = Uploads(library).folder
         page = url if given else f"{url}#token={quote(token, safe='')}"  # one that was given stays out of logs
-        if args.json:
-            made = {} if given else {"token": token, "token_file": str(tokens.file())}
-            terminal.emit({"url": url, "page": page, "index": str(library.file), "uploads": str(folder)} | made)
-        else:
-            print(terminal.inert(f"The reading room is at {page} (Ctrl-C stops it)\nUploads go to {folder}"))
-            if not given:
-                print(terminal.inert(f"Programs find its token in {tokens.file()}"))
-            sys.stdout.flush()
+        made = {} if given else {"token": token, "token_file": str(tokens.file())}
+        lines = [f"The reading room is at {page} (Ctrl-C stops it)", f"Uploads go to {folder}"]
+        lines += [] if given else [f"Programs find its token in {tokens.file()}"]
+        record = {"url": url, "page": page, "index": str(library.file), "uploads": str(folder)}
+        terminal.report(args.json, record | made, *lines)
         if ticket:
-            import webbrowser
-
             webbrowser.open(f"{url}#token={ticket}")
         listening.Server(app).run([listener])
     return 0

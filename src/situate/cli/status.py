@@ -20,9 +20,6 @@ def run(args: Namespace) -> int:
                 print(*map(terminal.one_line, (entry.doc, entry.type, str(entry.year or ""), entry.title)), sep="\t")
         return 0
     status = library.status()
-    if args.json:
-        terminal.emit(status)
-        return 0
     waiting = f", {status['unembedded']:,} not embedded yet" if status["unembedded"] else ""
     if status["outdated"]:
         waiting += f", {status['outdated']:,} with an earlier release's vectors: `situate index` renews them"
@@ -36,8 +33,7 @@ def run(args: Namespace) -> int:
         *(("skipped", _skip(**skip)) for skip in status["skipped"]),
         *(("not read", phrase) for phrase in unread_in_words([Unread(**kind) for kind in status["unread"]])),
     ]
-    for name, value in lines:
-        print(terminal.one_line(f"{name:<10}{value}"))
+    terminal.report(args.json, status, *(f"{name:<10}{value}" for name, value in lines))
     return 0
 
 

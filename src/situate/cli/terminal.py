@@ -35,6 +35,10 @@ def emit(record: Any) -> None:
     print(json.dumps(record), flush=True)
 
 
+def report(as_json: bool, record: Any, *lines: str) -> None:
+    print(json.dumps(record) if as_json else "\n".join(map(one_line, lines)), flush=True)
+
+
 class Warnings(logging.Handler):
     """Prints each warning once, unless a result shows it."""
 

@@ -11,8 +11,9 @@ from situate.errors import SituateError
 from situate.evaluate import answers, highlights, jury, retrieval
 from situate.evaluate.settings import Setting
 from situate.evaluate.summary import Scores, Summary, summarise
-from situate.evaluate.system import Response, System, encoding
+from situate.evaluate.system import Response, System
 from situate.exchange.question_sets import Question, QuestionSet, read_set
+from situate.index.settings import Settings
 from situate.models import roles
 from situate.progress import bar
 
@@ -65,7 +66,7 @@ class Experiment:
             if not _fit_for(setting, questions):
                 cure = '"answers"' if setting.mode == "ask" else '"evidence", or judgements in qrels/test.tsv'
                 raise SituateError(f"no question in {self.path} can score {setting.name}: give them {cure}")
-            options = encoding(setting)
+            options = Settings().changed(setting.index)
             if setting.index:
                 roles.encoder(options.model, options.adapter, self.device)
             roles.reranker(setting.models.get("reranker"), self.device)

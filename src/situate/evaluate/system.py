@@ -38,8 +38,9 @@ class System:
 
     def __init__(self, setting: Setting, files: Sequence[str], index: Path | None, device: str) -> None:
         self._mode = setting.mode
-        options = setting.index if index else asdict(encoding(setting))
-        self._library = Library(index or _cached_index(files, encoding(setting)), device=device, **setting.models)
+        encoding = Settings().changed(setting.index)
+        options = setting.index if index else asdict(encoding)
+        self._library = Library(index or _cached_index(files, encoding), device=device, **setting.models)
         if skipped := self._library.index(files, **options).skipped:
             raise SituateError(f"{skipped[0].doc}: {skipped[0].reason}")
         shared = {entry.path for entry in self._library.documents()} - set(files)
@@ -49,12 +50,8 @@ class System:
     def run(self, question: Question, budget: int) -> Response:
         """The hits hold at least `budget` characters, if the scope does."""
         if self._mode == "ask":
-            options: dict[str, Any] = {
-                "choices": question.choices,
-                "today": question.today,
-                "history": question.history,
-            }
-            answer = self._library.ask(question.text, paths=self._paths, doc=question.scope, each=False, **options)
+            asked: dict[str, Any] = {name: getattr(question, name) for name in ("choices", "today", "history")}
+            answer = self._library.ask(question.text, paths=self._paths, doc=question.scope, each=False, **asked)
             return Response(answer.hits, answer=answer)
         k = CUTOFF if self._mode == "documents" else SURE
         while len(hits := self._search(question, k)) == k and sum(len(hit.text) for hit in hits) < budget:
@@ -99,10 +96,6 @@ class System:
                 yield ranking, cosines
             else:
                 yield ranking, ranking.first_stage
-
-
-def encoding(setting: Setting) -> Settings:
-    return Settings().changed(**dict.fromkeys(("model", "adapter", "passage_size", "calibration")) | setting.index)
 
 
 def indexes_folder() -> Path:

@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
@@ -136,13 +137,15 @@ def json_lines(
 ) -> Iterator[tuple[int, dict[str, Any]]]:
     for line, text in enumerate(text_of(file).split("\n"), 1):
         if text.strip():
-            try:
-                record = json.loads(text)
-            except (ValueError, RecursionError):
-                record = None
-            if not isinstance(record, dict):
+            if (record := json_object(text)) is None:
                 raise SituateError(f"{file}, line {line}: not a JSON object: {form}")
             yield line, record
+
+
+def json_object(text: str, strict: bool = True) -> dict[str, Any] | None:
+    with suppress(ValueError, RecursionError):
+        return record if isinstance(record := json.loads(text, strict=strict), dict) else None
+    return None
 
 
 def _question(record: dict[str, Any], line: int) -> Question:

@@ -5,6 +5,7 @@ import tempfile
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -69,7 +70,7 @@ class Cluster:
                 yield path, _replayed(*parsed)
 
     def embed(self, batches: Iterable[list[Window]], settings: Settings, encoder: str) -> Iterator[list[np.ndarray]]:
-        made = self.map(_embed, batches, lambda windows: (_Packed(windows), settings, self._device, encoder))
+        made = self.map(_embed, batches, lambda windows: (windows, settings, self._device, encoder))
         return (vectors for _, vectors in made)
 
     def map(
@@ -83,8 +84,8 @@ class Cluster:
         pending: deque[tuple[Any, Any]] = deque()
         ahead = AHEAD * max(self._threads(), 1)
         for item in items:
-            given = arguments(item)
-            pending.append((item, given and self._client.submit(work, *given, pure=False)))
+            given = arguments(item)  # bound here, or Dask would take any text in them for the name of another task
+            pending.append((item, given and self._client.submit(partial(work, *given), pure=False)))
             if len(pending) > ahead:
                 yield self._result(*pending.popleft(), waiting)
         while pending:
@@ -121,13 +122,6 @@ class Cluster:
         )
 
 
-class _Packed:
-    """Dask walks through a task's lists and tuples, and takes any text in them for the name of another task."""
-
-    def __init__(self, windows: list[Window]) -> None:
-        self.windows = windows
-
-
 def _parse(suffix: str, data: bytes, version: str, limits: Limits) -> tuple[list[Document], UnreadableError | None]:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, f"document{suffix}")
@@ -143,8 +137,8 @@ def _replayed(documents: list[Document], error: UnreadableError | None) -> Itera
         raise error
 
 
-def _embed(packed: _Packed, settings: Settings, device: str, fingerprint: str) -> list[np.ndarray]:
+def _embed(windows: list[Window], settings: Settings, device: str, fingerprint: str) -> list[np.ndarray]:
     encoder = roles.encoder(settings.model, settings.adapter, device)
     if encoder.fingerprint != fingerprint:
         raise SituateError("a worker has another encoder: give it this release of situate, and the same adapter file")
-    return list(encoder.passages(packed.windows, settings.passage_calibration)) if packed.windows else []
+    return list(encoder.passages(windows, settings.passage_calibration)) if windows else []

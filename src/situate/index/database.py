@@ -4,7 +4,7 @@ import logging
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 from situate import private
@@ -54,8 +54,6 @@ class Store:
     @contextmanager
     def writing(self) -> Iterator[Writer]:
         """Waits for any other writer. The lock is ours: older SQLite can corrupt a log that two connections write."""
-        from filelock import FileLock, Timeout
-
         if not self.writable:
             raise SituateError(f"the index {self.file} is read-only: allow writing to it and its folder, or use a copy")
         with self._explained():
@@ -64,45 +62,39 @@ class Store:
                     self._version(db)
             self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             private.own_file(self.file)
-            lock = FileLock(f"{self.file}.lock")
-            try:
-                lock.acquire(timeout=2)
-            except Timeout:
-                log.warning("waiting for another process to finish writing to %s", self.file)
-                lock.acquire()
-            try:
-                with closing(self._connect()) as db:
-                    db.executescript("PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -64000")
-                    if self._version(db) < schema.VERSION:
-                        # Only now, so that its owner can share it afterwards.
-                        for path in (*map(Path, private.index_files(self.file)), matrix.folder_of(self.file)):
-                            private.restrict(path)
-                        schema.migrate(db)
-                    writer = Writer(db)
-                    if writer.setting("home") != self._home:
-                        moving.apply(db, moving.moves(writer, self._home))
-                        writer.set("home", self._home)
-                    yield writer
-                    writer.commit()
-            finally:
-                lock.release()
+            with self._locked("lock", 2, insist=True), closing(self._connect()) as db:
+                db.executescript("PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -64000")
+                if self._version(db) < schema.VERSION:
+                    # Only now, so that its owner can share it afterwards.
+                    for path in (*map(Path, private.index_files(self.file)), matrix.folder_of(self.file)):
+                        private.restrict(path)
+                    schema.migrate(db)
+                writer = Writer(db)
+                if writer.setting("home") != self._home:
+                    moving.apply(db, moving.moves(writer, self._home))
+                    writer.set("home", self._home)
+                yield writer
+                writer.commit()
 
     def is_busy(self) -> bool:
         """Whether a writer is at work."""
-        from filelock import FileLock, Timeout
+        with self._locked("lock", 0) as free:
+            return not free
 
-        with self._explained(), suppress(Timeout), FileLock(f"{self.file}.lock", timeout=0):
-            return False
-        return True
+    def embedding(self, patience: float) -> AbstractContextManager[bool]:
+        """Whether nobody else is embedding, after a wait of up to `patience` seconds. It only saves double work."""
+        return self._locked("embedding.lock", patience)
 
     @contextmanager
-    def embedding(self, patience: float) -> Iterator[bool]:
-        """Whether nobody else is embedding, after a wait of up to `patience` seconds. It only saves double work."""
+    def _locked(self, name: str, patience: float, insist: bool = False) -> Iterator[bool]:
         from filelock import FileLock, Timeout
 
-        lock = FileLock(f"{self.file}.embedding.lock")
+        lock = FileLock(f"{self.file}.{name}")
         with self._explained(), suppress(Timeout):
             lock.acquire(timeout=patience)
+        if insist and not lock.is_locked:
+            log.warning("waiting for another process to finish writing to %s", self.file)
+            lock.acquire()
         try:
             yield lock.is_locked
         finally:

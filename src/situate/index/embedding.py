@@ -4,20 +4,17 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import tee
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from situate.index.analysis import Cutting
+from situate.index.cluster import Cluster
 from situate.index.database import Store
 from situate.index.settings import Settings
 from situate.index.snapshot import Within
 from situate.models.encoder import Embedder
 from situate.models.window import Window
 from situate.progress import Advance, bar
-
-if TYPE_CHECKING:
-    from situate.index.cluster import Cluster
 
 BATCH = 128  # passages between commits: a few seconds' work
 SECONDS = 1.0  # of looking for them, at most, before what was found is committed
@@ -31,7 +28,7 @@ def embed_missing(
     settings: Settings,
     within: Within,
     chosen: Chosen | None = None,
-    cluster: "Cluster | None" = None,
+    cluster: Cluster | None = None,
     renew: bool = False,
 ) -> None:
     """A run that is stopped goes on from its last commit. With `renew`, a stand-in's vectors are replaced too."""

@@ -6,28 +6,26 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Any
 
 from situate import private
 from situate.display.wording import IF_UNREAD, unread_in_words
 from situate.errors import SituateError
 from situate.index import exclusion, matrix, unread, walk
 from situate.index.analysis import Cutting
+from situate.index.cluster import Cluster
 from situate.index.database import Store
 from situate.index.embedding import Chosen, embed_missing
 from situate.index.head_start import WORTH, HeadStart, loads
 from situate.index.settings import Settings
 from situate.index.snapshot import Snapshot, Stored, Within
-from situate.index.survey import Survey, survey
+from situate.index.survey import Survey, Wanted, survey
 from situate.index.update import Update
 from situate.limits import Limits
 from situate.models.encoder import Embedder
 from situate.paths import inside, lineage, native, real_path, spelled
 from situate.records import Changes, Document, Skip, Unread
 from situate.warnings import warn
-
-if TYPE_CHECKING:
-    from situate.index.cluster import Cluster
 
 PATIENCE = 10.0  # seconds to wait for another process's vectors, which may be the ones we need
 NAMED_SKIPS = 5  # in the warnings of a search
@@ -43,22 +41,11 @@ class Indexer:
         """Absolute paths with their links resolved, but for a link that the index knows by its own name."""
         return tuple(map(self._locate, names))
 
-    def index(
-        self,
-        paths: Sequence[str],
-        exclude: Sequence[str] | None,
-        change: Callable[[Settings], Settings],
-        retry: bool = True,
-        cluster: "Cluster | None" = None,
-        images: bool | None = None,
-    ) -> Changes:
-        if exclude is not None:
-            exclude = list(map(spelled, [exclude] if isinstance(exclude, str) else exclude))
+    def index(self, wanted: Wanted, cluster: Cluster | None = None) -> Changes:
         with self._store.reading() as index:
             old = Settings.of(index)
-            settings = change(old)
-            found = survey(index, paths, exclude, self._limits, retry, images)
-            within = (paths or None) if settings == old else None
+            settings, found = old.changed(wanted.settings), survey(index, wanted, self._limits)
+            within = (wanted.paths or None) if settings == old else None
             idle = settings == old and self._is_current(index, found, settings, within) and not index.has_leftovers()
             recorded = index.setting("encoding")
         _warn_of_vanished(found)
@@ -69,14 +56,10 @@ class Indexer:
         if idle:
             changes = Changes(unchanged=found.unchanged, skipped=tuple(sorted(found.skipped, key=lambda s: s.doc)))
         else:
-            embed = (
-                not cluster
-                and sum(state.size for state in found.due.values()) > WORTH
-                and loads(self._encoder(settings))
-            )
-            changes, settings = self._update(paths, exclude, change, retry, within, cluster, images, embed)
+            is_long = not cluster and sum(state.size for state in found.due.values()) > WORTH
+            changes = self._update(wanted, within, cluster, is_long and loads(self._encoder(settings)))
         for renew in (False, True):  # first what has no vector at all
-            self._embed(settings, within, PATIENCE, cluster=cluster, renew=renew)
+            self._embed(within, PATIENCE, cluster=cluster, renew=renew)
         return replace(changes, unread=unread.tally(found.unread, self._store.file))
 
     def ensure(self, paths: Sequence[str]) -> None:
@@ -84,7 +67,7 @@ class Indexer:
         if not paths:
             return
         with self._store.reading() as index:
-            settings, found = Settings.of(index), survey(index, paths, None, self._limits, retry=False)
+            settings, found = Settings.of(index), survey(index, Wanted(paths), self._limits)
             current = self._is_current(index, found, settings, paths)
             skipped = [skip for skip in found.skipped if not index.file(skip.doc)]  # a file's are among its gaps
             if not (current or self._store.writable):
@@ -92,7 +75,7 @@ class Indexer:
                 skipped += [Skip(path, reason) for path in found.due if not index.file(path)]
         _warn_of_vanished(found)
         if not current and self._store.writable:
-            self._update(paths, None, lambda same: same, False, paths)
+            self._update(Wanted(paths), paths)
             self._just_read.update(paths)
         warn(*(f"{skip.doc}: {skip.reason}" for skip in skipped[:NAMED_SKIPS]))
         if len(skipped) > NAMED_SKIPS:
@@ -110,9 +93,7 @@ class Indexer:
     def embed(self, paths: Sequence[str], chosen: Chosen | None = None) -> None:
         """Add the vectors that these paths lack. Those of files that another process has read are left to it."""
         if paths and self._store.writable:
-            with self._store.reading() as index:
-                settings = Settings.of(index)
-            self._embed(settings, paths, 0 if self._just_read.isdisjoint(paths) else PATIENCE, chosen)
+            self._embed(paths, 0 if self._just_read.isdisjoint(paths) else PATIENCE, chosen=chosen)
             self._just_read.difference_update(() if chosen else paths)
 
     def stale(self, index: Snapshot, paths: Iterable[str]) -> set[str]:
@@ -222,47 +203,29 @@ class Indexer:
             self._checksums[path, now] = walk.checksum(path, state.size)
         return self._checksums[path, now] != state.checksum
 
-    def _update(
-        self,
-        paths: Sequence[str],
-        exclude: Sequence[str] | None,
-        change: Callable[[Settings], Settings],
-        retry: bool,
-        within: Within,
-        cluster: "Cluster | None" = None,
-        images: bool | None = None,
-        embed: bool = False,
-    ) -> tuple[Changes, Settings]:
+    def _update(self, wanted: Wanted, within: Within, cluster: Cluster | None = None, embed: bool = False) -> Changes:
         """Looks again, since another writer may have done the work while we waited. With `embed`, vectors are begun."""
         with self._store.writing() as index:
-            settings = change(Settings.of(index))
+            settings = Settings.of(index).changed(wanted.settings)
             encoder = self._encoder(settings)
             with closing(HeadStart(self._store, encoder, settings)) if embed else nullcontext() as head_start:
                 update = Update(index, Cutting.of(settings, encoder), self._limits, cluster, head_start)
                 settings.save(index)
-                update.files(survey(index, paths, exclude, self._limits, retry, images))
-                return update.finish(within), settings
+                update.files(survey(index, wanted, self._limits))
+                return update.finish(within)
 
-    def _embed(
-        self,
-        settings: Settings,
-        within: Within,
-        patience: float,
-        chosen: Chosen | None = None,
-        cluster: "Cluster | None" = None,
-        renew: bool = False,
-    ) -> None:
+    def _embed(self, within: Within, patience: float, renew: bool = False, **how: Any) -> None:
         """With no patience, the work is left to another process that is at it."""
-        encoder = self._encoder(settings)
-        stand_ins = () if renew else settings.stand_ins(encoder.fingerprint)
         with self._store.reading() as index:
+            encoder = self._encoder(settings := Settings.of(index))
+            stand_ins = () if renew else settings.stand_ins(encoder.fingerprint)
             if not index.unembedded(within, encoder.fingerprint, *stand_ins):
                 return
         if not patience and self._store.is_busy():
             return
         with self._store.embedding(patience) as alone:
             if alone or patience:
-                embed_missing(self._store, encoder, settings, within, chosen, cluster, renew)
+                embed_missing(self._store, encoder, settings, within, renew=renew, **how)
 
 
 def name_of_removed(path: str) -> str:

@@ -1,7 +1,9 @@
 """What an index is built with. It is recorded, so that later runs and searches use the same."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from situate.errors import SituateError
 from situate.index.snapshot import Snapshot
@@ -32,16 +34,14 @@ class Settings:
     def of(cls, index: Snapshot) -> "Settings":
         return cls(**index.setting("encoding", {}))
 
-    def changed(
-        self, model: str | None, adapter: str | Path | None, passage_size: int | None, calibration: float | None
-    ) -> "Settings":
-        """These settings, but for those that are given."""
-        if adapter not in (None, "default", "none"):
-            adapter = str(Path(adapter or "").expanduser().resolve())
-        if model and Path(model).is_dir():
-            model = str(Path(model).resolve())
-        given = {"model": model, "adapter": adapter, "passage_size": passage_size, "calibration": calibration}
-        return replace(self, **{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]
+    def changed(self, given: Mapping[str, Any]) -> "Settings":
+        """These settings, but for those that are given, and are not None."""
+        new = {name: value for name, value in given.items() if value is not None}
+        if new.get("adapter", "none") not in ("default", "none"):
+            new["adapter"] = str(Path(new["adapter"]).expanduser().resolve())
+        if new.get("model") and Path(new["model"]).is_dir():
+            new["model"] = str(Path(new["model"]).resolve())
+        return replace(self, **new)
 
     def stand_ins(self, fingerprint: str) -> tuple[str, ...]:
         """The encoders whose vectors will do until this one's replace them. What a user has named is never mixed."""

@@ -6,18 +6,29 @@ from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from situate import formats
 from situate.errors import SituateError
 from situate.index import exclusion
 from situate.index.snapshot import FileState, Root, Snapshot
-from situate.index.walk import Walk, identity, stamp, suffix
+from situate.index.walk import Walk, identity, kind, stamp
 from situate.limits import Limits
-from situate.paths import lineage, native
+from situate.paths import lineage, native, spelled
 from situate.records import Skip
 
 UNREADABLE, STOPPED = "unreadable", "stopped"
 EMPTY = "it is empty: there is nothing to search"
+
+
+class Wanted(NamedTuple):
+    """What is to be indexed. None leaves a choice as it is recorded."""
+
+    paths: Sequence[str]  # with none, every root
+    exclude: Sequence[str] | None = None
+    images: bool | None = None
+    retry: bool = False  # unchanged files that could not be read are due too
+    settings: Mapping[str, Any] = {}  # for `Settings.changed`
 
 
 @dataclass
@@ -35,24 +46,16 @@ class Survey:
         return bool(self.roots or self.due or self.gone)
 
 
-def survey(
-    index: Snapshot,
-    paths: Sequence[str],
-    exclude: Sequence[str] | None,
-    limits: Limits,
-    retry: bool,
-    images: bool | None = None,
-) -> Survey:
-    """With no paths, of every root. With `retry`, unchanged files that could not be read are due too."""
-    recorded, found = index.roots(), Survey()
+def survey(index: Snapshot, wanted: Wanted, limits: Limits) -> Survey:
+    paths, recorded, found = wanted.paths, index.roots(), Survey()
     roots = dict(recorded)
     named = set(paths or recorded)
     known = index.files(_outermost(named))
     _check(paths, roots, index)
     walk = Walk(roots)
-    _adopt(named, exclude, roots, walk)
-    if images is not None:
-        _choose_images(named, images, roots)
+    _adopt(named, wanted.exclude, roots, walk)
+    if wanted.images is not None:
+        _choose_images(named, wanted.images, roots)
     starts = named | {root for root in roots if not named.isdisjoint(lineage(root))} if paths else set(roots)
 
     homes = {next((above for above in lineage(start) if above in roots), start) for start in starts}
@@ -77,7 +80,7 @@ def survey(
     found.unread = [path for path in walk.unread if path not in walk.stamps]
     out_of_reach = {*found.vanished, *walk.closed}
     found.gone = sorted(path for path in known.keys() - walk.stamps.keys() if out_of_reach.isdisjoint(lineage(path)))
-    _compare(walk.stamps, known, signature(limits), retry, found)
+    _compare(walk.stamps, known, signature(limits), wanted.retry, found)
     return found
 
 
@@ -101,7 +104,10 @@ def _check(paths: Sequence[str], roots: Mapping[str, Root], index: Snapshot) -> 
 
 def _adopt(named: set[str], exclude: Sequence[str] | None, roots: dict[str, Root], walk: Walk) -> None:
     """A path becomes a root unless a root above it leads there. New globs join the old, which an empty one clears."""
-    globs, afresh = tuple(filter(None, exclude or ())), exclude is not None and not (exclude and all(exclude))
+    globs, afresh = (
+        tuple(spelled(glob) for glob in exclude or () if glob),
+        exclude is not None and not (exclude and all(exclude)),
+    )
     for path in sorted(named):
         for root in roots.keys() & lineage(path):  # what was removed comes back when it is named
             if (own := exclusion.naming(path, root)) in roots[root].exclude:
@@ -148,13 +154,9 @@ def _has_vanished(path: str, root: Root) -> bool:
 def _compare(
     stamps: Mapping[str, str], known: Mapping[str, FileState], limits: str, retry: bool, found: Survey
 ) -> None:
-    @cache
-    def parser(suffix: str) -> str:
-        kind = formats.kind(Path(f"name{suffix}"))
-        return formats.version(kind) if kind else "none"
-
+    parser = cache(lambda name: formats.version(name) if name else "none")
     for path, now in stamps.items():
-        state, version = known.get(path), parser(suffix(path))
+        state, version = known.get(path), parser(kind(path))
         if (
             not state
             or state.stamp != now

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from situate import formats, private
 from situate.errors import UnreadableError
-from situate.index import walk
+from situate.index import parsers, walk
 from situate.index.analysis import Cutting
+from situate.index.cluster import Cluster
 from situate.index.head_start import HeadStart
 from situate.index.snapshot import FileState, Within
 from situate.index.survey import EMPTY, STOPPED, UNREADABLE, Survey, signature, skips
@@ -22,9 +22,6 @@ from situate.limits import Limits
 from situate.models.runtime import cores
 from situate.progress import Advance, bar
 from situate.records import Changes, Document, Gap, Skip, storable
-
-if TYPE_CHECKING:
-    from situate.index.cluster import Cluster
 
 COMMIT_SECONDS = 1.0
 PARSERS = 4  # at most: each may take its whole allowance of memory
@@ -39,7 +36,7 @@ class Update:
         index: Writer,
         cutting: Cutting,
         limits: Limits,
-        cluster: "Cluster | None" = None,
+        cluster: Cluster | None = None,
         head_start: HeadStart | None = None,
     ) -> None:
         self._index, self._cutting, self._limits, self._cluster = index, cutting, limits, cluster
@@ -89,8 +86,6 @@ class Update:
         return Changes(added, updated, removed, unchanged, tuple(sorted(self._skipped, key=lambda skip: skip.doc)))
 
     def _read(self, due: dict[str, FileState]) -> None:
-        from situate.index import parsers
-
         parse = self._cluster.parse if self._cluster else parsers.parse
         size = sum(state.size for state in due.values())
         width = min(cores(), PARSERS, 1 + size // BYTES_A_PARSER)

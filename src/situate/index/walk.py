@@ -66,18 +66,13 @@ def suffix(path: str) -> str:
 
 def kind(path: str) -> str:
     """Empty for a file that is not read."""
-    return formats.kind(Path(f"name{suffix(path)}")) or ""
+    return _format(suffix(path))[0]
 
 
 @lru_cache(1024)
-def _is_document(suffix: str) -> bool:
-    name = Path(f"name{suffix}")
-    return bool(formats.kind(name) or formats.conversion(name)) and not _is_image(suffix)
-
-
-@lru_cache(1024)
-def _is_image(suffix: str) -> bool:
-    return formats.kind(Path(f"name{suffix}")) == "image"
+def _format(suffix: str) -> tuple[str, bool]:
+    """Its kind, and whether it is a document that needs converting."""
+    return formats.kind(name := Path(f"name{suffix}")) or "", bool(formats.conversion(name))
 
 
 class Walk:
@@ -158,9 +153,10 @@ class Walk:
 
     def _reads(self, path: str) -> bool:
         """Pictures are read only under a root that asks for them, since OCR takes seconds for each."""
-        if _is_document(ending := suffix(path)):
-            return True
-        return _is_image(ending) and any(root.images for root in map(self._roots.get, lineage(path)) if root)
+        name, convertible = _format(suffix(path))
+        if name == "image":
+            return any(root.images for root in map(self._roots.get, lineage(path)) if root)
+        return bool(name) or convertible
 
     def _globs(self, folder: str) -> dict[str, tuple[str, ...]]:
         return {path: root.exclude for path in lineage(folder) if (root := self._roots.get(path)) and root.exclude}

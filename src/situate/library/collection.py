@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -16,10 +16,11 @@ from situate.index.database import Store
 from situate.index.indexer import Indexer
 from situate.index.schema import VERSION
 from situate.index.settings import Settings
+from situate.index.survey import Wanted
 from situate.library import listing
 from situate.limits import Limits
 from situate.models import roles
-from situate.paths import real_path
+from situate.paths import Paths, listed, real_path
 from situate.records import Changes, Document, Entry, storable
 from situate.search import filters
 from situate.search.filters import Where
@@ -27,8 +28,6 @@ from situate.search.scope import Scope, find
 from situate.search.searcher import Searcher
 from situate.search.shelf import reading_limits
 from situate.search.shelves import Shelves
-
-Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
 class Collection:
@@ -61,16 +60,11 @@ class Collection:
         Without `retry`, a file that could not be read is left alone until it changes.
         With `scheduler`, a Dask cluster parses and embeds. With `images`, OCR reads the pictures in these folders.
         """
-        located = self._indexer.locate(listed(paths))
+        settings = {"model": model, "adapter": adapter, "passage_size": passage_size, "calibration": calibration}
+        globs = None if exclude is None else listed(exclude)
+        wanted = Wanted(self._indexer.locate(listed(paths)), globs, images, retry, settings)
         with joined(scheduler, self._device) as cluster:
-            return self._indexer.index(
-                located,
-                exclude,
-                lambda old: old.changed(model, adapter, passage_size, calibration),
-                retry,
-                cluster,
-                images,
-            )
+            return self._indexer.index(wanted, cluster)
 
     def add(self, id: str, text: str, metadata: Mapping[str, Any] | None = None) -> Changes:
         """Add a text from memory, or replace the one with this id. Its metadata filters, and is on its hits."""
@@ -156,10 +150,6 @@ class Collection:
         scope = Scope(_with_includes(self._indexer.locate(listed(paths))), doc, filters.parse(where), until)
         self._indexer.ensure(scope.paths)
         return scope
-
-
-def listed(paths: Paths) -> list[str]:
-    return [os.fspath(paths)] if isinstance(paths, str | os.PathLike) else [os.fspath(path) for path in paths]
 
 
 def _with_includes(paths: Sequence[str]) -> tuple[str, ...]:

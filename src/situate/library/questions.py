@@ -14,11 +14,11 @@ from situate.answer.asking import Asking
 from situate.answer.links import unlinked
 from situate.display.notebook import Hits
 from situate.errors import SituateError
-from situate.library.collection import Collection, Paths, listed
+from situate.library.collection import Collection
 from situate.models import roles
 from situate.models.chat import Chat
 from situate.models.chosen import Models
-from situate.paths import real_path
+from situate.paths import Paths, listed, real_path
 from situate.records import Answer, Entry, Hit, storable
 from situate.search.documents import Made, rank_documents
 from situate.search.filters import Where

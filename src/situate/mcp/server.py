@@ -2,8 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Awaitable, Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Collection
 from functools import partial
 from importlib.metadata import version
 from itertools import count
@@ -93,13 +92,13 @@ def _tool(work: Callable[..., results.Record], shape: type) -> Callable[..., Awa
 
 class _Call:
     def __init__(self, work: Callable[[], results.Record]) -> None:
-        self._work, self._doing = work, "Working"
+        self._work, self._tasks = work, list[progress.Task]()
         self.wanted = True  # a call that the client has cancelled ends at its next step
 
     def run(self) -> results.Record | str:
         """The result, or the line that says why there is none."""
         try:
-            with progress.shown_by(self._display):
+            with progress.watched(self._tasks, self._step):
                 return self._work()
         except SituateError as error:
             return str(error)
@@ -110,20 +109,10 @@ class _Call:
         """Progress may only rise, and a call has several tasks, so it counts beats. The message names the task."""
         for beat in count(1):
             await anyio.sleep(BEAT)
-            await ctx.report_progress(beat, message=self._doing)
+            (task,) = self._tasks[-1:] or [progress.Task("Working", 0, None)]
+            share = f": {task.done / task.total:.0%}" if task.total and task.done else ""
+            await ctx.report_progress(beat, message=task.task + share)
 
-    @contextmanager
-    def _display(self, task: str, total: float | None) -> Iterator[progress.Advance]:
-        outer, self._doing, done = self._doing, task, 0.0
-
-        def advance(amount: float) -> None:
-            nonlocal done
-            if not self.wanted:
-                raise SituateError("the call was cancelled")
-            done += amount
-            self._doing = f"{task}: {done / total:.0%}" if total else task
-
-        try:
-            yield advance
-        finally:
-            self._doing = outer
+    def _step(self, _: float) -> None:
+        if not self.wanted:
+            raise SituateError("the call was cancelled")

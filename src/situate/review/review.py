@@ -13,6 +13,7 @@ from situate.answer.answering import Answerer
 from situate.errors import SituateError
 from situate.index.cluster import joined
 from situate.models.chosen import Models
+from situate.paths import Paths, listed
 from situate.records import Entry
 from situate.review import adding, bibliography, checks, columns, export, filling, merging, methods, rows, solvers
 from situate.review.adding import Added
@@ -26,7 +27,6 @@ from situate.search import filters
 from situate.warnings import warn
 
 Doc = str | int | os.PathLike[str]  # a row's `doc`, path, name or id
-Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
 class Review:
@@ -46,10 +46,9 @@ class Review:
 
         Here and below, a call that may be a repeat turns `restore` off, so that it undoes nothing that was done since.
         """
-        names, locate = [paths] if isinstance(paths, str | os.PathLike) else paths, self._sources.indexer.locate
-        located = locate(os.fspath(name) for name in names)
+        located, left_out = (self._sources.indexer.locate(listed(names)) for names in (paths, without))
         with self._read_on(scheduler) as sources:
-            return adding.add_paths(self._file, sources, located, locate(map(str, without)), restore)
+            return adding.add_paths(self._file, sources, located, left_out, restore)
 
     def add_documents(self, entries: Iterable[Entry], cited_in: str | None = None, *, restore: bool = True) -> Added:
         """Add documents as `Library.documents` lists them; with the text of a bibliography, those that it cites."""

@@ -7,10 +7,10 @@ from functools import cache
 from importlib.metadata import version
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from situate.answer.answering import Answerer
 from situate.errors import SituateError
+from situate.index.cluster import Cluster
 from situate.index.database import Store
 from situate.index.excerpt import excerpt
 from situate.index.indexer import Indexer
@@ -23,9 +23,6 @@ from situate.review.solving import Solution, solve
 from situate.review.sources import Sources
 from situate.search.searcher import Searcher
 from situate.search.shelves import Shelves
-
-if TYPE_CHECKING:
-    from situate.index.cluster import Cluster
 
 Outcome = Solution | SituateError
 
@@ -45,39 +42,32 @@ def here(sources: Sources, answerer: Answerer, jobs: Iterable[Job]) -> Iterator[
 
 
 def on_cluster(
-    cluster: "Cluster", models: Models, sources: Sources, answerer: Answerer, jobs: Iterable[Job]
+    cluster: Cluster, models: Models, sources: Sources, answerer: Answerer, jobs: Iterable[Job]
 ) -> Iterator[tuple[Job, Outcome]]:
     """A task carries its document's part of the index, so it needs no shared disk, and can be run again elsewhere."""
 
-    def task(group: list[Job]) -> tuple["_Parcel"] | None:
+    def task(group: list[Job]) -> tuple[object, ...] | None:
         try:
             stored = sources.stored(group[0].row)
         except SituateError:  # it is met again below, and named
             return None
         with sources.store.reading() as index:  # a ledger is read from its files, which only we have
-            return None if stored.entry.type == "beancount" else (_Parcel(excerpt(index, stored.id), group, models),)
+            return None if stored.entry.type == "beancount" else (excerpt(index, stored.id), group, models, _release())
 
     groups = (list(group) for _, group in groupby(jobs, lambda job: job.row.id))
     for group, outcomes in cluster.map(_work, groups, task):
         yield from zip(group, outcomes, strict=True) if outcomes else here(sources, answerer, group)
 
 
-class _Parcel:
-    """No tuple, since Dask would look through one for the names of other tasks."""
-
-    def __init__(self, index: bytes, jobs: list[Job], models: Models) -> None:
-        self.index, self.jobs, self.models, self.release = index, jobs, models, _release()
-
-
-def _work(parcel: _Parcel) -> list[Outcome]:
-    if parcel.release != _release():
+def _work(index: bytes, jobs: list[Job], models: Models, release: list[str]) -> list[Outcome]:
+    if release != _release():
         raise SituateError("a worker has another release of situate: give it this one")
     with tempfile.TemporaryDirectory() as folder:
-        (file := Path(folder, "index.sqlite")).write_bytes(parcel.index)
-        store, shelves = Store(file), Shelves(file, parcel.models.device)
+        (file := Path(folder, "index.sqlite")).write_bytes(index)
+        store, shelves = Store(file), Shelves(file, models.device)
         searcher = Searcher(store, shelves, Indexer(store, Limits.from_environment(), shelves.encoder))
-        answerer = Answerer(searcher, *parcel.models)
-        return [_outcome(answerer, job) for job in parcel.jobs]
+        answerer = Answerer(searcher, *models)
+        return [_outcome(answerer, job) for job in jobs]
 
 
 def _outcome(answerer: Answerer, job: Job) -> Outcome:

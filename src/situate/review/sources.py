@@ -4,14 +4,16 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from situate.errors import SituateError
 from situate.figures.sources.includes import included_files, read_sources
 from situate.index import bookmarks
+from situate.index.cluster import Cluster
 from situate.index.database import Store
 from situate.index.indexer import Indexer, name_of_removed
 from situate.index.snapshot import Stored
+from situate.index.survey import Wanted
 from situate.index.walk import stamp
 from situate.paths import native, spelled
 from situate.records import Document
@@ -19,20 +21,17 @@ from situate.review.records import Row
 from situate.search.scope import Scope
 from situate.search.shelves import Shelves
 
-if TYPE_CHECKING:
-    from situate.index.cluster import Cluster
-
 
 class Sources(NamedTuple):
     store: Store
     shelves: Shelves
     indexer: Indexer
-    cluster: "Cluster | None" = None  # which then parses and embeds
+    cluster: Cluster | None = None  # which then parses and embeds
 
     def read(self, paths: Sequence[str]) -> None:
         """Index these paths if need be. Without a cluster, their vectors wait until a cell needs them."""
         if self.cluster and paths:
-            self.indexer.index(paths, None, lambda same: same, retry=False, cluster=self.cluster)
+            self.indexer.index(Wanted(paths), self.cluster)
         self.indexer.ensure(paths)
 
     def unremoved(self, paths: Sequence[str]) -> list[str]:

@@ -2,14 +2,12 @@
 
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from situate import progress
 from situate.errors import SituateError
 from situate.review import Review
-from situate.server.work import Work
+from situate.server.work import STOPPING, Work
 
 MEMORY = 0.95  # of the pace, from one cell to the next
 
@@ -23,9 +21,10 @@ class Filler:
         self.review, self._work = review, work
         self._lock = threading.Lock()
         self._wanted = self._running = False
-        self._task: str | None = None
+        self._tasks: list[progress.Task] = []
         self._error: str | None = None
         self._seconds = self._cells = 0.0  # each a fading sum
+        self._last = 0.0  # when the last cell was done
 
     def wake(self) -> None:
         """Returns at once. A thread runs for as long as anything is due."""
@@ -37,7 +36,8 @@ class Filler:
 
     def state(self, due: int) -> dict[str, Any]:
         left = round(due * self._seconds / self._cells) if self._running and self._cells else None
-        return {"filling": self._running, "task": self._task, "seconds_left": left, "error": self._error}
+        task = next((own.task for own in self._tasks[-1:]), None)
+        return {"filling": self._running, "task": task, "seconds_left": left, "error": self._error}
 
     def _run(self) -> None:
         while True:
@@ -46,11 +46,10 @@ class Filler:
                 if not self._running:
                     return
             try:
-                with progress.shown_by(self._shown):
+                self._last = time.monotonic()
+                with progress.watched(self._tasks, self._step):
                     self.review.fill()
-            except _Stopped:
-                self._error = "the server is stopping: start it again; what was finished is kept"
-            except (SituateError, OSError) as error:
+            except (_Stopped, SituateError, OSError) as error:
                 self._error = str(error)
             except Exception:
                 self._running, self._error = False, "filling failed: the server's log has the cause"
@@ -58,19 +57,9 @@ class Filler:
                     raise
                 return
 
-    @contextmanager
-    def _shown(self, task: str, total: float | None) -> Iterator[progress.Advance]:
-        outer, self._task, last = self._task, task, time.monotonic()
-
-        def advance(amount: float) -> None:
-            nonlocal last
-            if self._work.stopping or not threading.main_thread().is_alive():
-                raise _Stopped
-            if task == "Filling":
-                self._seconds = MEMORY * self._seconds + (now := time.monotonic()) - last
-                self._cells, last = MEMORY * self._cells + amount, now
-
-        try:
-            yield advance
-        finally:
-            self._task = outer
+    def _step(self, cells: float) -> None:
+        if self._work.stopping or not threading.main_thread().is_alive():
+            raise _Stopped(STOPPING)
+        if self._tasks[-1].task == "Filling":
+            self._seconds = MEMORY * self._seconds + (now := time.monotonic()) - self._last
+            self._cells, self._last = MEMORY * self._cells + cells, now

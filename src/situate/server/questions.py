@@ -1,11 +1,14 @@
 """Search, ask, and a table of questions by documents."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import product
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
 from situate import progress
+from situate.display.notebook import Hits
 from situate.library import Library, access
 from situate.records import Answer
 from situate.server import schema
@@ -16,21 +19,21 @@ from situate.server.work import Work
 def routes(library: Library, work: Work) -> APIRouter:
     router = APIRouter(prefix="/api", tags=["questions"])
 
+    def each(asked: schema.Scoped, result: Callable[..., Hits | Answer]) -> list[dict[str, Any]]:
+        documents = progress.stepwise("Asking", library.each(**_scope(library, asked)))
+        return [{"doc": entry.doc} | result(**within).to_dict() for entry, within in documents]
+
     @router.post("/search", response_model=schema.Found)
     async def search(request: Request, asked: schema.Search) -> Response:
         """The passages that answer a question, best first, with the evidence marked."""
-
-        def found(within: dict[str, Any]) -> dict[str, Any]:
-            how = asked.model_dump(include={"k", "fast", "documents", "explain"})
-            return library.search(asked.question, **how, **within).to_dict()
+        found = partial(
+            library.search, asked.question, **asked.model_dump(include={"k", "fast", "documents", "explain"})
+        )
 
         def run() -> Response:
             if not asked.each:
-                return reply(found(_scope(library, asked)))
-            results = [
-                {"doc": entry.doc} | found(within)
-                for entry, within in progress.stepwise("Asking", library.each(**_scope(library, asked)))
-            ]
+                return reply(found(**_scope(library, asked)).to_dict())
+            results = each(asked, found)
             return reply({"hits": [hit for result in results for hit in result["hits"]], "results": results})
 
         return await work.ask(request, run)
@@ -38,15 +41,10 @@ def routes(library: Library, work: Work) -> APIRouter:
     @router.post("/ask", response_model=Answer | schema.Answers)
     async def ask(request: Request, asked: schema.Ask) -> Response:
         """An answer with its citations, or the reason why there is none. With `each`, `results` has one a document."""
-
-        def answer(within: dict[str, Any]) -> dict[str, Any]:
-            return library.ask(asked.question, **asked.options(), **within).to_dict()
+        answer: Callable[..., Any] = partial(library.ask, asked.question, **asked.options())
 
         def run() -> Response:
-            if not asked.each:
-                return reply(answer(_scope(library, asked)))
-            documents = progress.stepwise("Asking", library.each(**_scope(library, asked)))
-            return reply({"results": [answer(within) | {"doc": entry.doc} for entry, within in documents]})
+            return reply({"results": each(asked, answer)} if asked.each else answer(**_scope(library, asked)).to_dict())
 
         return await work.ask(request, run)
 

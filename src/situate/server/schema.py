@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue
 
 from situate.display.wording import PLACES
-from situate.records import Answer, Entry, Gap, Hit, Page, Skip, Unread, storable
+from situate.records import Answer, Changes, Entry, Gap, Hit, Page, Skip, storable
 from situate.server.work import Task
 
 Text = Annotated[str, AfterValidator(storable)]
@@ -137,14 +137,9 @@ class Shelf(BaseModel):
     failed: list[Skip]
 
 
-class Added(BaseModel):
-    added: int
-    updated: int
-    removed: int
-    unchanged: int
-    skipped: list[Skip]
-    unread: list[Unread]
-    docs: list[str] = Field(description="The text's id, or the path under which each file was saved.")
+@dataclass(frozen=True, kw_only=True)
+class Added(Changes):
+    docs: Annotated[list[str], Field(description="The text's id, or the path under which each file was saved.")]
 
 
 class Removed(BaseModel):

@@ -2,10 +2,8 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TypeVar
 
 from anyio import CancelScope, CapacityLimiter, to_thread
@@ -16,16 +14,14 @@ from situate import progress
 
 T = TypeVar("T")
 
+STOPPING = "the server is stopping: start it again; what was finished is kept"
 ASKING_THREADS = 4  # each model call uses every core already: more threads would only take memory
 
 
 @dataclass
-class Task:
+class Task(progress.Task):
     """A step that is running. `docs` are the documents that are being added, if any."""
 
-    task: str
-    done: float
-    total: float | None
     docs: list[str]
 
 
@@ -34,8 +30,7 @@ class Work:
 
     def __init__(self) -> None:
         self._asking, self._changing = CapacityLimiter(ASKING_THREADS), CapacityLimiter(1)
-        self._tasks: dict[int, Task] = {}
-        self._lock = threading.Lock()
+        self._jobs: dict[threading.Event, tuple[list[str], list[progress.Task]]] = {}
         self.stopping = False
 
     async def ask(self, request: Request, job: Callable[[], T]) -> T:
@@ -61,8 +56,7 @@ class Work:
         return await to_thread.run_sync(self._watched, job, docs, threading.Event(), limiter=self._changing)
 
     def tasks(self) -> list[Task]:
-        with self._lock:
-            return [replace(task) for task in self._tasks.values()]
+        return [Task(**vars(task), docs=docs) for docs, running in [*self._jobs.values()] for task in [*running]]
 
     def stop(self) -> None:
         """End each job at its next step. The index keeps what was committed."""
@@ -70,30 +64,15 @@ class Work:
 
     def _watched(self, job: Callable[[], T], docs: list[str], gone: threading.Event) -> T:
         self._check(gone)
-        with progress.shown_by(partial(self._shown, docs, gone)):
-            return job()
-
-    @contextmanager
-    def _shown(
-        self, docs: list[str], gone: threading.Event, name: str, total: float | None
-    ) -> Iterator[progress.Advance]:
-        task = Task(name, 0, total, docs)
-
-        def advance(amount: float) -> None:
-            self._check(gone)
-            with self._lock:
-                task.done += amount
-
-        with self._lock:
-            self._tasks[id(task)] = task
+        self._jobs[gone] = docs, (running := list[progress.Task]())
         try:
-            yield advance
+            with progress.watched(running, lambda _: self._check(gone)):
+                return job()
         finally:
-            with self._lock:
-                del self._tasks[id(task)]
+            del self._jobs[gone]
 
     def _check(self, gone: threading.Event) -> None:
         if gone.is_set():
             raise ClientDisconnect
         if self.stopping:
-            raise HTTPException(503, "the server is stopping: start it again; what was finished is kept")
+            raise HTTPException(503, STOPPING)
