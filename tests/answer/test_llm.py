@@ -243,6 +243,13 @@ def test_the_model_writes_a_program_and_never_the_figure(llm, tmp_path, script, 
     assert llm.requests and (answer.value and float(answer.value["number"])) == (result and float(result))
 
 
+def test_an_outline_too_long_for_the_model_leaves_the_planners_answer(llm, tmp_path):
+    (file := tmp_path / "sales.csv").write_text("Shop,Sales\nNorth,900\nSouth,870\n")
+    llm.script, question = [TOO_LONG], "What is the tithe of the ratio of the takings?"
+    answer = Library(llm=llm.url, llm_model="small").ask(question, paths=file)
+    assert answer.reason == Library().ask(question, paths=file).reason and "larger context" in answer.warnings[0]
+
+
 def test_a_long_list_is_outlined_by_its_columns_values(llm, tmp_path):
     rows = [f"{'West' if number == 90 else 'North'},{number}" for number in range(100)]
     (file := tmp_path / "sales.csv").write_text("\n".join(["Shop,Sales", *rows]))

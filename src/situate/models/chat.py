@@ -13,7 +13,7 @@ from situate.errors import SituateError
 Message = dict[str, str]
 
 SERVERS = {"ollama": "http://localhost:11434", "lmstudio": "http://localhost:1234", "llamacpp": "http://localhost:8080"}
-_ATTEMPTS = 3
+_BUSY, _ATTEMPTS = (429, 503), 3
 _LONGEST_WAIT = 20  # seconds, whatever Retry-After asks for
 _LONGEST_THOUGHT = 40_000  # characters
 _TOO_LONG = re.compile(
@@ -77,22 +77,20 @@ class Chat:
                 with create(model=self._called, messages=messages, stream=True, extra_body=options) as stream:
                     return self._said(stream, messages, longest)
             except openai.APIStatusError as error:
-                refusal = self._refusal(error.status_code, error.body)
-                if isinstance(refusal, ContextTooLongError):
+                if isinstance(refusal := self._refusal(error.status_code, error.body), ContextTooLongError):
                     raise refusal from None
                 named = {name for name in options if re.search(_CALLED.get(name, name), str(error.body), re.I)}
                 if named and error.status_code in (400, 422):
                     self._refused |= named
                     continue
-                if error.status_code not in (429, 503) or attempt == _ATTEMPTS:
+                if error.status_code not in _BUSY or attempt == _ATTEMPTS:
                     raise refusal from None
                 asked = error.response.headers.get("retry-after", "")
                 time.sleep(min(float(asked) if asked.isdecimal() else 2.0**attempt, _LONGEST_WAIT))
                 attempt += 1
             except (openai.APITimeoutError, TimeoutError):
-                raise SituateError(
-                    f"{self._name} took over {self._seconds:g} s: raise SITUATE_LLM_TIMEOUT, or lower --passages"
-                ) from None
+                cure = "raise SITUATE_LLM_TIMEOUT, or lower --passages"
+                raise SituateError(f"{self._name} took over {self._seconds:g} s: {cure}") from None
             except openai.APIConnectionError:
                 raise SituateError(f"cannot reach {self._name}: start its server, or correct --llm") from None
 
@@ -162,30 +160,22 @@ class Chat:
         return said
 
     def _refusal(self, status: int | None, body: object) -> SituateError:
-        fields = body if isinstance(body, dict) else {}
-        said = str(fields.get("message") or body or "")
         # With 429, "too many tokens" is a rate. Only a request that is too large by itself will never pass.
-        too_long = (
-            "request too large" in said.lower() if status == 429 else _TOO_LONG.search(f"{said} {fields.get('code')}")
-        )
-        if status == 413 or too_long:
+        if status == 413 or re.search("(?i)request too large" if status == 429 else _TOO_LONG, str(body)):
             return ContextTooLongError(self._too_long)
+        said = str((isinstance(body, dict) and body.get("message")) or body or "")
         said = " ".join((said.replace(self._key, "…") if self._key else said).split())[:200]
-        cure = {
-            401: "set SITUATE_LLM_KEY to its key",
-            403: "set SITUATE_LLM_KEY to its key",
-            429: "it is busy, or its quota is spent: try again later",
-            503: "it is busy, or still loading: try again later",
-        }.get(status or 0, "check --llm and --llm-model, and see its server's log")
-        if status == 404 or (status == 400 and self._called in said):
+        cure = "check --llm and --llm-model, and see its server's log"
+        if status in (401, 403):
+            cure = "set SITUATE_LLM_KEY to its key"
+        elif status in _BUSY:
+            cure = "it is busy or still loading, or its quota is spent: try again later"
+        elif status == 404 or (status == 400 and self._called in said):
             cure = self._naming()
         return SituateError(f"{self._name} failed ({', '.join(filter(None, [str(status or ''), said]))}): {cure}")
 
 
 def _was_cut(messages: Sequence[Message], tokens: int) -> bool:
-    """Whether the server read fewer tokens than the prompt must have, or just as many as it cuts one to.
-
-    Ollama cuts to its context, or to half of it and a few tokens that it keeps: to 2,050, of 4,096.
-    """
+    """The server read fewer tokens than the prompt must have, or about a power of two: Ollama cuts one to 2,050."""
     least = sum(len(_PIECE.findall(message["content"])) for message in messages)
     return _CREDIBLE <= tokens < 0.9 * least or (tokens >= 1024 and (tokens >> 2).bit_count() == 1)

@@ -1,7 +1,7 @@
 """Programs that the user's language model writes. It never gives a figure itself."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
 
@@ -9,10 +9,11 @@ from situate.answer.asking import Asking
 from situate.answer.llm.prompting import defused, one_line
 from situate.errors import SituateError
 from situate.figures.program import Call, Number, Program, ProgramError, leaves, parse, to_text
-from situate.models.chat import Chat, UnusableError
+from situate.models.chat import Chat, ContextTooLongError, UnusableError
 from situate.records import Answer
 from situate.text import quantities
 from situate.text.language import detect
+from situate.warnings import warn
 
 _RULES = """\
 Write a program that computes the answer to the question. Reply with the program alone, never with its result. \
@@ -44,7 +45,8 @@ def computed(chat: Chat, question: str, grammar: str, outline: str, run: Callabl
     for _ in range(2):
         try:
             reply = chat.reply(messages, _LONGEST) or "None"
-        except UnusableError:
+        except (UnusableError, ContextTooLongError) as error:  # the planner's answer stands
+            warn(f"the language model wrote no program, as {error}")
             break
         text = fenced[1] if (fenced := re.search(r"(?s)```(?:\w*\n)?(.*?)```", reply)) else reply.strip("`")
         if re.match(r"(?i)\s*none\b", text):
@@ -69,9 +71,7 @@ def _grounded(program: Program, question: str) -> Program:
     return program
 
 
-def _constants(program: Program) -> Iterator[Decimal]:
-    if isinstance(program, Number):
-        yield program.value
-    elif isinstance(program, Call):
-        for argument in program.arguments:
-            yield from _constants(argument)
+def _constants(program: Program) -> list[Decimal]:
+    if isinstance(program, Call):
+        return [value for argument in program.arguments for value in _constants(argument)]
+    return [program.value] if isinstance(program, Number) else []

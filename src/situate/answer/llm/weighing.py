@@ -37,16 +37,15 @@ class Weighing:
         """The model's answer, then the sentences that it points at; and those as what is possibly the answer."""
         parts, short, quoted = self.parts(), self.short(), self._quoted(self.reply.cites)
         kept = [own for own in parts if self._stands(own)]
-        failed = [own for own in [*parts, *filter(None, [short])] if own not in kept and not self._stands(own)]
+        failed = [own for own in [*parts, *filter(None, [short])] if not self._stands(own)]
         reasons = dict.fromkeys(own.fault or "its sentences do not seem to support it" for own in failed)
         notes = tuple(f"a claim of the language model is left out, as {reason}" for reason in reasons)
         quote = Reading("quote", replace(quoted, warnings=notes), {"model: quote": 1.0, **self.relevance()})
         if self.asking.choices:
             found = [self._stating([short], ())] if short and not short.fault else []
-        elif short and self._stands(short) and self.reply.short not in POLAR:
-            found = [self._stating([short], ()), quote]
-        elif short and self._stands(short):
-            found = [self._stating(kept, notes, short), quote]
+        elif short and short not in failed:
+            stated = self._stating(kept, notes, short) if self.reply.short in POLAR else self._stating([short], ())
+            found = [stated, quote]
         elif any(own.signs for own in kept):
             found = [self._stating(kept, notes), quote]
         else:  # a model whose words all fail may point at random too
@@ -104,7 +103,8 @@ class Weighing:
 
     def _lacking(self, text: str, cites: Sequence[int]) -> str:
         shown = self._text(range(1, len(self.shown) + 1))
-        found = checks.lacking(text, self._text(cites), shown, self._asked, self._language(cites))
+        asked = " ".join([*self.asking.history[-prompts.EARLIER :], self.ranking.question])
+        found = checks.lacking(text, self._text(cites), shown, asked, self._language(cites))
         return f"its sentences do not hold {', '.join(repr(own[:60]) for own in found[:3])}" if found else ""
 
     def _stating(self, parts: Sequence[Part], notes: tuple[str, ...], lead: Part | None = None) -> Reading:
@@ -135,10 +135,6 @@ class Weighing:
 
     def _language(self, cites: Sequence[int]) -> str:
         return self.ranking.language(self.shown[cites[0] - 1].quote.candidate.row)
-
-    @property
-    def _asked(self) -> str:
-        return " ".join([*self.asking.history[-prompts.EARLIER :], self.ranking.question])
 
 
 def _has_figure(text: str) -> bool:
