@@ -88,7 +88,7 @@ def _source(words: str, named: Sequence[int], shown: Sequence[str]) -> tuple[int
     shared = {number: said.intersection(terms(own, language)) for number, own in enumerate(shown, 1)}
     best = max(shared, key=lambda number: len(shared[number]))
     cited = {term for number in named for term in shared.get(number, ())}
-    miscounted = len(shared[best] - cited) >= max(_TELLING, len(cited))
+    miscounted = cited < shared[best] and len(shared[best] - cited) >= _TELLING
     return (best,) if 2 * len(shared[best]) > len(said) and (miscounted or not named) else ()
 
 
