@@ -120,9 +120,9 @@ class Hit:
         return cls(**{**fields, "highlights": marks, "copies": tuple(fields["copies"])})
 
     def _repr_html_(self) -> str:
-        from situate.display.notebook import hits_html
+        from situate.display.notebook import Hits
 
-        return hits_html([self])
+        return Hits([self])._repr_html_()
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,13 @@
 import os
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from importlib.util import find_spec
-from pathlib import Path
 
 from situate.cli import model_options
 from situate.errors import SituateError
 from situate.library import Library
 
-
-def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--review", action="append", default=[], type=Path, metavar="FILE", help="a review to serve besides its own"
-    )
-    model_options.for_ranking(parser)
-    model_options.for_answering(parser)
+arguments = model_options.for_serving
 
 
 def run(args: Namespace) -> int:

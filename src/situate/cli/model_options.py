@@ -21,6 +21,13 @@ def for_answering(parser: ArgumentParser) -> None:
     for_language_model(parser)
 
 
+def for_serving(parser: ArgumentParser) -> None:
+    said = "a review to serve besides its own"
+    parser.add_argument("--review", action="append", default=[], type=Path, metavar="FILE", help=said)
+    for_ranking(parser)
+    for_answering(parser)
+
+
 def for_language_model(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--llm", metavar="SERVER", help="send the passages here to answer: ollama, lmstudio, llamacpp, a URL, or none"

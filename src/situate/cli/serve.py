@@ -2,7 +2,6 @@ import os
 import webbrowser
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
-from pathlib import Path
 from urllib.parse import quote
 
 from situate.cli import model_options, terminal
@@ -21,11 +20,7 @@ def arguments(parser: ArgumentParser) -> None:
         "--allow-host", action="append", default=[], metavar="NAME", help="a name that clients reach this machine by"
     )
     parser.add_argument("--open", action="store_true", help="open the page in your browser")
-    parser.add_argument(
-        "--review", action="append", default=[], type=Path, metavar="FILE", help="a review to show besides its own"
-    )
-    model_options.for_ranking(parser)
-    model_options.for_answering(parser)
+    model_options.for_serving(parser)
 
 
 def run(args: Namespace) -> int:

@@ -26,10 +26,6 @@ class Hits(list[Any]):
         return _frame("".join(_line(note, _FAINT) for note in notes) + _quotes(self, scores=True))
 
 
-def hits_html(hits: list[Any]) -> str:
-    return _frame(_quotes(hits, scores=True))
-
-
 def answer_html(answer: Any) -> str:
     head = ": ".join(filter(None, opening(answer)))
     details = answer.details or {}

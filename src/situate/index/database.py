@@ -40,7 +40,7 @@ class Store:
             if self.file.exists():
                 with closing(self._connect()) as db:
                     db.execute("BEGIN")
-                    if version := self._version(db):
+                    if version := _FORMAT.version_of(db, self.file, schema.VERSION):
                         if version < schema.VERSION:
                             schema.pretend(db, version)
                         if moved := moving.moves(Snapshot(db), self._home):
@@ -59,12 +59,12 @@ class Store:
         with self._explained():
             if self.file.exists():  # leave no lock beside a file that is not ours
                 with closing(self._connect()) as db:
-                    self._version(db)
+                    _FORMAT.version_of(db, self.file, schema.VERSION)
             self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             private.own_file(self.file)
             with self._locked("lock", 2, insist=True), closing(self._connect()) as db:
                 db.executescript("PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -64000")
-                if self._version(db) < schema.VERSION:
+                if _FORMAT.version_of(db, self.file, schema.VERSION) < schema.VERSION:
                     # Only now, so that its owner can share it afterwards.
                     for path in (*map(Path, private.index_files(self.file)), matrix.folder_of(self.file)):
                         private.restrict(path)
@@ -104,9 +104,6 @@ class Store:
         # With no right to create the log's files, SQLite opens a WAL database only as immutable.
         frozen = not self.writable and not Path(f"{self.file}-wal").exists()
         return sqlite3.connect(uri(self.file) + ("?immutable=1" if frozen else ""), uri=True, timeout=60)
-
-    def _version(self, db: sqlite3.Connection) -> int:
-        return _FORMAT.version_of(db, self.file, schema.VERSION)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -11,7 +11,7 @@ from typing import Any
 from situate import private
 from situate.display.wording import IF_UNREAD, unread_in_words
 from situate.errors import SituateError
-from situate.index import exclusion, matrix, unread, walk
+from situate.index import exclusion, matrix, walk
 from situate.index.analysis import Cutting
 from situate.index.cluster import Cluster
 from situate.index.database import Store
@@ -19,7 +19,7 @@ from situate.index.embedding import Chosen, embed_missing
 from situate.index.head_start import WORTH, HeadStart, loads
 from situate.index.settings import Settings
 from situate.index.snapshot import Snapshot, Stored, Within
-from situate.index.survey import Survey, Wanted, survey
+from situate.index.survey import Survey, Wanted, survey, unread
 from situate.index.update import Update
 from situate.limits import Limits
 from situate.models.encoder import Embedder
@@ -60,7 +60,7 @@ class Indexer:
             changes = self._update(wanted, within, cluster, is_long and loads(self._encoder(settings)))
         for renew in (False, True):  # first what has no vector at all
             self._embed(within, PATIENCE, cluster=cluster, renew=renew)
-        return replace(changes, unread=unread.tally(found.unread, self._store.file))
+        return replace(changes, unread=unread(found.unread, self._store.file))
 
     def ensure(self, paths: Sequence[str]) -> None:
         """Read these paths if need be, short of their vectors. If nothing has changed, it takes no lock."""
@@ -80,7 +80,7 @@ class Indexer:
         warn(*(f"{skip.doc}: {skip.reason}" for skip in skipped[:NAMED_SKIPS]))
         if len(skipped) > NAMED_SKIPS:
             warn(f"{len(skipped) - NAMED_SKIPS:,} more files or folders are left out: `situate index` names them")
-        if kinds := unread.tally(found.unread, self._store.file):
+        if kinds := unread(found.unread, self._store.file):
             warn(f"not read: {'; '.join(unread_in_words(kinds))}: {IF_UNREAD}")
 
     def unread(self, index: Snapshot) -> tuple[Unread, ...]:
@@ -88,7 +88,7 @@ class Indexer:
         around = walk.Walk(roots := index.roots())
         for root in roots:
             around.add(root)
-        return unread.tally(around.unread - around.stamps.keys(), self._store.file)
+        return unread(around.unread - around.stamps.keys(), self._store.file)
 
     def embed(self, paths: Sequence[str], chosen: Chosen | None = None) -> None:
         """Add the vectors that these paths lack. Those of files that another process has read are left to it."""

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from situate.index import schema
 from situate.index.snapshot import Snapshot
-from situate.paths import lineage, native
+from situate.index.walk import stamp
+from situate.paths import lineage
 
 WITNESSES = 50  # files to look for at a root's new place
 _TABLES = ("roots", "files", "documents", "bookmarks")
@@ -25,7 +26,7 @@ def moves(index: Snapshot, home: str) -> dict[str, str]:
         if place == root or any(folder in found for folder in lineage(root)) or index.files([place], 1):
             continue
         files = index.files([root], WITNESSES)
-        if any(_has_size(place + path[len(root) :], state.size) for path, state in files.items()):
+        if any((stamp(place + path[len(root) :]) or "").startswith(f"{state.size} ") for path, state in files.items()):
             found[root] = place
     return found
 
@@ -62,10 +63,3 @@ def _define(db: sqlite3.Connection, moved: dict[str, str]) -> None:
 
 def _columns(db: sqlite3.Connection, table: str) -> list[str]:
     return [name for _, name, *_ in db.execute(f"PRAGMA main.table_info({table})")]
-
-
-def _has_size(path: str, size: int) -> bool:
-    try:
-        return Path(native(path)).stat().st_size == size
-    except OSError:
-        return False

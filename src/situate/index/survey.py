@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field
 from functools import cache
 from pathlib import Path
@@ -15,9 +15,11 @@ from situate.index.snapshot import FileState, Root, Snapshot
 from situate.index.walk import Walk, identity, kind, stamp
 from situate.limits import Limits
 from situate.paths import lineage, native, spelled
-from situate.records import Skip
+from situate.private import index_files
+from situate.records import Skip, Unread
 
 UNREADABLE, STOPPED = "unreadable", "stopped"
+LISTED = 100  # unread files of one suffix, in a record
 EMPTY = "it is empty: there is nothing to search"
 
 
@@ -82,6 +84,16 @@ def survey(index: Snapshot, wanted: Wanted, limits: Limits) -> Survey:
     found.gone = sorted(path for path in known.keys() - walk.stamps.keys() if out_of_reach.isdisjoint(lineage(path)))
     _compare(walk.stamps, known, signature(limits), wanted.retry, found)
     return found
+
+
+def unread(paths: Iterable[str], index: Path) -> tuple[Unread, ...]:
+    """The files of no kind that we read, by their suffix, and the commonest first. They are never stored."""
+    kinds: dict[str, list[str]] = {}
+    for path in sorted(set(paths) - set(map(spelled, index_files(index)))):
+        kinds.setdefault(os.path.splitext(path)[1].lower(), []).append(path)  # noqa: PTH122
+    kinds.pop(".review", None)  # ours, and often kept with its documents
+    found = (Unread(suffix, len(files), tuple(files[:LISTED])) for suffix, files in kinds.items())
+    return tuple(sorted(found, key=lambda kind: (-kind.count, kind.suffix)))
 
 
 def signature(limits: Limits) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 from situate import formats, private
 from situate.errors import SituateError
+from situate.figures.sources.includes import included_files
 from situate.formats.headings import plain_sections
 from situate.index import bookmarks
 from situate.index.cluster import joined
@@ -155,9 +156,5 @@ class Collection:
 def _with_includes(paths: Sequence[str]) -> tuple[str, ...]:
     """Naming a ledger names the files that it includes."""
     ledgers = [Path(path) for path in paths if formats.kind(Path(path)) == "beancount" and Path(path).is_file()]
-    if not ledgers:
-        return tuple(paths)
-    from situate.figures.sources.includes import included_files
-
     included = [str(file) for ledger in ledgers for file in included_files(ledger) if formats.kind(file)]
     return tuple(dict.fromkeys([*paths, *included]))

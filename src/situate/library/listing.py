@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from situate.figures.sources.includes import find_ledgers
 from situate.index.bookmarks import headings
 from situate.index.snapshot import Snapshot
 from situate.records import Document, Entry
@@ -42,11 +43,8 @@ def _names(entries: Sequence[Entry], uploads: Path) -> list[str]:
 def _roots(entries: Sequence[Entry]) -> dict[str, str]:
     """The ledger that includes each file."""
     ledgers = [Path(entry.doc) for entry in entries if entry.type == "beancount" and entry.doc == entry.path]
-    if len(ledgers) < 2:
-        return {}
-    from situate.figures.sources.includes import find_ledgers
-
-    return {str(file): str(own.root) for own in find_ledgers(ledgers) for file in own.files if file != own.root}
+    found = find_ledgers(ledgers) if ledgers[1:] else []
+    return {str(file): str(own.root) for own in found for file in own.files if file != own.root}
 
 
 def _reached(document: Document, limit: int) -> str:

@@ -1,7 +1,6 @@
 """Files that a client sends, which are kept in a folder beside the index."""
 
 import filecmp
-import itertools
 import re
 import secrets
 import shutil
@@ -155,11 +154,10 @@ def _reading(file: Path) -> tuple[int, str | None]:
 
 
 def _claim(name: Path, into: Path) -> Path:
-    for number in itertools.count(1):
-        path = into / (name if number == 1 else name.with_stem(f"{name.stem} ({number})"))
-        try:
+    """The first of `a.pdf`, `a (2).pdf` and so on that no other request has taken."""
+    path, number = into / name, 1
+    while True:
+        with suppress(FileExistsError):
             path.touch(exist_ok=False)
-        except FileExistsError:
-            continue
-        break
-    return path
+            return path
+        path = into / name.with_stem(f"{name.stem} ({(number := number + 1)})")

@@ -110,7 +110,7 @@ class RowView:
         reason = "its file is gone: put it back, or add it again" if row.missing else "it has not been filled yet"
         answer = proposed or Answer("unreadable", reason=reason)
         answer = replace(answer, hits=tuple(replace(hit, doc=row.doc) for hit in answer.hits))
-        quote, closest = quotes.quote_of(answer), _first(answer.hits)
+        quote, closest = _first(answer.hits if answer.status == "answered" else ()), _first(answer.hits)
         if stands:
             answer = _checked(stands, self.evidence(stands.check))
             quote = _first(answer.hits)

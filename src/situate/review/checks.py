@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from situate.answer.locating import locate
 from situate.errors import SituateError
 from situate.exchange.question_sets import json_lines
 from situate.records import Hit, storable
@@ -185,7 +186,7 @@ def _evidence(verdict: Verdict, value: Value | None, view: RowView, column: Colu
     if column.type in values.FINDERS and value:
         found = values.FINDERS[column.type](near.text, view.row.about["language"])
         return (near,) if any(_is_within(value, other.value) for other in found) else ()
-    return (near,) if quotes.holds(near, verdict.answer) else ()
+    return (near,) if locate(verdict.answer, near.text) else ()
 
 
 def _meanings(cell: Cell) -> Iterable[object]:

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from situate.answer import locating
-from situate.records import Answer, Document, Highlight, Hit
+from situate.records import Document, Highlight, Hit
 from situate.text import terms
 
 
@@ -14,10 +13,6 @@ def marked(hit: Hit) -> Hit:
     start, end = min(mark.start for mark in hit.highlights), max(mark.end for mark in hit.highlights)
     line = hit.line and hit.line + hit.text.count("\n", 0, start - hit.start)
     return replace(hit, start=start, end=end, text=hit.text[start - hit.start : end - hit.start], line=line)
-
-
-def quote_of(answer: Answer) -> Hit | None:
-    return marked(answer.hits[0]) if answer.status == "answered" and answer.hits else None
 
 
 def locate(document: Document, quote: str, near: int = 0) -> Hit | None:
@@ -34,10 +29,6 @@ def locate(document: Document, quote: str, near: int = 0) -> Hit | None:
     )
     hit = replace(hit, highlights=(Highlight(start, end, 1.0),))
     return replace(hit, page=page.page, page_label=page.label) if page else hit
-
-
-def holds(hit: Hit, answer: str) -> bool:
-    return locating.locate(answer, hit.text) is not None
 
 
 def overlap(one: Hit, other: Hit) -> bool:

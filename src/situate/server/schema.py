@@ -150,10 +150,13 @@ class Progress(BaseModel):
     tasks: list[Task]
 
 
-class Heading(BaseModel):
-    path: list[str]
+class Span(BaseModel):
     start: int
     end: int
+
+
+class Heading(Span):
+    path: list[str]
 
 
 class Place(BaseModel):
@@ -165,18 +168,11 @@ class Places(BaseModel):
     places: list[Place]
 
 
-class Span(BaseModel):
-    start: int
-    end: int
-
-
-class Shown(BaseModel):
+class Shown(Span):
     doc: str
     title: str
     type: str
     text: str = Field(description="From `start` to `end`, and never past the bookmark.")
-    start: int
-    end: int
     characters: int
     readable: int = Field(description="Characters before the bookmark.")
     bookmark: str | None
