@@ -92,7 +92,7 @@ def test_where_all_that_it_says_fails_its_sentences_are_quoted(ask, reply, why):
 
 def test_where_all_that_it_says_fails_a_sentence_that_search_doubts_is_no_answer(ask):
     answer = ask("What does a ticket cost?", pointing("Tickets cost £9.", "", ["captain"]))
-    assert (answer.status, marked(answer)) == ("unclear", ["The captain called the crossing a dull affair."])
+    assert (answer.status, answer.hits[0].doc) == ("unclear", "fares") and "'£9'" in answer.warnings[0]
 
 
 @pytest.mark.parametrize("short", ["", "The captain called the crossing a dull affair."])

@@ -55,11 +55,11 @@ def test_the_reply_is_what_is_said_after_the_thinking(saying, script, said):
 @pytest.mark.parametrize(
     ("step", "cause"),
     [
-        (lambda handler: handler.stream("12%", ending="abort"), "its server ended it with 'abort'"),
+        (lambda handler: handler.stream("12%", ending="abort"), "its server said 'abort'"),
         (lambda handler: handler.stream("12%", ending="content_filter"), "content_filter"),
         (lambda handler: handler.stream("12% but", ending="length"), "out of room"),
-        (lambda handler: handler.stream("Oban " * 100, ending=None), "ran past 100"),
-        (lambda handler: handler.stream("Wait, " * 9000, ending=None, field="reasoning"), "without end"),
+        (lambda handler: handler.stream("Oban " * 100, ending=None), "too long"),
+        (lambda handler: handler.stream("Wait, " * 9000, ending=None, field="reasoning"), "too long"),
     ],
 )
 def test_an_unfinished_reply_is_of_no_use(saying, step, cause):
@@ -72,7 +72,7 @@ def test_endless_json_is_not_waited_for(saying, llm):
         handler.stream('{"words": "' + "Oban " * 30, ending=None)
         llm.over.wait()
 
-    with pytest.raises(UnusableError, match="ran past 100"):
+    with pytest.raises(UnusableError, match="too long"):
         saying(ramble)
 
 

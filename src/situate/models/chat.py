@@ -24,7 +24,6 @@ _TOO_LONG = re.compile(
 _OPTIONS = {"temperature": 0.6, "seed": 0, "reasoning_effort": "none", "stream_options": {"include_usage": True}}
 _CALLED = {"reasoning_effort": "reasoning|think", "response_format": "response.format|schema|grammar"}  # in a refusal
 _WHOLE = ("stop", "eos", "eos_token", "stop_sequence", "end_turn")
-_CAUSES = {"length": "it ran out of room", "endless": "it went on without end"}
 _PIECE = re.compile(r"[\u0e00-\ud7af]{1,4}|[^\w\s]?[^\W\d]+|\d{1,3}|[^\w\s]+")  # each takes a token, at least
 _CREDIBLE = 64  # tokens of a prompt: a server that reports fewer does not count them
 
@@ -134,11 +133,12 @@ class Chat:
                     ending = (choice.finish_reason or ending).lower()
                 tokens = int((chunk.usage and chunk.usage.prompt_tokens) or tokens)
                 self.model = str(chunk.model or self.model)
-                # A template may open the thinking itself, so any text but JSON may turn out to be thinking.
-                if len(text + thought) > _LONGEST_THOUGHT or (text.startswith("{") and len(text) > longest):
+                late = not ending and time.monotonic() > deadline
+                # A template may open the thinking itself, so while there is time, any text but JSON may be thinking.
+                if len(text + thought) > _LONGEST_THOUGHT or (len(text) > longest and (late or text[0] == "{")):
                     ending = "endless"
                     break
-                if not ending and time.monotonic() > deadline:
+                if late:
                     raise TimeoutError
         except Exception as error:  # an older client lets its HTTP library's errors through
             if "Timeout" in type(error).__name__:
@@ -151,12 +151,12 @@ class Chat:
         said = text.rpartition("</think>")[2].partition("<think>")[0].strip()
         if not said and thought.lstrip().startswith("{"):  # LM Studio holds the thinking to the schema, and stops
             said = thought.strip()
-        if len(said) > longest:
-            raise UnusableError(f"it ran past {longest:,} characters")
+        if len(said) > longest or ending == "endless":
+            raise UnusableError("it went on for too long")
         if not ending:
             raise SituateError(f"the reply of {self._name} broke off: see its server's log, check --llm, and ask again")
         if ending not in _WHOLE:
-            raise UnusableError(_CAUSES.get(ending, f"its server ended it with {ending[:40]!r}"))
+            raise UnusableError("it ran out of room" if ending == "length" else f"its server said {ending[:40]!r}")
         return said
 
     def _refusal(self, status: int | None, body: object) -> SituateError:

@@ -43,7 +43,9 @@ def read(
         answer = Answer("not_found", hits=possibly.hits, reason="the language model found no answer in the passages")
         signs = {"model: absent": 1.0, "model: absent: merit": clipped(shortlist[0].merit)}
         return [] if ranking.place else [Reading("absent", answer, signs)], possibly
-    return Weighing(reader, ranking, shown, reply, asking).readings()
+    weighed, pointed = Weighing(reader, ranking, shown, reply, asking).readings()
+    failed = replace(possibly, reason="the language model's answer fails its checks", warnings=pointed.warnings)
+    return weighed, pointed if weighed else failed
 
 
 def _asked(chat: Chat, ranking: Ranking, shortlist: Sequence[Candidate], asking: Asking) -> tuple[list[Source], Reply]:

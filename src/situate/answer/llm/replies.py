@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from situate.answer.plain import plain
@@ -70,12 +71,10 @@ def parse(text: str, shown: Sequence[str], choices: Sequence[str]) -> Reply:
 
 def _fields(text: str, choices: Sequence[str]) -> dict[str, Any]:
     bare = re.sub(r"^```\w*|```$", "", text).strip()
-    try:
-        fields = json.JSONDecoder(strict=False).raw_decode(bare, max(bare.find("{"), 0))[0]
-    except (ValueError, RecursionError):
-        fields = None
-    if isinstance(fields, dict) and isinstance(fields.get("says"), bool):
-        return fields
+    with suppress(ValueError, RecursionError):
+        fields: dict[str, Any] = json.JSONDecoder(strict=False).raw_decode(bare, bare.index("{"))[0]
+        if isinstance(fields.get("says"), bool):
+            return fields
     if not bare or bare.startswith("{"):
         raise UnusableError("it is not what was asked for" if bare else "it is empty")
     return {"words": bare.removeprefix("Answer:"), "short": bare if choices else ""}
