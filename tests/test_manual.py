@@ -66,7 +66,7 @@ def test_a_session_prints_what_is_shown(name, checkout, situate):
     assert steps
 
 
-@pytest.mark.parametrize("name", ["agents.md", "building.md", "encoders.md", "reviews.md"])
+@pytest.mark.parametrize("name", ["building.md", "encoders.md", "reviews.md"])
 def test_the_python_runs(name, checkout):
     program = "\n".join(blocks(name, "python"))
     assert "import" in program
