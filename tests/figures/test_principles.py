@@ -150,3 +150,57 @@ def test_the_figure_is_of_the_column_and_the_way_that_are_meant(ask_file, sheet,
 )
 def test_no_other_figure_stands_in_for_one_that_cannot_be_computed(ask_file, sheet, question):
     assert ask_file(question, sheet, "export.csv").status != "answered"
+
+
+TILL = """\
+Date,Name,Status,Gross,Fee,Net,Balance
+2024-03-14,Oak Cafe,Completed,100.00,-3.00,97.00,97.00
+2024-03-15,Elm Inn,Completed,50.00,-2.00,48.00,145.00
+2024-03-15,Elm Inn,Declined,70.00,0.00,70.00,145.00
+2024-03-15,Ash Hotel,Completed,60.00,-2.50,57.50,202.50
+2024-03-18,Oak Cafe,Completed,-20.00,0.50,-19.50,183.00
+"""
+GERMAN = """\
+Buchungstag;Buchungstext;Beguenstigter;Betrag
+14.03.2024;LASTSCHRIFT;Stadtwerke;-60,00
+15.03.2024;LASTSCHRIFT;Sportverein;-50,00
+16.03.2024;DAUERAUFTRAG;Hausverwaltung;-90,00
+"""
+
+
+@pytest.mark.parametrize(
+    ("sheet", "question", "value"),
+    [
+        (TILL, "total fees", {"number": "7.00"}),
+        (TILL, "what was the highest fee", {"number": "3.00"}),
+        (TILL, "how many transactions had a fee over 2", {"number": "2"}),
+        (TILL, "gross received", {"number": "210.00"}),
+        (TILL, "what percent of transactions were declined", {"number": "20.00"}),
+        (SHOP, "which day had the highest fee in total", {"names": ["2024-03-15"], "date": "2024-03-15"}),
+        (BANK, "how much did I save in April, credits minus debits?", {"number": "853.00"}),
+        (BANK, "spending minus income in March", {"number": "-870.00"}),
+        (GERMAN, "an wen habe ich am meisten gezahlt?", {"names": ["Hausverwaltung"]}),
+    ],
+    ids=lambda own: str(own)[:30],
+)
+def test_signs_ways_and_states_are_as_the_question_means_them(ask_file, sheet, question, value):
+    answer = ask_file(question, sheet, "export.csv")
+    assert answer.value == value, answer.reason or answer.program
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("how much did I fling at Corner Market", {"number": "75.00"}),
+        ("how often did I linger at Corner Market", {"number": "2"}),
+        ("how much did Mill slip me", {"number": "1810.00"}),
+        ("how much did I fling in April", None),
+        ("how many times did I snub Streamco", None),
+        ("how much did I overpay at Corner Market", None),
+        ("how much did I tip at Corner Market", None),
+    ],
+)
+def test_a_verb_that_is_on_no_list_may_stand_beside_a_name(ask_file, question, value):
+    answer = ask_file(question, BANK, "bank.csv")
+    assert answer.value == value, answer.reason or answer.program
+    assert not value or "nothing in the table accounts for" in answer.warnings[0]

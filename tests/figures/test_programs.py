@@ -7,7 +7,8 @@ from fractions import Fraction
 import pytest
 
 from situate.figures.program import (
-    GRAMMAR,
+    CELL_GRAMMAR,
+    LEDGER_GRAMMAR,
     Call,
     Cell,
     Condition,
@@ -16,7 +17,6 @@ from situate.figures.program import (
     ProgramError,
     Query,
     describe,
-    evaluate,
     leaves,
     parse,
     run,
@@ -24,6 +24,7 @@ from situate.figures.program import (
     to_json,
     to_text,
 )
+from situate.figures.program.interpreter import evaluate
 from situate.figures.program.text import OPTIONS
 from situate.figures.program.tree import MEASURES, OPERATIONS
 
@@ -76,11 +77,15 @@ def test_a_query_round_trips_whatever_its_names():
 
 
 def test_the_grammar_names_all_that_the_parser_takes():
-    assert {*OPTIONS, *MEASURES, *OPERATIONS} <= set(re.findall(r"\w+", GRAMMAR))
+    assert {*OPTIONS, *MEASURES, *OPERATIONS} <= set(re.findall(r"\w+", CELL_GRAMMAR + LEDGER_GRAMMAR))
 
 
 def test_the_examples_in_the_grammar_parse():
-    assert [len(list(leaves(parse(line)))) for line in re.findall("Example: (.*)", GRAMMAR)] == [2, 1, 2]
+    assert [len(list(leaves(parse(line)))) for line in re.findall("Example: (.*)", CELL_GRAMMAR + LEDGER_GRAMMAR)] == [
+        2,
+        1,
+        2,
+    ]
 
 
 @pytest.mark.parametrize(

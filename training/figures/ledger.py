@@ -15,7 +15,8 @@ from training.figures.slots import SHOPS, Draw, Slots, period_slots, some_day, s
 EXPENSES = {
     "Food:Groceries": ("groceries", "grocery", "supermarket"),
     "Food:Restaurants": ("restaurants", "eating out", "restaurant"),
-    "Home:Electricity": ("electricity", "power"),
+    "Bills:Electricity": ("electricity", "power"),
+    "Bills:Water": ("water",),
     "Home:Rent": ("rent",),
     "Car:Fuel": ("fuel", "petrol"),
     "Health:Pharmacy": ("pharmacy", "medicine"),
@@ -66,6 +67,7 @@ def ledger_source(rng: random.Random) -> tuple[Sequence[Relation], Draw]:
             f"{bank} 99 USD",
             "Income:Gains",
         )
+    entry(some_day(rng), '"Kiln Works" ""', "Expenses:Pottery 240.00 USD", bank)
     for _ in range(700):
         tag, amount = (
             rng.choice(["", "", "", "", "", "", " #oporto", " #trip-alps"]),

@@ -22,7 +22,7 @@ from situate.limits import Limits
 from situate.records import Document
 
 TODAY = date(2025, 1, 15)
-MOST_WRONG = {"list": 0.048, "matrix": 0.06}  # of the held-out questions; about half of that is faults in the labels
+MOST_WRONG = {"list": 0.046, "matrix": 0.06}  # of the held-out questions; about half of that is faults in the labels
 
 
 class Problem(NamedTuple):

@@ -16,8 +16,8 @@ from training.figures.sheets import sheet_sources
 from training.figures.slots import Slots
 
 # Questions from each line of a section.
-ROUNDS = {"ledger": 12, "records": 16, "jobs": 16, "budget": 8, "staff": 16, "stock": 8, "bank": 16, "broker": 10}
-ROUNDS["matrix"] = 20
+ROUNDS = {"ledger": 16, "records": 20, "jobs": 16, "budget": 8, "staff": 16, "stock": 8, "bank": 16, "broker": 10}
+ROUNDS |= {"till": 12, "matrix": 20}
 
 SLOT = r"<([\w!&+=]+)>"
 BEFORE = "{||||||||||||can you tell me|show me|i'm curious,|quick question:|please give me|hey}"

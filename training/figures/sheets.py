@@ -54,6 +54,7 @@ def sheet_sources(rng: random.Random) -> dict[str, list[tuple[Sequence[Relation]
         "stock": [_stock(rng) for _ in range(3)],
         "bank": [_bank(rng, *own) for own in product(SIDES, (False, True))],
         "broker": [_broker(rng, fees) for fees in ("Fees", "Commission", "Fees & Comm")],
+        "till": [_till(rng, sign) for sign in (1, -1, -1)],
         "matrix": [_matrix(rng, *own) for own in product((False, True), repeat=3) if own[2] or not own[0]],
     }
 
@@ -196,6 +197,7 @@ def _bank(rng: random.Random, sides: Sequence[str], kinds: bool) -> tuple[Sequen
     moves = [(some_day(rng), rng.choice(SHOPS), -some_money(rng, 120)) for _ in range(rng.choice([40, 200]))]
     moves += [(day + timedelta(1), name, amount) for day, name, amount in moves[:2]]
     moves += [(some_day(rng), rng.choice(["Payroll", "Ridge Press"]), some_money(rng, 900)) for _ in range(20)]
+    moves += [(some_day(rng), "Rowing Club", some_money(rng, 50) * sign) for sign in (1, -1) * 4]
     moves += [(months(2023 + at // 12, at % 12 + 1)[0], "Streamco", Decimal("-9.99")) for at in range(24)]
     for day, name, amount in sorted(moves):
         cells = [-amount if amount < 0 else "", amount if amount > 0 else ""] if len(sides) > 1 else [amount]
@@ -207,7 +209,7 @@ def _bank(rng: random.Random, sides: Sequence[str], kinds: bool) -> tuple[Sequen
     flow = f'of="{tables[0].flow}"'
 
     def draw() -> Slots:
-        shops = zip(("V", "V+", "W"), [*rng.sample(SHOPS[:5], 2), "Ridge Press"], strict=True)
+        shops = zip(("V", "V+", "W", "B"), [*rng.sample(SHOPS[:5], 2), "Ridge Press", "Rowing Club"], strict=True)
         slots = {slot: (own.lower(), f'"{texts[0]}" has "{own if kinds else own.lower()}"') for slot, own in shops}
         slots["!V"] = slots["V"][0], slots["V"][1].replace(" has ", " lacks ")
         slots |= {"Out": ("", f"{flow}, only=decreases"), "In": ("", f"{flow}, only=increases"), "Net": ("", flow)}
@@ -231,6 +233,19 @@ def _broker(rng: random.Random, fees: str) -> tuple[Sequence[Relation], Draw]:
     tables = _tables("export", [["Date", "Action", "Symbol", "Quantity", "Price", fees, "Amount"], *rows])
     slots = {"Fee": (fees.split()[0].lower(), f'"{fees}"'), "Flow": ("", f'"{tables[0].flow}"')}
     return tables, lambda: period_slots(rng, '"Date" in {}..{}') | _named("Symbol", symbols, "V", rng) | slots
+
+
+def _till(rng: random.Random, sign: int) -> tuple[Sequence[Relation], Draw]:
+    """A payment service's export. `sign` is that of its fees."""
+    rows, balance = [], Decimal(500)
+    for day in sorted(some_day(rng) for _ in range(150)):
+        gross, state = some_money(rng, 300) * rng.choice([1, 1, -1]), rng.choice([*["Completed"] * 5, "Declined"])
+        fee = some_money(rng, 9) * (gross > 0)
+        balance += (gross - fee) * (state == "Completed")
+        rows.append([day, rng.choice(SHOPS), state, gross, sign * fee, gross - fee, balance])
+    tables = _tables("export", [["Date", "Name", "Status", "Gross", "Fee", "Net", "Balance"], *rows])
+    fees = {"Fee": ("", '"-Fee"' if sign < 0 else '"Fee"')}
+    return tables, lambda: period_slots(rng, '"Date" in {}..{}') | _named("Name", SHOPS, "V", rng) | fees
 
 
 def _matrix(rng: random.Random, monthly: bool, totals: bool, sheet: bool) -> tuple[Sequence[Relation], Draw]:

@@ -13,6 +13,7 @@ from situate.answer.tabular import TableQuestion
 from situate.errors import SituateError
 from situate.figures import program as programs
 from situate.figures.engine import Figures
+from situate.figures.refusal import Refusal
 from situate.figures.sources.documents import is_sheet
 from situate.models.chat import Chat
 from situate.records import Answer, Entry
@@ -72,6 +73,10 @@ class Answerer:
             leaves = programs.leaves(programs.parse(asking.program))
             queried = any(isinstance(leaf, programs.Query) and not leaf.table for leaf in leaves)
             return figures.run_ledger(asking.program, files, today) if queried else None
+        try:
+            question = figures.spelt_out(question, asking.history, files, today)
+        except Refusal as refusal:
+            return None if mixed else refusal.answer()
         answer = None if asking.choices else figures.ask_ledger(question, files, today, mixed, asking.threshold)
         if answer and self._llm and is_wanted(answer, asking):
             outline = f"Today is {today}.\n{figures.vocabulary(files)}"
@@ -82,7 +87,7 @@ class Answerer:
     def _from_tables(self, ranking: Ranking, _: Sequence[Entry], asking: Asking) -> TableQuestion:
         tables = TableQuestion(self._figures, ranking, asking)
         if self._llm and tables.computes and is_wanted(tables.answer, asking) and (outline := tables.outline()):
-            written = computed(self._llm, ranking.question, programs.CELL_GRAMMAR, outline, tables.run)
+            written = computed(self._llm, tables.question, programs.CELL_GRAMMAR, outline, tables.run)
             tables.answer = written or tables.answer
         return tables
 

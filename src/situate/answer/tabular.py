@@ -11,6 +11,7 @@ from situate.answer.asking import Asking
 from situate.figures.assumptions import as_chosen, vouched
 from situate.figures.engine import FIGURES, Figures, run_tables
 from situate.figures.language.wording import Wording
+from situate.figures.plan.follow_up import spelt_out
 from situate.figures.plan.planner import Outcome, Plan
 from situate.figures.present import present
 from situate.figures.program import ProgramError, files_of, parse, to_text
@@ -43,12 +44,18 @@ class TableQuestion:
         self._plan: Plan | None = None
         self._of_words = False  # the question compares things in words, even if they stand in a table
         self.answer: Answer | None = None
-        summed = self._wording.mask("total") and self._wording.mask("and") and len(self._wording.numbers) > 1
-        self.computes = bool(self._wording.mask(*ARITHMETIC) or summed) and not self._wording.mask("why")
+        self.question, self.computes = ranking.question, _computes(self._wording)  # a follow-up is spelt out below
         if asking.program:
             self.answer = self.run(asking.program)
         elif not asking.choices and self._stored and (tables := list(filter(self._holds_data, self._tables()))):
+            try:
+                self.question = spelt_out(ranking.question, asking.history, tables, self._today)
+            except Refusal as refusal:
+                alone = all(is_sheet(own.entry) for own in ranking.shelf.documents)
+                self.answer, self.computes = refusal.answer() if alone else None, False
+                return
             self._plan = self._planned(tables)
+            self._wording, self.computes = self._plan.wording, _computes(self._plan.wording)
             prose = any(not is_sheet(own.entry) for own in self._stored) or any(own.has_prose for own in tables)
             self._of_words = prose and self._plan.compares_things
             self.computes &= not self._of_words
@@ -101,7 +108,10 @@ class TableQuestion:
 
     def _planned(self, tables: Sequence[Relation]) -> Plan:
         scope = [own.entry.doc for own in self._ranking.shelf.documents]
-        return Plan(self._ranking.question, tables, self._today, scope)
+        plan = Plan(self.question, tables, self._today, scope)
+        if self.question != self._ranking.question:  # no word that it has taken over may be left out
+            plan.candidates = [own for own in plan.candidates if not own.fit[0]]
+        return plan
 
     def _present(self, outcome: Outcome, threshold: float | None = None) -> Answer:
         def again(reading: StoredTable) -> Answer:
@@ -153,6 +163,8 @@ class TableQuestion:
         sheets = [own for own in shelf.documents if is_sheet(own.entry)]
         if len(sheets) == len(shelf.documents) <= ALL or (self._asking.program and len(shelf.documents) <= ALL):
             return shelf.documents
+        if self._asking.history:
+            ranking = Ranking(ranking.index, shelf, f"{self._asking.history[-1]} {ranking.question}")
         rows = best(ranking.matches.scores, 10)
         tabled = (
             self.computes
@@ -187,6 +199,11 @@ class TableQuestion:
             key = tuple(own.entry.doc for own in group)
             found += self._figures.kept(key, state, lambda: relations(self._documents(group), group is sheets))  # noqa: B023
         return [as_chosen(own, self._asking.assume) for own in found]
+
+
+def _computes(wording: Wording) -> bool:
+    summed = wording.mask("total") and wording.mask("and") and len(wording.numbers) > 1
+    return bool(wording.mask(*ARITHMETIC) or summed) and not wording.mask("why")
 
 
 def _named(file: str, stored: Sequence[Stored]) -> list[Stored]:

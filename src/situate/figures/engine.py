@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from situate.errors import SituateError
 from situate.figures.assumptions import vouched
 from situate.figures.language.wording import Wording, union
+from situate.figures.plan.follow_up import spelt_out
 from situate.figures.plan.planner import Plan, compute
 from situate.figures.plan.scene import OPERATIONS
 from situate.figures.present import Cited, of_cells, present
@@ -46,6 +47,12 @@ class Figures:
             if len(self._kept) > KEPT:
                 self._kept.popitem(last=False)
             return found[1]
+
+    def spelt_out(self, question: str, history: Sequence[str], files: Sequence[Path], today: date) -> str:
+        """A follow-up as a whole question to the ledgers. Raises a Refusal if it cannot be made one."""
+        return (
+            spelt_out(question, history, ledgers, today) if history and (ledgers := self._ledgers(files)) else question
+        )
 
     def ask_ledger(
         self, question: str, files: Sequence[Path], today: date, mixed: bool = False, threshold: float | None = None
@@ -181,7 +188,7 @@ def _of_document(program: Program, grids: Sequence[PipeTable], tables: Sequence[
 
 
 def _run_cells(program: Program, layouts: Sequence[Layout]) -> Answer:
-    cited, known = {}, {}
+    cited = {}
     for cell in (leaf for leaf in leaves(program) if isinstance(leaf, Cell)):
         name, row, column = to_text(cell), cell.row - 1, cell.column - 1
         if cell.table > len(layouts):
@@ -191,12 +198,8 @@ def _run_cells(program: Program, layouts: Sequence[Layout]) -> Answer:
             raise ProgramError(f"{name} is outside its table: keep to {len(table.rows)} rows and {table.width} columns")
         if not (figure := table.figure(row, column)):
             raise ProgramError(f"{name} is {table.rows[row][column][:40]!r}: choose a cell that holds one number")
-        if layout not in known:
-            known[layout] = (
-                {(own.row, own.column): own for own in layout.spots}
-                if len(table.rows) * table.width <= MOST_CELLS // 10
-                else {}
-            )
+        spots = layout.spots if len(table.rows) * table.width <= MOST_CELLS // 10 else ()
         plain = Spot(row, column, figure, table.rows[row][0], layout.columns[column], "")
-        cited[cell] = Cited(layout, known[layout].get((row, column), plain)), figure.value
+        spot = next((own for own in spots if (own.row, own.column) == (row, column)), plain)
+        cited[cell] = Cited(layout, spot), figure.value
     return of_cells(program, run(program, lambda cell: cited[cell][1]), [own for own, _ in cited.values()])

@@ -31,6 +31,7 @@ class Result:
         self.rows: list[int] = []
         self.lines: list[Line] = []
         self.value: Value = ()
+        self.ranked_day: date | None = None  # the first, where it is days that are ranked
 
     def compute(self) -> "Result":
         relation, query = self.relation, self.query
@@ -255,6 +256,8 @@ class Result:
         titles = [self.relation.title(groups[name][0]) if by == "transaction" else name for name in best]
         self.parts = {title: self.measure(each, groups[name]) for title, name in zip(titles, best, strict=True)}
         self.rows = list(dict.fromkeys(row for name in best for row in groups[name]))
+        days = self.relation.dates_of(query) if by == "day" else self.relation.columns.get(by)
+        self.ranked_day = days.day(self.rows[0]) if days and days.grain == "day" and not days.yearless else None
         return self.measure(each if query.table else "total", self.rows) if query.show else tuple(titles)
 
     def _pick(self) -> list[list[int]]:

@@ -25,7 +25,7 @@ Amount = tuple[Decimal, str]  # with its unit
 Line = tuple[str, int]  # a file, and a line of it
 AS_LISTED = "(row)"  # in place of a column, for the first or last row as they stand
 MISSING = re.compile(r"|n/?[am]|n\.[am]\.?|nil|none|null|nan|unknown|tb[ad]|[-–—?*]+|[$€£%]", re.I)
-_ORDERS = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operator.le, "=": operator.eq}
+ORDERS = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operator.le, "=": operator.eq}
 _OPPOSITES = {"!=": "=", "lacks": "has", "outside": "in"}
 
 
@@ -89,7 +89,7 @@ class Column:
             spans = [((start or date.min).toordinal(), (end or date.max).toordinal()) for start, end in wanted]
             return np.any([(self.sizes >= start) & (self.sizes <= end) for start, end in spans], 0)
         if isinstance(wanted[0], Decimal):
-            return np.any([_ORDERS[test](self.sizes, float(str(own))) for own in wanted], 0)
+            return np.any([ORDERS[test](self.sizes, float(str(own))) for own in wanted], 0)
         if test == "=":
             names = set(wanted)
             if self.parts:
@@ -97,6 +97,14 @@ class Column:
             return np.fromiter(map(names.__contains__, self.values), bool)[self.codes]
         pattern = re.compile(phrases(map(str, wanted), r"\w" if test == "says" else r"[^\W\d_]"), re.IGNORECASE)
         return np.array([bool(pattern.search(value)) for value in self.values], bool)[self.codes]
+
+
+def by_date(column: Column | None, rows: Sequence[int]) -> list[int]:
+    """The rows of one file. One that lists the newest first does so within a day too."""
+    if not column:
+        return list(rows)
+    steps, days = np.diff(column.sizes[list(rows)]), np.nan_to_num(column.sizes)
+    return sorted(rows[::-1] if (steps < 0).sum() > (steps > 0).sum() else rows, key=days.__getitem__)
 
 
 def phrases(texts: Iterable[str], letter: str = r"\w") -> str:
@@ -126,6 +134,7 @@ class Relation:
         self.records = np.arange(self.size)  # what is counted: a ledger's transactions have several rows each
         self.summaries = np.zeros(self.size, int)  # 1 for a total, 2 for a total of totals: left out unless named
         self.warnings: list[str] = []
+        self.hidden: dict[str, np.ndarray] = {}  # rows that count only where a query picks or groups by this column
         self._masks: dict[Condition, np.ndarray] = {}
 
     @cached_property
@@ -136,12 +145,8 @@ class Relation:
 
     @cached_property
     def order(self) -> np.ndarray:
-        """Each row's place in time. A bank often lists the newest first, also within a day."""
-        places = np.arange(self.size)
-        if not self.dated or self.dated.yearless:
-            return places
-        steps = np.diff(self.dated.sizes)
-        return np.argsort(np.lexsort((-places if (steps < 0).sum() > (steps > 0).sum() else places, self.dated.sizes)))
+        """Each row's place in time."""
+        return np.argsort(by_date(self.dated if self.dated and not self.dated.yearless else None, range(self.size)))
 
     def column(self, name: str) -> Column:
         if name not in self.columns:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 from functools import cache, cached_property
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from situate.figures.language.numbers import read_figure
@@ -15,13 +16,13 @@ from situate.text.dates.spans import MONTHS
 from situate.text.dates.times import Fiscal
 from situate.text.dates.written import month_names
 from situate.text.quantities import has_decimal_comma
-from situate.text.spelling import is_word
+from situate.text.spelling import edits, is_word, slip
 
 LANGUAGES = ("en", "de", "es")
 ENDINGS = {"en": (), "de": ("n", "en", "e", "er", "es", "nen"), "es": ("es",)}  # of plurals and cases
 LONGEST = 60  # words
 _SCALES = {"k": 1000, "thousand": 1000, "m": 10**6, "million": 10**6, "billion": 10**9}
-_BEFORE_DATES = ("in", "for", "of", "since", "from", "to", "until", "during", "last", "this", "and", "or", "-")
+_UMLAUT = re.compile("[aou]e(?!s?$)")
 _CALENDAR = (
     "day days week weeks month months quarter quarters year years today yesterday since until till thru ago past start "
     "beginning close ytd mtd qtd onwards spring summer autumn winter trailing starting weekday"
@@ -90,7 +91,7 @@ class Wording:
         for word, mask in self.pivot:
             self.english[first(mask)] = f"{self.english[first(mask)]} {word}".strip()
         self.cues = list(self._cues())
-        self.grammar = self.mask("grammar", "and", "netted") | self.said(",")
+        self.grammar = self.mask("grammar", "and") | self.said(",")
         self.free = self.grammar | union(cue.mask for cue in self._hints)  # no program has to explain these
         self.proper = self._proper(question)
 
@@ -114,6 +115,10 @@ class Wording:
     def text(self, mask: int) -> str:
         return " ".join(self.words[place] for place in bits(mask))
 
+    def typed(self, mask: int) -> str:
+        """With their capitals and accents."""
+        return " ".join(self._spelt.get(word, word) for word in self.text(mask).split())
+
     def before(self, mask: int, skipped: Sequence[str] = ("the", "my", "our", "a", "all")) -> str:
         """The English word before these, articles aside."""
         earlier = [word for word, own in self.pivot if own < mask & -mask and word not in skipped]
@@ -131,6 +136,12 @@ class Wording:
     def verbs(self) -> int:
         """By their ending. Such a word seldom names a row."""
         return union(mask for word, mask in self.pivot if word.endswith(("ed", "ing")))
+
+    def is_plain(self, place: int) -> bool:
+        """Whether it is a word of the language that names no thing, and changes no known word, as "overpay" does."""
+        word = self.words[place]
+        prefixed = any((word[at:],) in table("cues") for at in range(2, len(word) - 2))
+        return self._is_spelt(word) and stem(word) not in meanings().stems and not prefixed
 
     @cached_property
     def objects(self) -> int:
@@ -199,9 +210,8 @@ class Wording:
     def _is_a_thing(self, place: int) -> bool:
         """Whether a month's short name has its other meaning, as in "the APR on the card" and not "in Apr"."""
         before, word, after = ["", *self.words, ""][place : place + 3]
-        dated = before in _BEFORE_DATES or after in ("to", "-", "and") or before[-1:].isdigit() or after[:1].isdigit()
-        plain = before in ("the", "my", "our") or after in ("on", "of", "for") or self._spelt.get(word, "").isupper()
-        return bool(self._meant(word)) and plain and not dated
+        marked = before in ("the", "my", "our") or self._spelt.get(word, "").isupper()
+        return bool(self._meant(word)) and marked and not after[:1].isdigit()
 
     def _cues(self) -> Iterator[Cue]:
         self._hints: list[Cue] = []
@@ -231,39 +241,16 @@ class Wording:
                 ]
                 if heads and (known(word[at:]) or word[at:] in vocabulary("de")):
                     return [heads[0], word[at:]]
-        near = {
-            singular(slip): slip
-            for slip in _slips(word)
-            if known(slip) and (self.language == "de" or not re.search("[aou]e", slip) or "ue" in slip[-3:])
-        }
-        near = {} if near and self._is_spelt(word) else near
-        near = near or {
-            name: name
-            for name in names()
-            if len(word) > 5 and name[0] == word[0] and _single(name) == _single(singular(word))
-        }
-        if len(near) != 1:
+        edited = (own for own in edits(word, ascii_lowercase) if self.language == "de" or not _UMLAUT.search(own))
+        alike = (own for own in names() if own[:2] == word[:2])
+        meant = sorted({*filter(known, edited), *alike}, key=len, reverse=True)
+        costs = {own: slip(word, own, wary=len(own) == len(word) and own not in vocabulary("en")) for own in meant}
+        ranks = {own: (singular(own) not in names(), cost) for own, cost in costs.items() if cost is not None}
+        near = {singular(own): own for own in ranks if ranks[own] == min(ranks.values())}
+        if len(near) != 1 or (self._is_spelt(word) and min(ranks.values()) != (False, 0)):
             return [word]
         self.notes.append(f'"{word}" was read as "{min(near.values())}"')
         return [min(near.values())]
 
     def _is_spelt(self, word: str) -> bool:
         return is_word(self._spelt.get(word, word), [self.language])
-
-
-def _single(word: str) -> str:
-    return re.sub(r"(.)\1", r"\1", word)
-
-
-def _slips(word: str) -> Iterator[str]:
-    """A letter that is lost, doubled or swapped; in a long word, any other. "Coats" is no slip for "costs"."""
-    letters = "abcdefghijklmnopqrstuvwxyz"
-    for at in range(1, len(word) + 1):
-        head, tail = word[:at], word[at:]
-        yield from (head + letter + tail for letter in (letters if len(word) > 4 else "aeiou") if tail or at > 5)
-        if tail and (len(word) > 6 or tail[0] == head[-1]):
-            yield head + tail[1:]
-        if len(word) > 4 and len(tail) > 1:
-            yield head + tail[1] + tail[0] + tail[2:]
-        if len(word) > 6 and tail:
-            yield from (head + letter + tail[1:] for letter in letters)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 
 from situate.text.dates.spans import MONTHS
@@ -121,6 +121,10 @@ class Meanings:
                 self.phrases.add(words, meaning)
                 self.phrases.add(["".join(words)], meaning)
         self.units = self.parts["_unit"]
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return frozenset(stem(words[0]) for words in self.phrases if len(words) == 1)
 
     def find(self, words: Sequence[str]) -> Iterator[tuple[int, int, tuple[str, ...]]]:
         return self.phrases.find([singular(word) for word in words])

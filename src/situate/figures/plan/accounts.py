@@ -11,7 +11,7 @@ from situate.figures.language.words import meanings
 from situate.figures.plan.drafts import Filter
 from situate.figures.plan.names import Match, words_of
 from situate.figures.plan.scene import REPORTS, Scene, names_in
-from situate.figures.plan.values import by_mask, containing, equal, traits_of
+from situate.figures.plan.values import by_mask, cell_values, containing, traits_of
 from situate.figures.program import Condition, listed
 from situate.figures.sources.ledger import Ledger, lineage
 from situate.text.dates.spans import MONTHS
@@ -22,24 +22,11 @@ SOURCES = ("from", "with", "using", "via", "by")  # "from savings"
 
 def ledger_values(scene: Scene, ledger: Ledger) -> list[Filter]:
     """A longer name wins over a part of it, and narrations are read only for words that name nothing else."""
-    wording, found = scene.wording, [*_accounts(scene, ledger), *_units(scene, ledger)]
+    wording = scene.wording
+    cells = [own for name, own in ledger.columns.items() if name not in ("account", "currency", "via", "narration")]
+    found = [*_accounts(scene, ledger), *_units(scene, ledger), *cell_values(scene, cells)]
     cued = union(cue.mask for cue in wording.cues if cue.name != "generic") | union(m for _, m in wording.numbers)
-    cued |= union(mask for word, mask in wording.pivot if word in MONTHS)
-    for name, column in ledger.columns.items():
-        if column.kind != "text" or name in ("account", "currency", "via", "narration"):
-            continue
-        terms = [term for term in scene.terms if term.key[0] != "~" or name != "payee"]
-        for mask, matches in by_mask(names_in(ledger, name).find(wording, terms)).items():
-            whole = [own for own in matches if own.cover == 1]
-            distinct = name != "payee" or mask.bit_count() > 1 or mask & wording.mask("difference")  # Delta, Gap
-            if not (mask & ~wording.free & ~cued or (whole and distinct and mask & ~wording.grammar)):
-                continue
-            groups = (
-                [whole] if whole else _brands(scene, matches) if name == "payee" else [[own] for own in matches[:4]]
-            )
-            trait = f"names {name if name in ('payee', 'tag', 'link') else 'metadata'}"
-            filters = (equal(scene, column, own, trait) for own in groups)
-            found += [own for own in filters if "gap" not in own.traits or name == "tag"]
+    cued |= wording.said(*MONTHS)
     for mask in [own.mask for own in found if own.worth == 1 and own.joined]:
         found = [own for own in found if own.mask & ~mask or (own.worth == 1 and not mask & ~own.mask & ~cued)]
     if wording.mask("transfer", "deposit", "withdraw"):  # money is moved to an account, and not to its interest
@@ -56,14 +43,6 @@ def ledger_values(scene: Scene, ledger: Ledger) -> list[Filter]:
                 note = f'"{wording.text(mask)}" was found only in narrations'
                 found.append(replace(own, traits=(*own.traits, *["among other things"] * several), note=note))
     return found
-
-
-def _brands(scene: Scene, matches: Sequence[Match]) -> list[list[Match]]:
-    """The payees whose names open with the very words; else each that is half named, by words of no other meaning."""
-    said = scene.wording.text(matches[0].mask)
-    matches = [own for own in matches if {*said.split()} & {*words_of(own.name)[0]}]
-    brand = [own for own in matches if own.opens]
-    return [brand] if brand else [[own] for own in matches[:4] if own.cover >= 0.5 and not meanings().within(said)]
 
 
 def _units(scene: Scene, ledger: Ledger) -> Iterator[Filter]:
@@ -131,18 +110,9 @@ def _accounts(scene: Scene, ledger: Ledger) -> Iterator[Filter]:
         direct = [node for node, own in found if own.cover == 1]
         if mask & ~trips & ~wording.mask(*REPORTS) and not any(node.count(":") < 2 for node in direct):
             yield from _wholes(scene, ledger, mask, meant, root, direct)
-        if root == "liabilities" and "credit card" in meant:
-            yield from (_account(scene, ledger, [own], mask, f"{own} was taken for the card") for own in _cards(ledger))
-
-
-def _cards(ledger: Ledger) -> list[str]:
-    """Where no account is named as a card, the debts that may be one."""
-    debts, kinds = ledger.under([ledger.roots["liabilities"]]), {"credit card", *meanings().parts["credit card"]}
-    if any(_senses(node) & kinds for own in debts for node in lineage(own)):
-        return []
-    return [own for own in debts if "card" in own.lower()] or [
-        o for o in debts if not any(map(_senses, lineage(o)[1:]))
-    ]
+        cards = [own for own in ledger.under([ledger.roots[root]]) if own.lower().endswith("card")]
+        if root == "liabilities" and "credit card" in meant and not direct and cards:
+            yield _account(scene, ledger, cards, mask, "")
 
 
 def _wholes(

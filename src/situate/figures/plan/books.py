@@ -26,7 +26,7 @@ class Books:
     def __init__(self, scene: Scene, ledger: Ledger, selection: Sequence[Filter]) -> None:
         self.scene, self.ledger, self.selection = scene, ledger, selection
         self.cues = scene.live(union(own.mask for own in selection))
-        slots = {own.slot or own.condition.column: own for own in selection}
+        slots = {own.place: own for own in selection}
         self.flow, self.stock, self.source = (slots[own].condition.values if own in slots else () for own in SLOTS)
         self.convert = slots["convert"].condition.values[0] if "convert" in slots else None
         self.preposition = scene.wording.before(slots["stock"].mask) if "stock" in slots else ""
@@ -92,14 +92,19 @@ class Books:
         if "present" in cues and not self.query.where and not cues.keys() & {"total", "sum", *OPERATIONS}:
             return  # "what is my rent" asks for no sum over the years
         for root in [root for root in roots if self._has_rows(queries[root])] or roots[:1]:
-            query, said = queries[root], "spend pay buy refund gross" + " repay" * (self.named and not self.stock)
+            query, said = (
+                queries[root],
+                "spend pay buy refund gross netted" + " repay" * (self.named and not self.stock),
+            )
             if root == "expenses":
                 query = replace(
                     query, only="decreases" if "refund" in cues else "increases" if "gross" in cues else None
                 )
                 said += " transfer" * bool(self.flow and not self.stock)
             else:
-                said = "income sell" + " pay" * (self.scene.wording.before(cues.get("pay", 0)) not in ("i", "we"))
+                said = "income sell netted" + " pay" * (
+                    self.scene.wording.before(cues.get("pay", 0)) not in ("i", "we")
+                )
             if program := self._settled(query, root) if cues.keys() & {"pay", "cash"} and not query.only else query:
                 yield self._draft(program, "flow", said, root, *moment)
 

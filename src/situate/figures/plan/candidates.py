@@ -27,17 +27,13 @@ MOST_UNKNOWN = 4  # words, in a short list or a statement
 @dataclass(frozen=True)
 class Candidate:
     scene: Scene
+    selection: Selection
     program: Program
     form: str
     features: tuple[str, ...]
     notes: tuple[str, ...]
     fit: tuple[int, float]  # how many words it leaves out, and how much of its rows' names the question does
     named: int  # the words that name its rows or columns
-    doubt: str  # why it is put to the asker, if it is
-
-    @property
-    def partial(self) -> bool:
-        return bool(self.fit[1] or self.notes)
 
 
 class Listing:
@@ -145,7 +141,7 @@ class Listing:
         notes += [f'nothing in the table accounts for "{wording.text(unknown)}"'] * bool(unknown)
         features = [
             *form_features(scene, draft, scene.live(taken), gives, rows),
-            *word_features(scene, self.filters, draft.form, taken, account),
+            *word_features(scene, self.filters, draft, taken, account),
             *filter_features(scene, selection, draft.form),
             *[f"names nothing | {draft.form} | {genre}"] * bare,
         ]
@@ -153,8 +149,7 @@ class Listing:
         if genre == "matrix":  # what is learnt from lists misleads on statements
             features = [f"{name.removesuffix(' | matrix')} | matrix" for name in features]
         fit = unknown.bit_count(), sum(2 - 2 * part.worth for own in selection for part in own.sides or [own])
-        doubt = "; ".join(part.doubt for own in selection for part in own.sides or [own] if part.doubt)
-        return Candidate(scene, draft.program, draft.form, tuple(features), tuple(notes), fit, named, doubt)
+        return Candidate(scene, selection, draft.program, draft.form, tuple(features), tuple(notes), fit, named)
 
 
 def _standing(candidate: Candidate, rivals: Sequence[Candidate]) -> list[str]:

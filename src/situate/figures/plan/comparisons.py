@@ -4,24 +4,26 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from situate.figures.language.wording import first, union
-from situate.figures.plan.arithmetic import CHANGES, Arithmetic
+from situate.figures.language.wording import bits, first, union
 from situate.figures.plan.drafts import Draft, Filter, Mention
 from situate.figures.plan.scene import Scene
+from situate.figures.plan.selected import Selected
 from situate.figures.plan.subjects import ROWS, VERBS, plan_and_actual
-from situate.figures.program import Call, Condition, Days, Program, Query, measured, rewritten
+from situate.figures.program import Call, Condition, Days, Program, Query, leaves, measured, rewritten
 from situate.figures.sources.layout import says_total
 from situate.figures.sources.matrix import VALUE, Matrix
 from situate.text.dates import spans as dates
 from situate.text.dates.periods import preceding
 
+_LINKS = ("is", "was", "are", "were", "did", "do", "does", "went", "came", "goes", "comes")
+CHANGES = {"change", "rise", "fall"}
 Selection = Sequence[Filter]
 Subjects = Callable[[Selection], list[Draft]]
 COMPARING = CHANGES | {"difference", "more", "less", "minus", "above", "below", "versus", "or"}
 COMPARING |= {"percent", "points", "share", "ratio"}
 
 
-class Comparisons(Arithmetic):
+class Comparisons(Selected):
     def __init__(self, scene: Scene, selection: Selection, subjects: Subjects) -> None:
         super().__init__(scene, selection)
         self.subjects = subjects
@@ -34,7 +36,7 @@ class Comparisons(Arithmetic):
                 for figures in self._alike(sides):
                     yield from self._compared(figures, dated, trait)
             yield from self._shares() if whole and self.cues.keys() & {"percent", "share", "ratio"} else ()
-        if whole and self.relation.table and (self.scene.columns or "most" in self.cues):
+        if whole and self.relation.table and (self.scene.columns or self.relation.flow):
             yield from self._columns()
 
     def _figures(self, selection: Selection) -> dict[str, Draft]:
@@ -90,12 +92,7 @@ class Comparisons(Arithmetic):
         if loose or not column or not self.cues.keys() & (CHANGES | {"difference"}):
             return
         spans: list[Sequence[Days]] = []
-        if (
-            period
-            and not period.sides
-            and len(period.condition.values) == 1
-            and all(days := period.condition.values[0])
-        ):
+        if period and not period.sides and all(days := period.condition.values[0]):
             since = self.scene.wording.before(period.mask) in ("from", "since")
             if any(own.form == "balance" for own in self.subjects(self.selection)):
                 spans.append([Days(None, days.start - dates.DAY), Days(None, days.end)])
@@ -116,7 +113,9 @@ class Comparisons(Arithmetic):
         named = [own for own in self.selection if own.mask and "converts" not in own.traits]
         named = [own for own in named if "names root" not in own.traits]
         for own in named:
-            wholes = [self._with(own)]
+            wholes, column = [self._with(own)], self.relation.columns.get(own.condition.column)
+            if column and column.name in self.relation.hidden:  # a share of the states is of the declined rows too
+                wholes = [self._with(own, replace(own, condition=Condition(column.name, "=", tuple(column.values))))]
             if isinstance(self.relation, Matrix) and own.condition.test == "=":
                 totals = tuple(filter(says_total, self.relation.column(own.condition.column).names))
                 if len(totals) == 1:
@@ -135,7 +134,7 @@ class Comparisons(Arithmetic):
         return replace(query, measure="total") if query.measure == "lookup" else query
 
     def _columns(self) -> Iterator[Draft]:
-        """Two columns of the same rows, or the two ends of one column."""
+        """Two columns of the same rows."""
         figures = [own for name, own in self._figures(self.selection).items() if own.form == "figure"]
         named = sorted((own for own in figures if own.mask), key=lambda own: first(own.mask))
         pairs = [(a, b) for a, b in combinations(named[:4], 2) if a.mask & ~b.mask and b.mask & ~a.mask]
@@ -149,12 +148,101 @@ class Comparisons(Arithmetic):
             for a in [own for own in named if own.mask < b.mask] or usual:
                 per = Call("ratio", (a.program, b.program))
                 yield a.then(per, "per", Mention("", b.mask), cues="by average price")
-        if len(named) == 1 and 0 < self.cues.get("income", 0) < self.cues.get("minus", 0):  # "revenue minus fees"
+        earned = 0 < self.cues.get("income", 0) < self.cues.get("minus", 0)  # "revenue minus fees"
+        if len(named) == 1 and earned and not self.relation.flow:  # which a statement's income already is
             pairs += [(own, named[0]) for own in usual]
         for a, b in pairs:
             yield from self._compared([a, b], False, "columns") if self.cues.keys() & COMPARING else ()
             if "and" in self.cues:
                 yield a.then(Call("add", (a.program, b.program)), "add", Mention("", b.mask, b.traits), cues="and")
-        for own in figures if self.cues.keys() >= {"difference", "most", "least"} else ():
-            ends = (measured(own.program, name) for name in ("largest", "smallest"))
-            yield own.then(Call("subtract", tuple(ends)), "range", cues="difference most least")
+
+    def _compared(self, figures: Sequence[Draft], dated: bool, trait: str) -> Iterator[Draft]:
+        cues, wording = self.cues, self.scene.wording
+        traits = (*dict.fromkeys(own for each in figures for own in each.traits), trait)
+        said, programs = frozenset().union(*(own.cues for own in figures)), tuple(own.program for own in figures)
+        both = Draft(programs[0], "", union(own.mask for own in figures), said, traits)
+        more, less = cues.keys() & {"more", "most", "above", "often"}, cues.keys() & {"less", "least", "below"}
+        changes, percent = cues.keys() & CHANGES, "percent" in cues
+        worked = changes or percent or cues.keys() & {"difference", "ratio"}
+        if trait in ("sides", "columns") and not worked and cues.keys() & {"or", "versus", "more", "less"}:
+            ranks = "of rank True" in both.traits or "of assumed rank" in both.traits
+            name = "lesser" if bool(less and not more) != ranks else "greater"
+            yield both.then(Call(name, programs), "winner", cues="or more most above often less least below")
+        units = {own for own in both.traits if own.startswith("in_")}
+        if len(figures) != 2 or ("yearly" in cues and not dated) or len(units - {"in_"}) > 1:
+            return
+        (a, b), both = programs, both.then(both.program, "", traits=f"dated_{dated}")
+        ranged = trait == "range" and wording.before(self._period()) != "between"
+        if changes or ("difference" in cues and dated and (percent or ranged)):
+            backwards = dated and self._ends(a) > self._ends(b)
+            yield from self._changes(both, *((b, a) if backwards else (a, b)), "in_%" in units)
+        elif "difference" in cues and not percent:
+            yield both.then(Call("abs", (Call("subtract", (a, b)),)), "difference", cues="difference more less points")
+        if (more or less or "minus" in cues) and not changes:
+            short = wording.before(cues.get("less", 0)) in ("much", "many")  # but "A less B" is A - B
+            gap = Call("subtract", (b, a) if less and ("minus" not in cues or "versus" in cues or short) else (a, b))
+            program, form = (Call("share", (gap, b)), "percent more") if percent else (gap, "more")
+            yield both.then(program, form, cues="more less above below minus next previous" + " percent" * percent)
+        if not changes and cues.keys() & {"percent", "share", "ratio"}:
+            order = self._whole_first()
+            part, whole = map(self._sized(a, b, each=True), (b, a) if order == "then a verb" else (a, b))
+            # Labels share words, so their order in the question is uncertain. A part is seldom larger than its whole.
+            labelled = isinstance(self.relation, Matrix) and not dated
+            larger = labelled and self._size(part) > self._size(whole)
+            yield from self._divided(both.then(part, "", traits=f"part_larger_{larger}" * labelled), part, whole, order)
+            if larger and cues.keys() & {"percent", "share"}:
+                yield from self._divided(both.then(whole, "", traits="turned"), whole, part, order)
+
+    def _changes(self, both: Draft, earlier: Program, later: Program, percentages: bool) -> Iterator[Draft]:
+        cues, (old, new) = self.cues, map(self._sized(earlier, later), (earlier, later))
+        said, falls = "change rise fall difference or points", "fall" in cues and "rise" not in cues
+        change = Call("subtract", (old, new) if falls else (new, old))
+        if "percent" in cues and percentages and "relative" not in cues:
+            if cues["percent"] > union(cues.get(name, 0) for name in CHANGES):  # "the change in the percentage of"
+                yield both.then(change, "change", cues=f"{said} percent")
+            return  # in points, or as a share of the old percentage?
+        if "percent" in cues:
+            relative = Call("share", (change, old)) if falls else Call("percent_change", (earlier, later))
+            yield both.then(relative, "percent change", cues=f"{said} percent")
+        yield both.then(change, "change", cues=said)
+
+    def _size(self, program: Program) -> float:
+        queries = (own for own in leaves(program) if isinstance(own, Query))
+        return sum(abs(self.relation.column(own.of or "").sizes[self.relation.select(own)].sum()) for own in queries)
+
+    def _divided(self, both: Draft, part: Program, whole: Program, order: str) -> Iterator[Draft]:
+        words = Mention("", 0, (order,))
+        queries = [own for own in (part, whole) if isinstance(own, Query) and self.relation.kind == "matrix"]
+        rows = [set(self.relation.select(own)) for own in queries]
+        if len(rows) == 2 and rows[0] == rows[1]:
+            return
+        fraction = "ratio" in self.cues and isinstance(self.relation, Matrix)  # its "proportion" runs from 0 to 1
+        if "percent" in self.cues or ("share" in self.cues and not fraction):
+            yield both.then(Call("share", (part, whole)), "share", words, cues="percent share ratio")
+        if "ratio" in self.cues and "percent" not in self.cues:
+            yield both.then(Call("ratio", (part, whole)), "ratio", words, cues="ratio share")
+
+    def _whole_first(self) -> str:
+        """ "What share of B is A" names the whole first, and "A as a share of B" last."""
+        wording, cue = self.scene.wording, union(self.cues.get(name, 0) for name in ("percent", "share", "ratio"))
+        verbs = wording.said(*_LINKS) & (wording.free | wording.mask("spend")) & -(1 << cue.bit_length())
+        if any(wording.before(1 << place) == "as" for place in bits(cue)):
+            return "as a"
+        return "then a verb" if verbs else "no verb"
+
+    def _period(self) -> int:
+        return next((own.mask for own in self.selection if own.condition.test == "in"), 0)
+
+    def _ends(self, program: Program) -> str:
+        return next(str(own.days.end) for own in leaves(program) if isinstance(own, Query))
+
+    def _sized(self, *programs: Program, each: bool = False) -> Callable[[Program], Program]:
+        """Costs count by their size: both or neither, unless `each` does."""
+        relation = self.relation
+
+        def is_cost(program: Program) -> bool:
+            if not isinstance(relation, Matrix) or not isinstance(program, Query) or program.measure != "lookup":
+                return False
+            return relation.is_cost(relation.select(program)[0])
+
+        return lambda own: Call("abs", (own,)) if is_cost(own) and (each or all(map(is_cost, programs))) else own

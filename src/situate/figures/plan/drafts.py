@@ -23,11 +23,15 @@ class Filter:
     mask: int
     traits: tuple[str, ...]
     worth: float = 1.0  # of each word, in the search for selections
-    slot: str = ""  # a selection has one filter in each; by default, each column is one
+    slot: str = ""  # a selection has one filter in each `place`; by default, each column is one
     sides: tuple["Filter", ...] = ()
     joined: bool = True  # whether its sides make one selection
     note: str = ""
     doubt: str = ""  # why it is put to the asker before a figure rests on it
+
+    @property
+    def place(self) -> str:
+        return self.slot or self.condition.column
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from situate.figures.language.wording import bits, union
 from situate.figures.plan.drafts import Draft, Filter
 from situate.figures.plan.scene import OPERATIONS, Scene
-from situate.figures.plan.vetting import Account
+from situate.figures.plan.vetting import PREPOSITIONS, Account
 
 SUBJECTS = ("subject", "expenses", "income", "show usual", "of_", "of assumed", "of quantity", "of stock")
-PREPOSITIONS = ("in", "at", "for", "of", "on", "from", "to", "by")
 
 
 def form_features(scene: Scene, draft: Draft, live: dict[str, int], gives: str, rows: int) -> Iterator[str]:
@@ -25,7 +24,10 @@ def form_features(scene: Scene, draft: Draft, live: dict[str, int], gives: str, 
         yield from (trait, f"{trait} | {form}", f"{trait} | {kind}", f"{trait} | {asking} | {kind}")
 
 
-def word_features(scene: Scene, filters: Sequence[Filter], form: str, taken: int, account: Account) -> Iterator[str]:
+def word_features(scene: Scene, filters: Sequence[Filter], draft: Draft, taken: int, account: Account) -> Iterator[str]:
+    form, ways = draft.form, [own for own in draft.traits if own.startswith(("expenses", "income"))]
+    for setting in ("", form, *ways) if account.verb else ():
+        yield from (f"verb | {setting}", f"verb with {account.verb} | {setting}")
     wording, kind, used, left = scene.wording, scene.relation.genre, account.used, account.left
     valued = union(own.mask for own in filters if own.condition.test in ("=", "has") and not own.sides)
     classes = {"cue": wording.mask(*OPERATIONS), "title": scene.topic, "column": union(o.mask for o in scene.columns)}

@@ -26,6 +26,8 @@ class Operations(Orders):
 
     def _over(self, subject: Draft) -> Iterator[Draft]:
         query = subject.program
+        if self.choice and "versus" in self.cues:  # what is set against each other is not added
+            return
         if subject.form != ROWS:
             yield from self._sums(subject)
         yield from self._breakdowns(subject)

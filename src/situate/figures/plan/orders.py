@@ -47,11 +47,11 @@ class Orders(Selected):
             yield subject.then(replace(query, measure="latest"), "lookup", traits="its_date")
         bounded = len(self.rows) and not any("open" in own.traits for own in self.selection)
         for show in self._cells(self.shows) if query.table and self.selection else ():
-            column = self.relation.columns[show.name]
+            column = self.relation.column(show.name)
             if column.kind != "number" or len(self.rows) > 1:
                 values = f"values_{min(len(np.unique(column.codes[self.rows])), 4)}"
                 found = replace(query, measure="lookup", show=show.name)
-                yield subject.then(found, "lookup", show, cues="or same" * (not self.choice), traits=values)
+                yield subject.then(found, "lookup", show, cues="or" * (not self.choice), traits=values)
             for name in self.cues.keys() & {"next", "previous"} if bounded else ():
                 yield subject.then(replace(query, measure=name, show=show.name), name, show, cues=name)
 

@@ -5,14 +5,17 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
-from functools import cache
+from functools import cache, cached_property
 from pathlib import PurePath
+
+import numpy as np
 
 from situate.figures.language.wording import Wording, union
 from situate.figures.measures import Result
 from situate.figures.plan import ranker
 from situate.figures.plan.candidates import Candidate, Listing, nearest_rows
 from situate.figures.plan.scene import OPERATIONS, Scene, vocabulary
+from situate.figures.plan.selections import Selection, selections
 from situate.figures.program import (
     Parts,
     Program,
@@ -79,7 +82,8 @@ def attempt(candidate: Candidate) -> Outcome:
         rows = [row for query in queries for row in relation.select(query)[:2].tolist()]
         outcome = Outcome(relation, candidate.program, Refusal("unclear", str(error), rows=rows))
     outcome.notes, outcome.form = (*candidate.scene.wording.notes, *candidate.notes), candidate.form
-    outcome.named, outcome.partial, outcome.doubt = bool(candidate.named), candidate.partial, candidate.doubt
+    outcome.named, outcome.partial = bool(candidate.named), bool(candidate.fit[1] or candidate.notes)
+    outcome.doubt = "; ".join(part.doubt for own in candidate.selection for part in own.sides or [own] if part.doubt)
     return outcome
 
 
@@ -131,8 +135,19 @@ class Plan:
         short = tuple(name if names[name := PurePath(doc).name] == 1 else doc for doc in docs)
         return short if len(docs) < len(self._scope) else ()
 
+    @cached_property
+    def _chances(self) -> np.ndarray:
+        return ranker.chances([candidate.features for candidate in self.candidates], ranker.weights())
+
+    def reading(self) -> tuple[Scene, Selection]:
+        """The filters of its likeliest program or, with none, those that explain the most words."""
+        if self.candidates:
+            return (best := self.candidates[self._chances.argmax()]).scene, best.selection
+        found = selections(self.nearest.scene, self.nearest.filters)
+        return self.nearest.scene, max(found, key=lambda own: union(each.mask for each in own).bit_count())
+
     def outcomes(self) -> list[Outcome]:
-        chances = ranker.chances([candidate.features for candidate in self.candidates], ranker.weights())
+        chances = self._chances
         found: dict[Hashable, Outcome] = {}
         done: dict[tuple[Relation, Program], Hashable] = {}
         for place in (-chances).argsort(kind="stable"):
@@ -176,7 +191,7 @@ class Plan:
 
     def _reason(self) -> Refusal:
         wording, listing = self.wording, self.nearest
-        relation, left = listing.relation, listing.left & (~wording.grammar | wording.proper | wording.mask("netted"))
+        relation, left = listing.relation, listing.left & (~wording.grammar | wording.proper)
         names = [name for name in relation.columns if not name.startswith("(")][:20]
         columns = f"; its columns are {listed(names, 'and')}" * (relation.kind != "matrix")
         if isinstance(relation, Ledger):
@@ -190,9 +205,6 @@ class Plan:
             return Refusal("not_found", f"{relation.source} says what happened, and gives no advice or forecast")
         if listing.fault:
             return listing.fault
-        if isinstance(relation, Ledger) and left and not left & ~wording.mask("generic", "pronoun", "grammar"):
-            tags = [f"#{tag}" for tag in relation.columns["tag"].names[:20]] * ("trip" in wording.text(left))
-            return Refusal("unclear", f'say what is meant by "{wording.text(left)}"', tags)
         if unknown := left & ~known & (~wording.free | wording.proper | wording.objects) & ~wording.mask(*OPERATIONS):
             dated = not relation.dated and wording.periods(date.today(), date.today(), Fiscal(1), True)
             lacks = "has no dates, and nothing else that matches" if dated else "has nothing that matches"

@@ -14,7 +14,7 @@ from situate.figures.plan.names import Match, Names, words_of
 from situate.figures.relation import Column, Relation
 from situate.figures.sources.ledger import Ledger
 from situate.figures.sources.roles import roles
-from situate.figures.sources.sheet import StoredTable
+from situate.figures.sources.sheet import LEVIES, StoredTable
 from situate.text.dates import spans as dates
 
 REPORTS = ("recurring", "duplicates", "balances", "income_statement", "balance_sheet")
@@ -44,7 +44,6 @@ PERIODIC |= {"annual": "year", "annually": "year", "trend": "month"}
 PARTIES = ("~supplier", "~customer", "place")
 LEDGER_GROUPS = {**dict.fromkeys(PARTIES, "payee"), "~category": "category", "tag": "tag"}
 LEDGER_GROUPS |= {"source": "category", "area": "category", "account": "account", "trip": "tag", "holding": "currency"}
-LEVIES = {"taxes", "vat", "discount", "commissions"}
 ASKING = ("why", "when", "who", "times", "many", "amount", "which", "where")
 LEADS = ("by", "most", "least", "more", "less", "average", "percent", "share", "total", "not", "same", "first", "last")
 AUXILIARIES = ("is", "are", "was", "were", "did", "does", "do", "has", "have")
@@ -56,11 +55,10 @@ def names_in(relation: Relation, column: str) -> Names:
     known = _indexes.setdefault(relation, {})
     if column not in known:
         names = relation.columns[column].names if column else list(relation.columns)
-        if isinstance(relation, Ledger) and column in ("account", "currency"):
-            leaves = [node.rpartition(":")[2] for node in relation.nodes]
-            names = list(
-                dict.fromkeys(leaves if column == "account" else [*relation.known(column), *relation.titles.values()])
-            )
+        if isinstance(relation, Ledger) and column == "account":
+            names = list(dict.fromkeys(node.rpartition(":")[2] for node in relation.nodes))
+        elif isinstance(relation, Ledger) and column == "currency":
+            names = list(dict.fromkeys([*relation.known(column), *relation.titles.values()]))
         known[column] = Names(names, exact=isinstance(relation, Ledger) and column != "account")
     return known[column]
 
@@ -182,7 +180,7 @@ class Scene:
             outdone = any(not match.mask & ~own.mask and self._merit(own) > self._merit(match) for own in matches)
             if not (outdone and self.strict):
                 fit = "outdone" if outdone else "whole" if match.cover == 1 else "part"
-                found.setdefault((match.name, match.mask), (f"{fit} {match.way}", self.role(match.mask)))
+                found.setdefault((self._sized(match.name), match.mask), (f"{fit} {match.way}", self.role(match.mask)))
         for key, mask in self.terms:
             unmatched = key in PARTIES and not any(mask & own for _, own in found)
             if name := (unmatched and relation.party) if relation.table else LEDGER_GROUPS.get(key):
@@ -192,6 +190,11 @@ class Scene:
             if (unit := PERIODIC.get(word, word.removesuffix("s"))) in units:
                 found.setdefault((unit, mask), ("unit", "by" if word in PERIODIC else self.role(mask)))
         return [Mention(name, mask, traits) for (name, mask), traits in found.items()][:14]
+
+    def _sized(self, name: str) -> str:
+        """What is taken off is asked for by its size."""
+        table = self.relation
+        return f"-{name}" if isinstance(table, StoredTable) and table.is_deduction(table.columns[name]) else name
 
     def _merit(self, match: Match) -> tuple[int, bool, float, bool]:
         """A column's own word beats a synonym. "The order" is no Order Date, and "cost" is the Total Cost."""
@@ -205,7 +208,7 @@ class Scene:
         stray = match.way == "stem" and said and not said & own and self.wording.language == "en"
         banks = match.way == "meaning" and self.relation.flow and "product" in own
         return self.strict and bool(
-            stray or banks or (match.cover < 1 and own & LEVIES and not said & {*LEVIES, "fees"})
+            stray or banks or (match.cover < 1 and own & LEVIES - {"fees"} and not said & LEVIES)
         )
 
     def _by_unit(self) -> Iterator[Match]:
@@ -224,15 +227,15 @@ class Scene:
     def _in_names(self) -> int:
         """ "Minimum payment", where that heads a column, asks for no minimum, and a "declined" one for no fall."""
         whole = (o.mask for o in self.columns if o.traits[0] == "whole word" and words_of(o.name)[1].bit_count() > 1)
-        voided = isinstance(self.relation, StoredTable) and self.relation.hidden
-        states = (mask for word, mask in self.wording.pivot if voided and "declined" in roles(word))
+        states = (mask for word, mask in self.wording.pivot if self.relation.hidden and "declined" in roles(word))
         return union([*whole, *states]) if self.relation.kind == "records" else 0
 
     def kind(self, mention: Mention) -> str:
         return column.kind if (column := self.column(mention)) else "unit"
 
     def column(self, mention: Mention) -> Column | None:
-        return self.relation.columns.get(mention.name)
+        known = self.relation.columns.keys() & {mention.name, mention.name.removeprefix("-")}
+        return self.relation.column(mention.name) if known else None
 
     @cached_property
     def incidental(self) -> int:

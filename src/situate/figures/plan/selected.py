@@ -62,9 +62,10 @@ class Selected:
         return bool(senses & GOODS or (alone and scene.strict and not other))
 
     def _groups(self, column: Column | None) -> bool:
-        """A grade or a number of rooms makes groups of rows, and an amount does not."""
+        """A grade or a number of rooms makes groups of rows, and an amount or a time of day does not."""
         measured = column and column.kind == "number" and (column.money or len(column.values) > MOST_LEVELS)
-        return self._repeats(column) and not (measured and self.scene.strict)
+        timed = column and column.grain == "day" and len(set(column.dates)) < len(column.values)
+        return self._repeats(column) and not timed and not (measured and self.scene.strict)
 
     def _repeats(self, column: Column | None) -> bool:
         return not column or not self.relation.table or len(np.unique(column.codes[self.rows])) < len(self.rows)
@@ -74,6 +75,7 @@ class Selected:
         """What may be asked for of a row: the columns that are named, and those that name rows."""
         relation, asking = self.relation, self.scene.asking
         ends = self.cues.get("most", 0) | self.cues.get("least", 0)
+        ends |= self.scene.wording.mask(*COMING, *GOING) * bool(relation.flow)  # an "expense" is no column of codes
         found = [own for own in self.mentions if not self.scene.strict or own.mask & ~ends]
         usual = self._usual() if relation.table else {"payee": "payee", "category": "category"}
         if relation.dated and "when" in self.cues:

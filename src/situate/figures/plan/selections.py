@@ -13,7 +13,7 @@ from situate.figures.plan.bounds import bounds
 from situate.figures.plan.comparisons import COMPARING
 from situate.figures.plan.drafts import Filter, Mention
 from situate.figures.plan.scene import Scene
-from situate.figures.plan.values import table_values
+from situate.figures.plan.values import cell_values
 from situate.figures.program import Condition, Days
 from situate.figures.refusal import Refusal
 from situate.figures.relation import Column
@@ -31,16 +31,17 @@ BEHIND = {"matrix": 1.5, "list": 2.1}  # words: how far a selection may trail th
 def filters(scene: Scene) -> tuple[list[Filter], Refusal | None]:
     """Also why the question's dates cannot be read, if they cannot."""
     relation, fault = scene.relation, None
-    values = ledger_values(scene, relation) if isinstance(relation, Ledger) else table_values(scene)
+    columns = relation.columns.values()
+    values = ledger_values(scene, relation) if isinstance(relation, Ledger) else cell_values(scene, columns)
     found = sorted(values, key=lambda own: -_worth(scene, own))[:20]
     mentioned = [own for own in scene.columns if (column := scene.column(own)) and column.dates]
-    dated = [own for own in relation.columns.values() if own.dates][:3] if relation.kind == "list" else [relation.dated]
+    dated = [own for own in columns if own.dates][:3] if relation.kind == "list" else [relation.dated]
     for mention in {own.name: own for own in [*(Mention(own.name) for own in dated if own), *mentioned]}.values():
         try:
             found += _periods(scene, relation.columns[mention.name], mention)
         except DateError as error:
             fault = Refusal("unclear", str(error))
-    found += bounds(scene, found)
+    found += bounds(scene)
     found += _joined(scene, found)
     found += _negated(scene, found)
     return sorted(found, key=lambda own: -_worth(scene, own))[:MOST_FILTERS], fault
@@ -53,7 +54,7 @@ def selections(scene: Scene, found: Sequence[Filter]) -> list[Selection]:
     for new in (own for own in found if own.joined or own.sides):
         for worth, chosen, mask, rows in list(beam):
             if not mask & new.mask and all(
-                _slot(own) != _slot(new) and not _two_comparisons(own, new, changing) for own in chosen
+                own.place != new.place and not _two_comparisons(own, new, changing) for own in chosen
             ):
                 left = rows & relation.mask(new.condition) if rows is not None and relation.table else rows
                 empty = left is not None and not left.any()
@@ -68,10 +69,6 @@ def _two_comparisons(a: Filter, b: Filter, changing: bool) -> bool:
     """Where two periods are named, it is they that are compared."""
     periods = [own for own in (a, b) if own.condition.test == "in" and own.sides]
     return not (a.joined and b.joined) and any(len(own.condition.values) > 1 or changing for own in periods)
-
-
-def _slot(own: Filter) -> str:
-    return own.slot or own.condition.column
 
 
 def _worth(scene: Scene, own: Filter) -> float:
@@ -161,11 +158,12 @@ def _negated(scene: Scene, found: Sequence[Filter]) -> list[Filter]:
     skipped = wording.free | union(own.mask for own in scene.columns) | wording.mask("spend", "pay", "buy")
     for cue in (cue.mask for cue in wording.cues if cue.name == "not"):
         for own in (own for own in found if own.joined and cue < own.mask & -own.mask):
-            near, opposite = wording.adjoin(cue, own.mask, skipped), OPPOSITES.get(own.condition.test)
-            afar = scene.relation.kind == "list" and own.mask < cue << 8
-            if opposite and own.condition.column != "convert" and (near or afar):
-                condition, traits = replace(own.condition, test=opposite), (*own.traits, f"negated near {near}")
-                negated.append(
-                    Filter(condition, own.mask | cue, traits, own.worth, f"not {_slot(own)}", doubt=own.doubt)
+            opposite = OPPOSITES.get(own.condition.test)
+            if opposite and own.condition.column != "convert" and wording.adjoin(cue, own.mask, skipped):
+                test, traits, slot = (
+                    replace(own.condition, test=opposite),
+                    (*own.traits, "negated"),
+                    f"not {own.place}",
                 )
+                negated.append(Filter(test, own.mask | cue, traits, own.worth, slot, doubt=own.doubt))
     return negated

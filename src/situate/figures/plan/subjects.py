@@ -8,9 +8,10 @@ import numpy as np
 from situate.figures.language.wording import union
 from situate.figures.language.words import meanings
 from situate.figures.plan.drafts import Draft, Filter, Mention
-from situate.figures.plan.scene import LEVIES, Scene
+from situate.figures.plan.scene import OPERATIONS, Scene
 from situate.figures.program import Days, Query
 from situate.figures.relation import Column, Relation
+from situate.figures.sources.sheet import LEVIES
 from situate.text.dates.spans import DAY
 
 # In a table these verbs say little more than which way the money went.
@@ -70,12 +71,13 @@ def table_subjects(scene: Scene, selection: Sequence[Filter]) -> Iterator[Draft]
     bounded = any(own.column == signed for own in rows.where)
     asked = directed.only and (bounded or words.mask or cues.keys() & (COMING | GOING))
     yield start.then(directed, ROWS, words, cues=ways) if asked else start
-    derived = list(_derived(scene, start, rows, cues, named))
+    derived = list(_derived(scene, start, rows, taken, named))
     yield from derived
     if relation.flow:
-        flow = Mention("", words.mask, ("subject flow", {"decreases": "expenses"}.get(directed.only or "", "income")))
         moved = replace(start, cues=start.cues - {"worth"})  # what was paid for a holding is not its worth
-        yield moved.then(replace(directed, of=relation.flow), "flow", flow, cues=ways)
+        flow = replace(directed, of=relation.flow)
+        yield moved.then(flow, "flow", Mention("", words.mask, ("subject flow", _way(relation, flow))), cues=ways)
+        yield from _both_ways(scene, replace(rows, of=relation.flow), taken)
     running = relation.running or next((own.name for own in usual if own.running and relation.dated), None)
     standing = cues.keys() & {"balance", "have", "owe", "opening"} and not cues.keys() & (COMING | GOING)
     if running and (standing or running in [own.name for own in named]):
@@ -85,14 +87,44 @@ def table_subjects(scene: Scene, selection: Sequence[Filter]) -> Iterator[Draft]
     if "worth" in cues and any(" * " in own.form for own in derived):
         return
     for mention in [*named, *(own for own in _assumed(scene, rows, taken) if own.name not in [n.name for n in named])]:
-        column = relation.columns[mention.name]
+        column = relation.column(mention.name)
         if scene.strict and any((own.column, own.test) == (column.name, "=") for own in rows.where):
             continue  # its figure is given
         sense = next((own for own in ("rank", *sorted(_UNSUMMED), *_USUAL) if own in column.meanings), "other")
         traits = (*(f"of {trait}" for trait in mention.traits), f"of {column.kind}", f"of {sense} {bool(mention.mask)}")
         own = start.then(replace(rows, of=column.name), column.name, Mention("", mention.mask, traits))
+        if relation.flow and column.kind == "number" and not column.money:  # a sum of bought and sold is neither
+            own = replace(own, cues=own.cues - {"buy", "sell"})
         if column.money or not scene.strict or not cues.get("worth", 0) & ~mention.mask:
-            yield own.then(directed, own.form, cues=ways) if column.name == directed.of else own
+            signed_too = column.name == directed.of or _follows_flow(relation, column)
+            yield own.then(replace(directed, of=column.name), own.form, cues=ways) if signed_too else own
+
+
+def _follows_flow(relation: Relation, column: Column) -> bool:
+    """A statement's gross amount goes in and out with its net one."""
+    flow = relation.column(relation.flow).sizes if relation.flow and column.money and not column.running else np.nan
+    return all(((sign * column.sizes > 0) & (sign * flow > 0)).any() for sign in (1, -1))
+
+
+def _way(relation: Relation, query: Query) -> str:
+    """In a ledger's terms, so that both learn from the same questions."""
+    inward = query.only or (relation.column(query.of or "").sizes[relation.select(query)] >= 0).all()
+    return "expenses" if query.only == "decreases" else "income" if inward else "income less expenses"
+
+
+def _ways(scene: Scene, taken: int) -> tuple[int, int]:
+    """The words that say that money came, and those that say that it went."""
+    cues = scene.live(taken)
+    coming, going = (union(cues.get(name, 0) for name in own) for own in (COMING, GOING))
+    return coming | scene.meant("_in") & ~taken, going | scene.meant("_out") & ~taken
+
+
+def _both_ways(scene: Scene, query: Query, taken: int) -> Iterator[Draft]:
+    """ "Credits minus debits" names two figures, as "income" and "expenses" are two of a ledger's accounts."""
+    coming, going = _ways(scene, taken)
+    compared = coming & ~going and going and scene.wording.mask(*OPERATIONS, "versus")
+    for only, words in {"increases": coming, "decreases": going}.items() if compared else ():
+        yield Draft(replace(query, only=only), only, words & ~(coming & going), traits=("subject one of both ways",))
 
 
 def figures_named(scene: Scene) -> list[Mention]:
@@ -117,7 +149,7 @@ def _assumed(scene: Scene, rows: Query, taken: int) -> Iterator[Mention]:
         usual = [own for own in usual if own.money or not own.meanings & {*meanings().units} - {"hours"}] or usual
     for place, own in enumerate(usual[:3]):
         lesser = usual[0].meanings & {"amount", "total", "gross"} and "quantity" not in own.meanings
-        if not place or not (lesser or own.meanings & LEVIES):
+        if not place or not (lesser or own.meanings & LEVIES - {"fees"}):
             yield Mention(
                 own.name, 0, (f"assumed {min(place, 1)} of {min(len(usual), 3)}", f"assumed money {own.money}")
             )
@@ -125,11 +157,9 @@ def _assumed(scene: Scene, rows: Query, taken: int) -> Iterator[Mention]:
     yield from (Mention(own.name, 0, ("assumed rank",)) for own in ranks[:1])
 
 
-def _derived(
-    scene: Scene, start: Draft, rows: Query, cues: dict[str, int], named: Sequence[Mention]
-) -> Iterator[Draft]:
+def _derived(scene: Scene, start: Draft, rows: Query, taken: int, named: Sequence[Mention]) -> Iterator[Draft]:
     """What is over or left of a budget, and the worth of so many at such a price."""
-    relation = scene.relation
+    relation, cues = scene.relation, scene.live(taken)
     columns, pair = measures(relation), plan_and_actual(relation)
 
     def derived(sign: str, names: Sequence[str], trait: str, said: str) -> Draft:
@@ -139,7 +169,11 @@ def _derived(
     if pair and (asked := cues.keys() & {"overrun", "underrun", "balance", "difference"}):
         yield derived(" - ", pair if asked & {"underrun", "balance"} else pair[::-1], "of the gap", " ".join(asked))
     if relation.flow and cues.keys() & {"surplus", "saved"}:
-        yield start.then(replace(rows, of=relation.flow), "surplus", cues="surplus saved", traits="of_the_surplus")
+        coming, going = _ways(scene, taken)
+        spelt = Mention("", (coming | going | cues.get("minus", 0)) * (0 < coming < cues.get("minus", 0) < going))
+        yield start.then(
+            replace(rows, of=relation.flow), "surplus", spelt, cues="surplus saved", traits="of_the_surplus"
+        )
     counts = [own for own in columns if own.meanings & {"quantity", "stock", "hours"} and not own.money]
     prices = [own for own in columns if own.meanings & {"price", "rate", "cost"} and "total" not in own.meanings]
     sales, costs = ([own for own in columns if own.meanings & senses] for senses in ({"_income", "sales"}, _COSTS))
@@ -156,8 +190,7 @@ def _derived(
 def _directed(scene: Scene, query: Query, taken: int, heading: int) -> Query:
     """The way that the money went: as the question says, or else as all of the rows have it."""
     relation, cues = scene.relation, scene.live(taken)
-    coming = union(cues.get(name, 0) for name in COMING) | scene.meant("_in") & ~taken
-    going = union(cues.get(name, 0) for name in GOING) | scene.meant("_out") & ~taken
+    coming, going = _ways(scene, taken)
     coming &= ~heading if going else -1  # a bank may call its amounts "turnover"
     if not relation.flow:  # invoices with their credit notes
         return replace(query, only="decreases" if "refund" in cues else None)
@@ -166,6 +199,7 @@ def _directed(scene: Scene, query: Query, taken: int, heading: int) -> Query:
     inward, outward = (np.any(sign * relation.column(relation.flow).sizes[rows] > 0) for sign in (1, -1))
     if scene.wording.before(scene.wording.said("me", "us") & ~taken) == "from":
         return replace(query, only="decreases")
+    coming *= bool(inward) or not coming & cues.get("pay", 0)  # "paid in fees" is no "paid in"
     if coming or (inward and not outward and "spend" not in cues and going):
         return replace(query, only="increases")
     signed = any(own.values[0] < 0 for own in bounds)

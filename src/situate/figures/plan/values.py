@@ -18,14 +18,14 @@ from situate.text.spelling import is_word
 MOST_VALUES = 20  # that a condition lists
 
 
-def table_values(scene: Scene) -> Iterator[Filter]:
+def cell_values(scene: Scene, columns: Iterable[Column]) -> Iterator[Filter]:
     """A word that a cell, a heading or the title has is never taken for a synonym."""
     relation, wording = scene.relation, scene.wording
-    columns = [own for own in relation.columns.values() if own.kind != "number"]
+    columns = [own for own in columns if own.kind != "number"]
     columns = [own for own in columns if not own.dates or (relation.kind == "list" and own.grain != "year")]
     terms = wording.terms if relation.flow else scene.terms  # in a statement, the sign says "spent"
     found = {own: list(names_in(relation, own.name).find(wording, terms)) for own in columns}
-    found = {column: [own for own in matches if _can_pick(scene, own)] for column, matches in found.items()}
+    found = {column: [own for own in matches if _can_pick(scene, column, own)] for column, matches in found.items()}
     exact = [own for matches in found.values() for own in matches if own.way == "word"]
     literal = union(own.mask for own in exact if own.cover == 1 or scene.strict)
     if scene.strict:
@@ -43,16 +43,22 @@ def table_values(scene: Scene) -> Iterator[Filter]:
                 yield from (replace(own, doubt=_doubt(scene, group)) for own in _cells(scene, column, group, holders))
 
 
-def _can_pick(scene: Scene, match: Match) -> bool:
+def _can_pick(scene: Scene, column: Column, match: Match) -> bool:
     """A word that asks for something, or a short number, picks no row by being a part of a cell, or like one."""
     wording = scene.wording
     if match.way == "meaning" and match.cover < 1 and not match.mask & ~union(cue.mask for cue in wording.cues):
         return False
+    if column.name == "payee" and not scene.relation.table:  # in a ledger, a thing is an account and no payee
+        thing = match.way == "meaning" or (not match.opens and meanings().within(wording.text(match.mask)))
+        verb = match.mask in (own.mask for own in wording.cues if own.name not in OPERATIONS)
+        if thing or (verb and not match.mask & (wording.objects | wording.proper)):
+            return False
     if not scene.strict or fold(match.name) == wording.text(match.mask):
         return True
     if not match.mask & ~wording.mask(*OPERATIONS) or re.fullmatch(r"\d\d?|.", wording.text(match.mask)):
         return False
-    idle = wording.free & ~wording.mask("generic") & ~wording.objects | wording.mask("spend", "pay", "buy", "balance")
+    things = (wording.mask("generic") | wording.objects) * bool(scene.relation.table)
+    idle = wording.free & ~things | wording.mask("spend", "pay", "buy", "balance")
     return bool(match.mask & ~(idle & ~wording.proper)) or (match.cover == 1 and match.way != "stem")
 
 
@@ -107,8 +113,7 @@ def _cells(scene: Scene, column: Column, matches: Sequence[Match], holders: Sequ
         yield equal(scene, column, matches)
     few = whole and scene.strict and len(column.names) < 50 and column.name != relation.party
     if len(holders) > max(len(whole), 1) and not few and (scene.strict or not weak) and column.kind != "key":
-        naming = len(column.names) >= 0.9 * relation.size and not relation.dated  # each value names one row
-        yield from containing(scene, column, mask, holders, "has key" if naming else "has too" if whole else "has")
+        yield from containing(scene, column, mask, holders, "has too" if whole else "has")
 
 
 def by_mask(matches: Iterable[Match]) -> dict[int, list[Match]]:
@@ -140,8 +145,8 @@ def equal(scene: Scene, column: Column, matches: Sequence[Match], *traits: str) 
 
 def _are_listed(scene: Scene, column: Column) -> bool:
     """The few values of a column of kinds are named one by one, so that the answer shows which were taken."""
-    few = len(column.names) <= min(MOST_VALUES, scene.relation.size / 3)
-    return few and scene.relation.kind == "records" and not scene.relation.flow
+    relation, few = scene.relation, len(column.names) <= min(MOST_VALUES, scene.relation.size / 3)
+    return few and relation.kind == "records" and not relation.flow if relation.table else column.name != "narration"
 
 
 def containing(scene: Scene, column: Column, mask: int, holders: Sequence[str], trait: str) -> Iterator[Filter]:
@@ -154,7 +159,8 @@ def containing(scene: Scene, column: Column, mask: int, holders: Sequence[str], 
     pattern = re.compile(r"(?<![^\W\d_])" + r"[\W_]*(?:\w{1,3}\W+)?".join(stems) + r"(?![^\W\d_])")
     found = ((name, pattern.search(folded)) for name in holders if len(folded := fold(name)) == len(name))
     spellings = [name[slice(*match.span())].lower() for name, match in found if match]
-    if len(spellings) == len(holders) and len(set(spellings)) <= MOST_VALUES and not _are_listed(scene, column):
+    listed = len(holders) <= MOST_VALUES and _are_listed(scene, column)
+    if len(spellings) == len(holders) and len(set(spellings)) <= MOST_VALUES and not listed:
         condition = Condition(column.name, "has" if scene.relation.table else "says", tuple(dict.fromkeys(spellings)))
     elif len(holders) <= MOST_VALUES:
         condition = Condition(column.name, "=", tuple(holders))

@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from situate.figures.language.wording import Wording, bits, first, span, union
+from situate.figures.language.wording import bits, first, span, union
 from situate.figures.language.words import meanings
 from situate.figures.plan.drafts import Draft, Filter, Mention
 from situate.figures.plan.scene import OPERATIONS, Scene
 from situate.figures.plan.selections import Selection
+from situate.figures.plan.subjects import VERBS
 from situate.figures.program import Call, Query, leaves
 from situate.figures.sources.ledger import Ledger
 from situate.text.dates.spans import UNITS
 
 DIMENSIONS = ("age", "length", "height", "weight", "distance")
+PREPOSITIONS = ("in", "at", "for", "of", "on", "from", "to", "by")
 RANKINGS = ("first", "latest", "largest", "smallest", "top", "bottom")
 # What may come back for each way of asking. A figure is a number that is neither money nor a count of rows.
 WANTED = {
@@ -31,6 +33,7 @@ class Account(NamedTuple):
     left: int
     unknown: int  # of those left, the ones that the table's title and other columns do not have either
     dropped: int  # those that matter, and are not used
+    verb: str  # how its verb stands to its names, if that is not known
 
 
 class Vetting:
@@ -40,7 +43,7 @@ class Vetting:
         periods = [own for own in filters if own.condition.test == "in"]
         self.years = union(own.mask for own in periods if matrix and relation.mask(own.condition).any())
         self._periods = union(own.mask for own in periods if not matrix)
-        operations = wording.mask(*OPERATIONS)
+        operations, self._nameable = wording.mask(*OPERATIONS), union(own.mask for own in filters)
         self._hard = union(mask for _, mask in wording.numbers) | operations | self._periods
         grouped = union(own.mask for own in scene.columns if own.traits[1].startswith("by")) | scene.meant("identifier")
         self._excused = scene.topic | scene.incidental if matrix else scene.topic & ~(operations | grouped)
@@ -51,7 +54,7 @@ class Vetting:
         kinds = (own.mask for own in filters if own.traits[0] == "whole word" and own.mask & wording.mask("pay"))
         self._values += list(kinds) * bool(relation.flow)  # where some rows are called payments, the others are none
         named = wording.proper | self._measures() * scene.strict | self._headings()
-        self._needed = named & ~self._excused | self._foreign_currencies() | self._unnetted()
+        self._needed = named & ~self._excused | self._foreign_currencies()
 
     def account(self, selection: Selection, draft: Draft) -> Account:
         scene, wording, taken = self.scene, self.wording, union(own.mask for own in selection)
@@ -76,7 +79,23 @@ class Vetting:
             dropped |= union(own for own in self._values if own & ~taken & ~said & ~wording.grammar)
             dropped |= ends & ~cued * all(own.traits[0] != "whole word" or own.mask != ends for own in scene.columns)
             dropped |= (self._loose(selection, draft) & ~self._excused | self._unjoined(selection)) & ~used
-        return Account(used, echo, left, unknown, dropped)
+        verb, stands = self._verb(selection, left)
+        return Account(used, echo, left & ~verb, unknown, dropped & ~verb, stands)
+
+    def _verb(self, selection: Selection, left: int) -> tuple[int, str]:
+        """Beside a name, the one verb may add nothing: "did I splurge at", "did Acme wire us". The ranker decides."""
+        wording, names = self.wording, union(own.mask for own in selection if own.condition.test in ("=", "has"))
+        subject = wording.said("i", "we", "ive", "weve") | names * (
+            wording.before(names, ("the",)) in ("did", "does", "has")
+        )
+        verb = (subject | subject << 1 & wording.mask("first", "last", "average")) << 1 & left
+        idle = union(cue.mask for cue in wording.cues if cue.name not in ("transfer", "repay")) | self._nameable
+        other = wording.mask(*VERBS.split()) & ~wording.mask("item") & ~names
+        if not self.scene.strict or not names or verb.bit_count() != 1 or verb & idle or other:
+            return 0, ""
+        link = wording.before(names) if verb < names else "its subject"
+        link = link if link in (*PREPOSITIONS, "with", "its subject") else "no preposition"
+        return (verb, link) if wording.is_plain(first(verb)) else (0, "")
 
     def gives(self, draft: Draft) -> str:
         """A date, a name, rows, another table, a count, money, or another figure."""
@@ -175,12 +194,6 @@ class Vetting:
         vague = wording.mask("generic", "light") & ~wording.mask("source", "holder") & ~scene.currencies
         nouns |= wording.objects & vague
         return (nouns & ~(named << 1 | named >> 1) | wording.mask("generic", "pronoun") * (not named)) & ~rows
-
-    def _unnetted(self) -> int:
-        """A sum is "after refunds" by itself, unless they have a column of their own or more is to be taken off."""
-        said, figures = self.wording.mask("netted"), (own for own in self.relation.columns.values() if own.figures)
-        apart = said and (said << 1 & self.wording.mask("and") or any(Wording(o.name).mask("refund") for o in figures))
-        return said * bool(apart and self.scene.strict)
 
     def _unjoined(self, selection: Selection) -> int:
         """An "and" between the names of two columns asks for two sums, not for what is both."""

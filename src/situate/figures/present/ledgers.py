@@ -35,12 +35,9 @@ def of_ledger(ledger: Ledger, outcome: Outcome, value: Value) -> Answer:
     }
     notes = spelled_parts(outcome, value)
     if isinstance(program, Query):
-        count, owed = (
-            len(results[0].rows),
-            [ledger.root_of(own) for own in program.named("accounts")[:1]] == ["liabilities"],
-        )
+        count, roots = len(results[0].rows), set(map(ledger.root_of, program.named("accounts")))
         notes = [*(notes or [f"{count:,} posting{'s' * (count != 1)}"] * (not results[0].lines)), results[0].remark]
-        notes += ["what is owed is positive"] * (owed and program.measure == "balance")
+        notes += ["what is owed is positive"] * (roots == {"liabilities"} and program.measure == "balance")
     words = details["words"].replace(
         "over the whole ledger", f"over the whole ledger, {ledger.day(0)} to {ledger.day(-1)}"
     )

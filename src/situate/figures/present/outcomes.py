@@ -5,6 +5,7 @@ from dataclasses import replace
 from situate.figures.plan.planner import Outcome
 from situate.figures.present.ledgers import entry_hits, lines_of, of_ledger
 from situate.figures.present.tables import of_table, row_hit
+from situate.figures.program import to_json
 from situate.figures.refusal import Refusal
 from situate.figures.sources.ledger import Ledger
 from situate.figures.sources.sheet import StoredTable
@@ -20,6 +21,8 @@ def present(outcome: Outcome) -> Answer:
         assert isinstance(relation, Ledger)
         return value.answer(entry_hits(relation, lines_of(relation, value.rows), 3))
     answer = of_ledger(relation, outcome, value) if isinstance(relation, Ledger) else of_table(outcome, value)
+    if isinstance(value, tuple) and len(value) == 1 and (day := outcome.results[0].ranked_day):
+        answer = replace(answer, value=to_json(value) | to_json(day))
     warnings = [*relation.warnings, *outcome.notes, *(text for own in outcome.results for text in own.warnings)]
     confidence = round(min(outcome.chance, 1), 3) or None
     return replace(answer, warnings=tuple(dict.fromkeys([*warnings, *answer.warnings])), confidence=confidence)

@@ -101,14 +101,10 @@ def _cited(table: StoredTable, query: Query, row: int) -> list[Cited]:
     layout, line = table.origins[row]
     if isinstance(table, Matrix):
         return [Cited(layout, table.spots[row])]
-    named = [query.show, query.by, *(query.of or "").replace(" * ", " - ").split(" - "), query.of]
+    named = [query.show, query.by, *re.split(r" [-*+] |^-", query.of or ""), query.of]
     names = [name for name in dict.fromkeys(named) if name and table.place(row, name) is not None]
-    found = []
-    for name in (
-        names
-        or [own.column for own in query.where if table.place(row, own.column) is not None][:1]
-        or list(table.columns)[:1]
-    ):
+    tested, found = [own.column for own in query.where if table.place(row, own.column) is not None], []
+    for name in names or [*tested, *table.columns][:1]:
         column = table.columns[name]
         figure = column.figures[column.codes[row]] if column.kind == "number" else None
         found.append(
@@ -143,17 +139,8 @@ def of_cells(program: Program, value: Value, cited: Sequence[Cited], currency: s
             rows.setdefault((layout, spot.row), set()).add(spot.column)
     hits = tuple(row_hit(*row, columns) for row, columns in rows.items())
     dashes = ("a dash is read as 0",) * (not counted and any(figure.dash for _, figure in figures))
-    text = _said(details, value, isinstance(program, Cell))
-    return Answer(
-        "answered",
-        "computed",
-        text,
-        hits,
-        value=to_json(value),
-        program=to_text(program),
-        details=details,
-        warnings=dashes,
-    )
+    answer = Answer("answered", "computed", _said(details, value, isinstance(program, Cell)), hits, warnings=dashes)
+    return replace(answer, value=to_json(value), program=to_text(program), details=details)
 
 
 def row_hit(layout: Layout, place: int, columns: Iterable[int]) -> Hit:

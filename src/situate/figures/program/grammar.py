@@ -65,4 +65,3 @@ total(accounts="Expenses:Car", start=2023-01-01, end=2023-12-31))
 
 CELL_GRAMMAR = _SHARED + _CELLS
 LEDGER_GRAMMAR = _SHARED + _QUERIES
-GRAMMAR = _SHARED + _CELLS + _QUERIES

@@ -194,22 +194,12 @@ def _percent(a: Amounts, b: Amounts) -> Amounts:
 def _divides(program: Program) -> bool:
     if isinstance(program, Call):
         return program.operation in ("ratio", "mean", *PERCENTAGES) or any(map(_divides, program.arguments))
-    return (
-        isinstance(program, Query)
-        and program.gives == "amount"
-        and (
-            "average" in (program.measure, program.each, program.rank)
-            or program.measure == "budget"
-            or bool(program.convert)
-        )
-        and program.measure != "price"
-    )
+    if not isinstance(program, Query) or program.gives != "amount" or program.measure == "price":
+        return False
+    return bool({"average", "budget"} & {program.measure, program.each, program.rank} or program.convert)
 
 
 def _rounded(number: Decimal, most: int, fewest: int) -> Decimal:
-    whole, _, fraction = f"{number.quantize(Decimal(1).scaleb(-most), context=_wide(number)):f}".partition(".")
+    wide = Context(prec=max(number.adjusted(), 0) + 10, rounding=ROUND_HALF_UP)
+    whole, _, fraction = f"{number.quantize(Decimal(1).scaleb(-most), context=wide):f}".partition(".")
     return Decimal(f"{whole}.{fraction.rstrip('0').ljust(fewest, '0')}")
-
-
-def _wide(number: Decimal) -> Context:
-    return Context(prec=max(number.adjusted(), 0) + 10, rounding=ROUND_HALF_UP)

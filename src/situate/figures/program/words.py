@@ -120,23 +120,27 @@ def _query(query: Query) -> str:
     return ", ".join([*parts, *where, *[_period(query)] * (not dated)])
 
 
+def _name(column: str) -> str:
+    return f"{column[1:]} (taken off)" if column.startswith("-") else MADE.get(column, column)
+
+
 def _condition(condition: Condition) -> str:
     values = [name_of(*own) if isinstance(own, Days) else str(own) or "blank" for own in condition.values]
     test = "is" if values[0].startswith(("up to ", "from ")) else TESTS.get(condition.test, condition.test)
-    return f"{MADE.get(condition.column, condition.column)} {test} {listed(values, 'or')}"
+    return f"{_name(condition.column)} {test} {listed(values, 'or')}"
 
 
 def _measure(query: Query, accounts: str) -> str:
     if query.measure == "price":
         return "the latest price"
     if query.table:
-        of, way = MADE.get(query.of or "", query.of or ""), WAYS.get(query.only or "")
+        of, way = _name(query.of or ""), WAYS.get(query.only or "")
         of = of if not way else way if of.lower() in ("amount", *MADE.values()) else f"{of} ({way})"
         row, rows = "row", "rows" + f" of {of}" * bool(way)
     else:
         of = accounts + " at cost" * bool(query.of)
         row, rows = f"transaction in {of}", f"transactions in {of}"
-    gives = of if query.table and query.gives == "amount" else MADE.get(query.gives, query.gives)
+    gives = of if query.table and query.gives == "amount" else _name(query.gives)
     some = f" {query.n}" * ((query.n or 1) > 1) + f" (from place {query.place})" * bool(query.place)
     if query.measure in ("top", "bottom"):
         rank = {"count": f"the number of {rows}", "average": f"the average of {of}", "change": f"the change in {of}"}

@@ -41,14 +41,6 @@ def misfits(flows: Numbers, balances: Numbers) -> tuple[list[int], int]:
     return max(found, key=lambda own: own[1])
 
 
-def by_date(dates: Column | None, rows: Rows) -> list[int]:
-    """The rows of one file. One that lists the newest first does so within a day too."""
-    if not dates:
-        return list(rows)
-    steps, days = np.diff(dates.sizes[list(rows)]), np.nan_to_num(dates.sizes)
-    return sorted(rows[::-1] if (steps < 0).sum() > (steps > 0).sum() else rows, key=days.__getitem__)
-
-
 def turns(dates: Column, rows: Rows) -> int:
     """How many rows stand against the order of the rest."""
     steps = np.diff(dates.sizes[list(rows)])

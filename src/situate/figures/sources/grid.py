@@ -142,12 +142,19 @@ class PipeTable:
         return bool(text) and self.assumes("numbers", f"whether {text} has decimals or thousands")
 
     @cached_property
+    def numeric_dates(self) -> list[str]:
+        """The cells of each column that has dates such as 03/04/2024."""
+        dated = (at for at in range(self.width) if any(map(NUMERIC.fullmatch, islice(self.cells(at), _SAMPLE))))
+        return list(dict.fromkeys(text for column in dated for text in self.cells(column)))
+
+    @cached_property
     def day_first(self) -> bool | None:
         """If its dates, or those around it, show the order. No country has both a decimal comma and the month first."""
-        dated = (at for at in range(self.width) if any(map(NUMERIC.fullmatch, islice(self.cells(at), _SAMPLE))))
-        shown = day_order({text for column in dated for text in self.cells(column)})
         around = re.findall(r"\b\d\d?/\d\d?/\d{4}\b", " ".join([*self.above, self.after]))
-        return next((own for own in (shown, day_order(around)) if own is not None), any(self.commas.values()) or None)
+        return next(
+            (own for own in (day_order(self.numeric_dates), day_order(around)) if own is not None),
+            any(self.commas.values()) or None,
+        )
 
 
 def tables_in(doc: str, document: Document) -> Iterator[PipeTable]:

@@ -1,6 +1,5 @@
 """A Beancount ledger as a relation: a row for each posting, with the sign that a person expects."""
 
-import operator
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -15,8 +14,9 @@ import numpy as np
 
 from situate.figures.language.numbers import Figure
 from situate.figures.program import Amounts, ProgramError, Query, listed
+from situate.figures.program.tree import BOUNDS
 from situate.figures.refusal import Refusal
-from situate.figures.relation import Amount, Column, Line, Relation
+from situate.figures.relation import ORDERS, Amount, Column, Line, Relation
 from situate.figures.sources.includes import LedgerFiles
 from situate.figures.sources.loading import load
 from situate.figures.sources.prices import DAYS_IN, Prices, budgets_in, in_force, spread
@@ -25,7 +25,6 @@ from situate.text.dates.times import year_after
 from situate.text.dates.written import Dated
 
 CREDITS = ("income", "liabilities", "equity")  # negative in Beancount, positive in an answer
-BOUNDS = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operator.le}
 STALE = timedelta(45)  # the age at which a price is pointed out
 MOST_KEYS = 30  # of metadata
 FISCAL_YEAR_END = re.compile(r"fava-option fiscal[-_]year[-_]end (0?[1-9]|1\d|2[0-4])-(\d\d?)")
@@ -64,10 +63,8 @@ class Ledger(Relation):
     def __init__(self, sources: LedgerFiles) -> None:
         rows, self.sources = load(sources), sources
         self.roots: dict[str, str] = rows["roots"]  # "expenses": "Ausgaben"
-        self.entries, self.postings = (
-            [Transaction(*own) for own in rows["entries"]],
-            [Posting(*own) for own in rows["postings"]],
-        )
+        self.entries = [Transaction(*own) for own in rows["entries"]]
+        self.postings = [Posting(*own) for own in rows["postings"]]
         self.prices, self.budgets = Prices(rows["prices"]), budgets_in(rows["customs"])
         self.titles: dict[str, str] = dict(rows["titles"])  # of commodities
         self.texts: dict[str, tuple[list[str], list[int]]] = {}  # each cited file's lines, and where they start
@@ -88,7 +85,7 @@ class Ledger(Relation):
         postings, credits = self.postings, tuple(f"{self.roots[kind]}:" for kind in CREDITS)
         entries, accounts = [self.entries[own.entry] for own in postings], defaultdict(set)
         for posting in postings:
-            accounts[posting.entry].add(posting.account)
+            accounts[posting.entry].update(lineage(posting.account))
         others = {entry: " ".join(sorted(own)) for entry, own in accounts.items()}
         flipped = (
             f"-{own.number}".removeprefix("--") if own.account.startswith(credits) else own.number for own in postings
@@ -103,11 +100,7 @@ class Ledger(Relation):
             Column("narration", (own.narration or "" for own in entries)),
             Column("tag", (" ".join(own.tags) for own in entries), str.split),
             Column("link", (" ".join(own.links) for own in entries), str.split),
-            Column(
-                "via",
-                (others[own.entry] for own in postings),
-                lambda text: [n for own in text.split() for n in lineage(own)],
-            ),
+            Column("via", (others[own.entry] for own in postings), str.split),
         ]
         keys = Counter(key for own in postings for key in own.notes if key not in [column.name for column in columns])
         return columns + [
@@ -166,7 +159,7 @@ class Ledger(Relation):
         sums: dict[tuple[int, str], Decimal] = defaultdict(Decimal)
         for row, (number, unit) in amounts.items():
             sums[self.records[row], unit] += number
-        passed = {key for key, total in sums.items() if all(BOUNDS[own.test](total, own.values[0]) for own in bounds)}
+        passed = {key for key, total in sums.items() if all(ORDERS[own.test](total, own.values[0]) for own in bounds)}
         return np.array([row for row, (_, unit) in amounts.items() if (self.records[row], unit) in passed], int)
 
     def amounts(self, query: Query, rows: np.ndarray, today: date, warn: Callable[[str], None]) -> dict[int, Amount]:
@@ -190,7 +183,7 @@ class Ledger(Relation):
                 elif price and day - price.day > STALE:
                     warn(f"the latest price of {unit} up to {day} is that of {price.day}")
         for bound in (own for own in query.where if own.column == "amount" and own.test in BOUNDS):
-            alone = {self.records[row] for row, (n, _) in found.items() if BOUNDS[bound.test](n, bound.values[0])}
+            alone = {self.records[row] for row, (n, _) in found.items() if ORDERS[bound.test](n, bound.values[0])}
             if split := len({self.records[row] for row in found} - alone):
                 warn(f"the bound is on a transaction's sum: {split:,} passed it with no one posting that does")
         return found
@@ -213,12 +206,9 @@ class Ledger(Relation):
             warn(f"amounts in {', '.join(sorted(units - money))} have no price and are not compared")
         if len(money) <= 1:
             return dict.fromkeys(money, Decimal(1))
-        own = {p.unit: Decimal(p.price[0]) for p in self.postings if p.price and p.price[1] == self.currency}
-        own |= {
-            p.price[1]: 1 / Decimal(p.price[0])
-            for p in self.postings
-            if p.price and p.unit == self.currency and Decimal(p.price[0])
-        }
+        paid = [(p.unit, rate, p.price[1]) for p in self.postings if p.price and (rate := Decimal(p.price[0]))]
+        own = {unit: rate for unit, rate, target in paid if target == self.currency}
+        own |= {target: 1 / rate for unit, rate, target in paid if unit == self.currency}
         own |= {u: price.rate for u in money if (price := self.prices.find(u, self.currency, date.max, self.currency))}
         if unpriced := sorted(money - {self.currency, *own}):
             reason = f"the ledger has no rate for {', '.join(unpriced)}, so the amounts cannot be compared"

@@ -52,7 +52,7 @@ def _day_orders(tables: Sequence[PipeTable]) -> dict[PipeTable, bool]:
     for table in tables:
         if table.day_first is not None or len(shown) == 1:
             orders[table] = True in shown if table.day_first is None else table.day_first
-        elif text := next((text for row in table.rows[1:] for text in row.cells if is_either_way(text)), None):
+        elif text := next(filter(is_either_way, table.numeric_dates), None):
             orders[table] = table.assumes("dates", f"whether {text} has the day or the month first")
     return orders
 

@@ -37,22 +37,12 @@ class Matrix(StoredTable):
         super().__init__("matrix", [layout], [*columns, *filter(None, [period]), value])
         self.genre = "sheet of periods" if sheet else "matrix"
         self.origins = [(layout, spot.row) for spot in spots]
-        self.notes = (
-            notes
-            if "column" not in self.columns
-            else " ".join(set(notes.split()) - set(" ".join(texts["column"]).split()))
-        )
+        kept = " ".join(texts["column"]).split() if "column" in self.columns else ()
+        self.notes = " ".join(word for word in notes.split() if word not in kept)
         self.notes += f" {texts['section'][0]}" * ("section" not in self.columns)
-        undated = (
-            np.isnan(period.sizes) if period and any(map(_is_period, (s.down for s in spots))) else np.zeros(len(spots))
-        )
-        across = [
-            any(says_total(own[at]) or bool(_DERIVED.match(own[at])) for own in labels.values())
-            for at in range(len(spots))
-        ]
-        self.summaries = np.array(across, int) + np.maximum([says_total(spot.down) for spot in spots], undated).astype(
-            int
-        )
+        undated = np.isnan(period.sizes) if period and any(_is_period(spot.down) for spot in spots) else False
+        across = [[says_total(text) or bool(_DERIVED.match(text)) for text in own] for own in labels.values()]
+        self.summaries = np.any(across, 0).astype(int) + (np.array([says_total(spot.down) for spot in spots]) | undated)
 
     def place(self, row: int, column: str) -> int | None:
         return self.spots[row].column if column == VALUE else None
@@ -60,9 +50,8 @@ class Matrix(StoredTable):
     def units(self, column: Column) -> Column | None:
         """A percentage, or a figure in another currency or scale, is added to no other."""
         if VALUE not in self._units:
-            marks = [
-                (self.layouts[0].unit(spot), spot.figure.currency[-1:] if spot.figure else "") for spot in self.spots
-            ]
+            layout, spots = self.layouts[0], self.spots
+            marks = [(layout.unit(spot), spot.figure.currency[-1:] if spot.figure else "") for spot in spots]
             several = [len(set(own) - {""}) > 1 for own in zip(*marks, strict=True)]
             names = [
                 unit if unit == "%" else f"{unit * several[0]} {sign * several[1]}".strip() for unit, sign in marks
@@ -72,10 +61,8 @@ class Matrix(StoredTable):
 
     def is_cost(self, row: int) -> bool:
         """Accounts put a cost in brackets because it is taken off. One that goes from (5) to (7) has risen by 2."""
-        spot = self.spots[row]
-        return bool(
-            spot.figure and spot.figure.value < 0 and _COST.search(spot.across) and not _GAIN.search(spot.across)
-        )
+        figure, label = self.spots[row].figure, self.spots[row].across
+        return bool(figure and figure.value < 0 and _COST.search(label) and not _GAIN.search(label))
 
     def title(self, row: int) -> str:
         return ", ".join(filter(None, (self.spots[row].row_name, self.spots[row].down)))
@@ -145,8 +132,7 @@ def _years(texts: dict[str, list[str]], label: str) -> Column | None:
             for text, year in zip(texts[name], years, strict=True)
         ]
     texts[name] = _undated(texts[name], years)
-    if name == label:
-        years = _rolled(years, texts[name])
+    years = _rolled(years, texts[name]) if name == label else years
     headings = {pair for pair in zip(texts[name], years, strict=True) if pair[1]}
     if name == "column" and len(headings) == len(set(years) - {""}):  # one a year tells nothing apart
         texts[name] = ["" if year else heading for heading, year in zip(texts[name], years, strict=True)]

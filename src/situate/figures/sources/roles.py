@@ -12,6 +12,7 @@ _COMPOUNDED = ("amount", "balance", "party", "text", "fee", "account")
 @lru_cache(1 << 12)
 def roles(text: str) -> frozenset[str]:
     phrases, words = table("statements"), split(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text[:200]))
+    words = [own if (own,) in phrases else re.sub("(?<=[aou])e(?!s?$)", "", own) for own in words]  # "ue" is "ü"
     found = {role for _, _, own in phrases.find(words) for role in own}
     if "in" in words[:-1] and words[words.index("in") + 1] != "amount":  # "Amount in EUR"
         found -= {"in"} - roles(" ".join(word for word in words if word != "in"))

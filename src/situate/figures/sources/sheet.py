@@ -1,7 +1,9 @@
 """A relation whose every row stands in a stored text."""
 
+import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from functools import cached_property
 from pathlib import PurePath
 
@@ -17,6 +19,9 @@ from situate.figures.sources.roles import roles
 from situate.text.dates.spans import UNITS
 
 HOMES = ("(file)", "(sheet)")  # the column that says which of several tables a row is from
+LEVIES = {"taxes", "vat", "discount", "commissions", "fees"}
+_SIGNS: dict[str, Callable[..., Decimal]] = {" - ": operator.sub, " * ": operator.mul, " + ": operator.add}
+_SIGNS["-"] = operator.neg
 
 
 class StoredTable(Relation):
@@ -26,9 +31,9 @@ class StoredTable(Relation):
         self.layouts, self.table = layouts, layouts[0].table.number
         self.origins: list[tuple[Layout, int]] = []  # each row's table, and its row there
         self.notes = ""  # words of the header that no column keeps
-        self.hidden: dict[str, np.ndarray] = {}  # rows that count only where a query picks or groups by this column
         self.reread: Callable[[Mapping[str, str]], StoredTable] = lambda _: self  # with other options for its doubts
         self._units: dict[str, Column | None] = {}
+        self._made: dict[str, Column] = {}
 
     @property
     def doubts(self) -> list[Doubt]:
@@ -94,12 +99,18 @@ class StoredTable(Relation):
             sum(len(text.split()) > 11 for text in own) > len(own) / 2 for own in cells
         )
 
+    def is_deduction(self, column: Column) -> bool:
+        """Fees and discounts may be written negative, because they are taken off the amount beside them."""
+        beside = any(own.money and own is not column for own in self.columns.values())
+        return bool(beside and column.meanings & LEVIES and column.money and np.nansum(np.sign(column.sizes)) < 0)
+
     def column(self, name: str) -> Column:
-        """ "Actual - Budget" and "Units * Price" are columns too."""
-        for sign in (" - ", " * ", " + ") if name not in self.columns else ():
+        """ "Actual - Budget", "Units * Price" and "-Fee" are columns too."""
+        for sign in _SIGNS if name not in self.columns else ():
             left, _, right = name.partition(sign)
-            if all(part in self.columns and self.columns[part].figures for part in (left, right)):
-                return self._derived(name, self.columns[left], sign.strip(), self.columns[right])
+            parts = [self.columns.get(own) for own in ([left, right] if sign != "-" else [name.removeprefix(sign)])]
+            if all(own and own.figures for own in parts):
+                return self._derived(name, sign, list(filter(None, parts)))
         bare = name.rpartition(" / ")[2]  # a program may name it after the heading to its left too
         return super().column(bare if name not in self.columns and bare in self.columns else name)
 
@@ -116,15 +127,10 @@ class StoredTable(Relation):
             self._units[column.name] = stated if stated and column.money and len(stated.names) > 1 else mixed
         return self._units[column.name]
 
-    def _derived(self, name: str, left: Column, sign: str, right: Column) -> Column:
+    def _derived(self, name: str, sign: str, parts: Sequence[Column]) -> Column:
         if name not in self._made:
-            pairs = ((left.figures[a], right.figures[b]) for a, b in zip(left.codes, right.codes, strict=True))
-            work = {"-": lambda a, b: a - b, "*": lambda a, b: a * b, "+": lambda a, b: a + b}[sign]
-            column = Column(name, (f"{work(a.value, b.value):f}" if a and b else "" for a, b in pairs))
+            rows = zip(*([own.figures[code] for code in own.codes] for own in parts), strict=True)
+            column = Column(name, (f"{_SIGNS[sign](*(f.value for f in own)):f}" if all(own) else "" for own in rows))
             column.kind, column.figures = "number", list(map(read_measure, column.values))
-            column.money, self._made[name] = left.money or right.money, column
+            column.money, self._made[name] = any(own.money for own in parts), column
         return self._made[name]
-
-    @cached_property
-    def _made(self) -> dict[str, Column]:
-        return {}

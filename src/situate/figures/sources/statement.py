@@ -12,9 +12,9 @@ import numpy as np
 from situate.figures.language.numbers import Figure
 from situate.figures.program import Query, listed
 from situate.figures.refusal import Refusal
-from situate.figures.relation import MISSING, Column
+from situate.figures.relation import MISSING, Column, by_date
 from situate.figures.sources import balances
-from situate.figures.sources.balances import ZERO, Numbers, Rows, by_date, numbers, turns
+from situate.figures.sources.balances import ZERO, Numbers, Rows, numbers, turns
 from situate.figures.sources.directions import Directions
 from situate.figures.sources.flows import Flow, read_flow
 from situate.figures.sources.grid import PipeTable
