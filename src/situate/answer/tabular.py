@@ -85,11 +85,8 @@ class TableQuestion:
         tabled = said in _rows(hit.text) if short else any(2 * len(_rows(own)) > len(own) for own in (hit.text, said))
         if not tabled and kind != "beancount":
             return text
-        wanted = (
-            self.computes
-            or self._wording.mask("total")
-            or (kind in ("sheet", "beancount") and self._wording.mask(*FIGURES))
-        )
+        totals = FIGURES if kind in ("sheet", "beancount") else ("total",)
+        wanted = self.computes or self._wording.mask(*totals)
         if not wanted and not short:
             return text
         outcome = self._plan.settled(self._asking.threshold) if self._plan else None
@@ -166,14 +163,10 @@ class TableQuestion:
         if self._asking.history:
             ranking = Ranking(ranking.index, shelf, f"{self._asking.history[-1]} {ranking.question}")
         rows = best(ranking.matches.scores, 10)
-        tabled = (
-            self.computes
-            or self._asking.program
-            or any("| " in shelf.passage(ranking.index, row).text for row in rows[:3])
-        )
-        chosen = (
-            [shelf.documents[owner] for owner in dict.fromkeys(shelf.owners[rows].tolist())][:BEST] if tabled else []
-        )
+        wanted = self.computes or self._asking.program
+        tabled = wanted or any("| " in shelf.passage(ranking.index, row).text for row in rows[:3])
+        owners = list(dict.fromkeys(shelf.owners[rows].tolist()))[:BEST] if tabled else []
+        chosen = [shelf.documents[owner] for owner in owners]
         headers = {self._header(own) for own in chosen if own in sheets} - {""}
         return chosen + [own for own in sheets if headers and own not in chosen and self._header(own) in headers]
 

@@ -110,9 +110,7 @@ class Figures:
 
     def _only(self, ledgers: Sequence[Ledger]) -> Ledger:
         if not ledgers:
-            raise Refusal(
-                "not_found", "no ledger in scope has a transaction that can be read: check it with bean-check"
-            )
+            raise Refusal("not_found", "no ledger in scope has a readable transaction: check it with bean-check")
         if len(ledgers) > 1:
             paths = sorted(str(ledger.sources.root) for ledger in ledgers)
             raise Refusal("unclear", "two ledgers are never summed, so give the path of the one that is meant", paths)
@@ -125,15 +123,11 @@ def _is_of_fact(plan: Plan) -> bool:
     cues = listing.scene.live(union(own.mask for own in listing.filters if own.worth == 1 and own.mask.bit_count() > 1))
     if listing.scene.asking == "why" or cues.keys() & {*FIGURES, "when"}:
         return listing.scene.asking == "why"
-    bought = (
-        wording.words[:1] == ["what"] and "buy" in wording.words[:4] and not cues.keys() & {"spend", "pay", "refund"}
-    )
+    paid = cues.keys() & {"spend", "pay", "refund"}
+    bought = wording.words[:1] == ["what"] and "buy" in wording.words[:4] and not paid
     named = any(own.condition.column != "narration" for own in listing.filters) or listing.fault
-    return (
-        listing.scene.asking in ("where", "who")
-        or bought
-        or not (named or wording.mask(*MONEY, *MONEY_HELD, "price", "opening"))
-    )
+    figure = named or wording.mask(*MONEY, *MONEY_HELD, "price", "opening")
+    return listing.scene.asking in ("where", "who") or bought or not figure
 
 
 def _names_something(plan: Plan) -> bool:
@@ -169,9 +163,8 @@ def run_tables(program: str, documents: Documents, tables: Callable[[], Sequence
             raise faults[0] if faults else ProgramError("no document is in scope: name the file that has the table")
     if len(answers) > 1:
         names = ", ".join((own.details or {}).get("source") or "" for own in answers)
-        return Refusal("unclear", f"several documents have those cells: name one of {names}").answer(
-            [hit for own in answers for hit in own.hits]
-        )
+        hits = [hit for own in answers for hit in own.hits]
+        return Refusal("unclear", f"several documents have those cells: name one of {names}").answer(hits)
     return answers[0]
 
 

@@ -233,9 +233,8 @@ class Result:
             if n == 1 and self.query.table and self.query.gives != "amount":
                 self.warnings.append("there is a tie: all are named")
                 return [place for place in order if sizes[place] == sizes[order[0]]]
-            self.warnings += ["there is a tie for the last place: the earlier one is named"] * (
-                n > 1 or not self.query.table
-            )
+            if n > 1 or not self.query.table:
+                self.warnings.append("there is a tie for the last place: the earlier one is named")
         return order[:n]
 
     def _rank(self) -> Value:
@@ -271,12 +270,10 @@ class Result:
             return [[row]]
         if query.measure == "lookup":
             return records
+        column = relation.column(query.of) if query.table and query.of and query.of != AS_LISTED else None
         if query.of == AS_LISTED:
-            return [
-                records[place] for place in self._best(list(map(Decimal, self.rows)), query.measure == "latest", "rows")
-            ]
-        column = relation.column(query.of) if query.table and query.of else None
-        if query.measure in ("first", "latest"):
+            sizes = list(map(Decimal, self.rows))
+        elif query.measure in ("first", "latest"):
             order = column.sizes if column and column.dates and column is not relation.dated else relation.order
             undated = np.isnan(relation.dated.sizes) if relation.dated and order is relation.order else np.isnan(order)
             records = [own for own in records if not undated[own[0]]]
@@ -303,9 +300,8 @@ class Result:
                 self.written = relation.column(query.of or "")[self.rows[0]]
             if query.measure == "lookup" and any(figure != figures[0] for figure in figures):
                 raise Refusal("unclear", f"{len(records):,} rows fit: ask for their total, or name one", rows=self.rows)
-            return (
-                figures[0] if len(figures) == 1 or not query.n else Parts(self.measure("total", self.rows), self.parts)
-            )
+            several = len(figures) > 1 and query.n
+            return Parts(self.measure("total", self.rows), self.parts) if several else figures[0]
         name = query.of or "" if query.gives == "amount" else query.gives
         column = relation.dates_of(query) if name == "date" and name not in relation.columns else relation.column(name)
         return self._cells(column, [own[0] for own in records])

@@ -221,9 +221,8 @@ class Relation:
             known = self.known(own.column) if own.test in ("=", "!=") else []
             for name in set(own.values).difference(known, [""]) if known and isinstance(own.values[0], str) else ():
                 near = get_close_matches(name, known[:20_000])
-                raise Refusal(
-                    "not_found", f'{self.source} has no {own.column} "{name}"{"; the nearest" * bool(near)}', near
-                )
+                lacks = f'{self.source} has no {own.column} "{name}"'
+                raise Refusal("not_found", lacks + "; the nearest" * bool(near), near)
 
     def known(self, column: str) -> list[str]:
         return self.column(column).names or [""]

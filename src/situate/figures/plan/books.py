@@ -97,9 +97,8 @@ class Books:
                 "spend pay buy refund gross netted" + " repay" * (self.named and not self.stock),
             )
             if root == "expenses":
-                query = replace(
-                    query, only="decreases" if "refund" in cues else "increases" if "gross" in cues else None
-                )
+                only = "decreases" if "refund" in cues else "increases" if "gross" in cues else None
+                query = replace(query, only=only)
                 said += " transfer" * bool(self.flow and not self.stock)
             else:
                 said = "income sell netted" + " pay" * (

@@ -11,8 +11,8 @@ from situate.figures.language.wording import union
 from situate.figures.plan.books import Books
 from situate.figures.plan.comparisons import Comparisons
 from situate.figures.plan.drafts import Draft, Filter
-from situate.figures.plan.features import filter_features, form_features, word_features
 from situate.figures.plan.operations import Operations
+from situate.figures.plan.ranker import filter_features, form_features, word_features
 from situate.figures.plan.scene import OPERATIONS, Scene
 from situate.figures.plan.selections import Selection, filters, selections
 from situate.figures.plan.subjects import table_subjects

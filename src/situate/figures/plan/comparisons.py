@@ -48,9 +48,8 @@ class Comparisons(Selected):
         summed = self.scene.strict and cues.keys() & {*VERBS.split()} and not counted
         summed = summed or ("many" in cues and relation.kind != "list" and not self.counts_rows)
         for subject in self.subjects(selection):
-            query = (
-                subject.program if isinstance(subject.program, Query) and subject.program.measure == "total" else None
-            )
+            program = subject.program
+            query = program if isinstance(program, Query) and program.measure == "total" else None
             countable = subject.form == ROWS or (not relation.table and counted)
             if query and countable and not summed and relation.kind != "matrix":
                 found[f"count {subject.form}"] = subject.then(measured(query, "count"), "count", traits="of_counts")

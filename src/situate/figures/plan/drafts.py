@@ -1,6 +1,6 @@
 """What programs are put together from. Each part knows the words that it explains."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from situate.figures.language.wording import union
@@ -41,7 +41,7 @@ class Draft:
     program: Program
     form: str
     mask: int = 0
-    cues: frozenset[str] = field(default=frozenset())
+    cues: frozenset[str] = frozenset()
     traits: tuple[str, ...] = ()
 
     def then(self, program: Program, form: str, *mentions: Mention, cues: str = "", traits: str = "") -> "Draft":

@@ -21,7 +21,6 @@ class Match(NamedTuple):
     cover: float  # the share of the name's own words that they are
     way: str  # word, stem or meaning
     opens: bool  # they include its first word
-    whole: int  # all of the question's words that the name has
 
 
 @cache
@@ -68,13 +67,13 @@ class Names:
                 known, way = found[name].get(mask, (0, WAYS.get(key[0], "word")))
                 found[name][mask] = known | own, way
         for name, pairs in found.items():
-            (words, core), whole = words_of(name), union(pairs)
+            words, core = words_of(name)
             for masks in dict.fromkeys(_groupings(wording, pairs, words)):
                 own = union(pairs[mask][0] for mask in masks)
                 way = min((pairs[mask][1] for mask in masks), key=["word", "stem", "meaning"].index)
                 if own & core:
                     cover = (own & core).bit_count() / core.bit_count()
-                    yield Match(name, union(masks), cover, way, bool(own & core & -core), whole)
+                    yield Match(name, union(masks), cover, way, bool(own & core & -core))
 
     @cached_property
     def _index(self) -> dict[str, list[tuple[str, int]]]:

@@ -174,9 +174,8 @@ class Plan:
         choices = [describe(own.program) + f", in {own.relation.source}" * apart for own in rivals or outcomes[:1]]
         reason = "; ".join([*best.notes, best.doubt or "the question is not understood for sure", "did you mean"])
         reason = "the question can be read in more than one way" if len(rivals) > 1 else reason
-        best.value = Refusal(
-            "unclear", reason, choices, [to_text(own.program, own.files) for own in rivals or outcomes[:1]], rows
-        )
+        programs = [to_text(own.program, own.files) for own in rivals or outcomes[:1]]
+        best.value = Refusal("unclear", reason, choices, programs, rows)
         return best
 
     @property

@@ -221,7 +221,7 @@ class Scene:
             senses = [*stated, *wholes] or [own for name in column.meanings for own in parts[name] if own in units]
             for key, mask in self.terms if column.kind == "number" else ():
                 if key[1:] in senses and key[0] == "~":
-                    yield Match(column.name, mask, 1.0, "meaning", False, mask)
+                    yield Match(column.name, mask, 1.0, "meaning", False)
 
     @cached_property
     def _in_names(self) -> int:

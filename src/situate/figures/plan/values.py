@@ -65,10 +65,8 @@ def _can_pick(scene: Scene, column: Column, match: Match) -> bool:
 def _doubt(scene: Scene, matches: Sequence[Match]) -> str:
     """A translation picks rows, and so does a word for a state or a currency. A synonym is put to the asker."""
     wording, mask = scene.wording, matches[0].mask
-    settled = (
-        union(cue.mask for cue in wording.cues if cue.name != "generic") | scene.meant("unpaid") | scene.currencies
-    )
-    if any(own.way != "meaning" for own in matches) or not mask & ~settled:
+    cued = union(cue.mask for cue in wording.cues if cue.name != "generic")
+    if any(own.way != "meaning" for own in matches) or not mask & ~(cued | scene.meant("unpaid") | scene.currencies):
         return ""
     words = split(f"{wording.text(mask)} {matches[0].name}")
     synonym = all(is_word(word, [wording.language]) for word in words if meanings().within(word))

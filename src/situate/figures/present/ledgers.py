@@ -90,11 +90,8 @@ def entry_hits(ledger: Ledger, lines: Sequence[Line], most: int) -> tuple[Hit, .
             split = text_of(ledger.sources.files[Path(file)]).split("\n")
             texts[file] = split, [0, *accumulate(len(own) + 1 for own in split)]
         split, starts = texts[file]
-        last = next(
-            (at for at in range(line, len(split)) if split[at][:1] not in (" ", "\t") or not split[at].strip()),
-            len(split),
-        )
-        hits.append(
-            Hit(file, Path(file).name, starts[line - 1], starts[last] - 1, "\n".join(split[line - 1 : last]), line=line)
-        )
+        ends = (at for at in range(line, len(split)) if split[at][:1] not in (" ", "\t") or not split[at].strip())
+        last = next(ends, len(split))
+        text = "\n".join(split[line - 1 : last])
+        hits.append(Hit(file, Path(file).name, starts[line - 1], starts[last] - 1, text, line=line))
     return tuple(hits)

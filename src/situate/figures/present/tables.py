@@ -65,9 +65,8 @@ def of_table(outcome: Outcome, value: Value) -> Answer:
     if isinstance(query, Query) and (written := results[0].written) and not (currency and query.gives == "amount"):
         scale = (details["unit"] or "").partition(" ")[0] * (isinstance(table, Matrix) and written[-1] in "0123456789)")
         details["figure"] = f"{written} {scale * scale.isalpha()}".strip()
-    left = (
-        int(table.summaries.astype(bool).sum()) * any(len(own.rows) > 1 for own in results) * (table.kind != "matrix")
-    )
+    summed = table.kind != "matrix" and any(len(own.rows) > 1 for own in results)
+    left = int(table.summaries.astype(bool).sum()) * summed
     warnings = (*answer.warnings, *[f"{left:,} row{'s' * (left > 1)} of totals left out"] * bool(left))
     copied = isinstance(query, Query) and query.measure == "lookup" and table.kind != "records"
     said = _said(details, value, copied)

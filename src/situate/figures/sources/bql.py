@@ -18,17 +18,14 @@ def to_bql(book: Ledger, query: Query, rows: Sequence[int], today: date) -> str 
     names = (*query.named("payees"), *query.named("not_payees"), *query.named("narration"))
     other = {"where", "of", "each", "above", "below", "at_least", "at_most"} & set(options(query))
     unequal = query.measure in ("price", "budget") or query.gives == "table"
-    if other or unequal or any('"' in name and "'" in name for name in names):
-        return None
-    if not _same_rates(book, query, rows, today):
+    unquotable = any('"' in name and "'" in name for name in names)
+    if other or unequal or unquotable or not _same_rates(book, query, rows, today):
         return None
     position, where = "position", f"WHERE {' AND '.join(conditions)}"
     if query.convert:
         day = book.valued_on(query, today) or "date"
         position = f"convert(position, '{query.convert}', {day})"
-    if query.measure in ("total", "balance"):
-        return f"SELECT sum({position}) {where}"
-    if query.measure == "average" and query.per not in (None, "transaction"):
+    if query.measure in ("total", "balance") or query.per not in (None, "transaction"):
         return f"SELECT sum({position}) {where}"
     if query.measure in ("top", "bottom", "breakdown"):
         by = query.by or ("month" if query.measure == "breakdown" else "payee")
@@ -75,9 +72,8 @@ def _same_rates(book: Ledger, query: Query, rows: Sequence[int], today: date) ->
         posting, on = book.postings[row], day or book.day(row)
         own = posting.price and posting.price[1] == target and not day
         found = book.prices.find(posting.unit, target, on, book.currency)
-        if posting.unit != target and (
-            own or (posting.cost and not found) or found != book.prices.listed(posting.unit, target, on)
-        ):
+        stated = found == book.prices.listed(posting.unit, target, on) and (found or not posting.cost)
+        if posting.unit != target and (own or not stated):
             return False
     return True
 

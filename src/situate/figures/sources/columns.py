@@ -108,6 +108,5 @@ def _is_key(column: Column, sample: Sequence[str], first: bool) -> bool:
     unique = len(column.values) >= 0.9 * len(column.codes) and len(sample) > 2
     numbers = list(map(int, (text.rstrip(".") for text in sample)))
     serial = unique and first and (numbers == sorted(numbers) or len(set(map(len, sample))) == 1)
-    return not column.meanings & FIGURES and (
-        serial or bool(column.meanings & {"invoice", "order"} and min(numbers) > 999)
-    )
+    numbered = bool(column.meanings & {"invoice", "order"}) and min(numbers) > 999
+    return not column.meanings & FIGURES and (serial or numbered)

@@ -33,11 +33,9 @@ def relations(documents: Sequence[tuple[str, Document]], sheets: bool) -> list[S
             table, periods = layout.table, period_columns(layout)
             dated = sum(periods) > 1
             sections = sum(not any(row.cells[1:]) for row in table.rows[:200]) > 1 and len(table.rows) < 200
-            crossed = len(table.rows) * table.width <= MOST_CELLS and (
-                dated or sections or layout.body > 1 or not sheets
-            )
-            if crossed := crossed and bool(layout.spots):
-                found.append(_rereadable(partial(_matrix, sheet=sheets and dated), [layout]))
+            crossed = dated or sections or layout.body > 1 or not sheets
+            if crossed := crossed and len(table.rows) * table.width <= MOST_CELLS and bool(layout.spots):
+                found.append(_rereadable(partial(Matrix, sheet=sheets and dated), [layout]))
             listed = not all(periods) if sheets and dated else sheets or not (dated or sections or layout.body > 1)
             if (listed or not crossed) and any(records(layout)):
                 lists.setdefault(tuple(map(fold, layout.columns)) if sheets else layout, []).append(layout)
@@ -60,10 +58,6 @@ def _rereadable(read: Reader, layouts: Sequence[Layout]) -> StoredTable:
 
 def _picking(layouts: Sequence[Layout], picks: Mapping[str, str]) -> list[Layout]:
     return [Layout(replace(own.table, picks={**own.table.picks, **picks})) for own in layouts]
-
-
-def _matrix(layouts: Sequence[Layout], sheet: bool) -> StoredTable:
-    return Matrix(layouts[0], sheet)
 
 
 def _list(layouts: Sequence[Layout]) -> StoredTable:

@@ -166,7 +166,7 @@ class Layout:
                 if len([name for name in again[1:] if name]) > 1:
                     columns, period, section = again, "", row[0]
                 elif years_in(text := " ".join([caption, *again])):
-                    columns, period, section = [_undated(name) for name in columns], text.strip(), ""
+                    columns, period, section = [YEAR.sub("", name) for name in columns], text.strip(), ""
                 else:
                     section = text.strip()
             else:
@@ -195,10 +195,6 @@ class Layout:
 
 def _is_heading(text: str) -> bool:
     return bool(re.fullmatch(r"(?:19|20)\d\d ?(?:\(\w\)|[\d*¹²³]*)|[$€£]?['’]?000", text.strip("*_")))
-
-
-def _undated(name: str) -> str:
-    return YEAR.sub("", name)
 
 
 def _unstacked(names: list[str]) -> list[str]:

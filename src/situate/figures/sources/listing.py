@@ -17,6 +17,7 @@ from situate.figures.sources.sheet import HOMES, StoredTable
 from situate.text.dates.written import NUMERIC, is_either_way
 
 LONG = 60  # rows
+_TOTALS = ("sum", "summe", "average", "grand total")
 _MAY_BE_TOTAL = re.compile("tota|sum|gesamt|average", re.I)
 
 
@@ -96,8 +97,6 @@ def _totals(columns: Sequence[Column]) -> np.ndarray:
     sparse = np.any([own.passes("=", [""]) for own in labels], 0) | (len(labels) == 1)
     for column in labels[:3]:
         marked = [text for text in filter(_MAY_BE_TOTAL.search, column.values) if len(text) < 60]
-        alone = [text for text in marked if says_total(text) and len(split(text)) == 1] + [
-            t for t in marked if fold(t) in ("sum", "summe", "average", "grand total")
-        ]
+        alone = [own for own in marked if fold(own) in _TOTALS or (says_total(own) and len(split(own)) == 1)]
         found |= column.passes("=", [*alone, "\n"]) | (column.passes("=", [*filter(says_total, marked), "\n"]) & sparse)
     return (found & ~dated).astype(int)

@@ -24,7 +24,8 @@ _DERIVED = re.compile(r"(?:net|gross|operating) (?:profit|income|loss|margin|res
 class Matrix(StoredTable):
     fiscal_start = Fiscal(1)  # a column's year is the fiscal one already
 
-    def __init__(self, layout: Layout, sheet: bool) -> None:
+    def __init__(self, layouts: Sequence[Layout], sheet: bool) -> None:
+        (layout,) = layouts
         self.spots = spots = layout.spots
         labels = _labels(layout)
         texts = {**labels, "section": [spot.section for spot in spots], "column": _headings(spots)}
@@ -34,7 +35,7 @@ class Matrix(StoredTable):
         value.values = [layout.table.rows[spot.row][spot.column] for spot in spots]
         value.kind, value.figures = "number", [spot.figure for spot in spots]
         columns = [Column(name, own) for name, own in texts.items() if len(set(own)) > 1 or name in labels]
-        super().__init__("matrix", [layout], [*columns, *filter(None, [period]), value])
+        super().__init__("matrix", layouts, [*columns, *filter(None, [period]), value])
         self.genre = "sheet of periods" if sheet else "matrix"
         self.origins = [(layout, spot.row) for spot in spots]
         kept = " ".join(texts["column"]).split() if "column" in self.columns else ()

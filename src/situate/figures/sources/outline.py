@@ -37,9 +37,8 @@ def _values(column: Column) -> str:
     if column.kind == "number":
         return "figures"
     names = [name for code in np.argsort(-np.bincount(column.codes), kind="stable") if (name := column.values[code])]
-    return ", ".join(_quoted(name[:120]) for name in names[:NAMES]) + f" and {len(names) - NAMES:,} more" * (
-        len(names) > NAMES
-    )
+    more = f" and {len(names) - NAMES:,} more" * (len(names) > NAMES)
+    return ", ".join(_quoted(name[:120]) for name in names[:NAMES]) + more
 
 
 def _quoted(text: str) -> str:

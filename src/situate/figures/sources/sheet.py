@@ -95,9 +95,8 @@ class StoredTable(Relation):
     def has_prose(self) -> bool:
         """Whether some cells, or the notes around them, are sentences: then a question may be one for the reader."""
         cells = [own.names[:50] for own in self.columns.values() if own.kind == "text"]
-        return len(self.prose.split()) > 40 or any(
-            sum(len(text.split()) > 11 for text in own) > len(own) / 2 for own in cells
-        )
+        sentences = (sum(len(text.split()) > 11 for text in own) > len(own) / 2 for own in cells)
+        return len(self.prose.split()) > 40 or any(sentences)
 
     def is_deduction(self, column: Column) -> bool:
         """Fees and discounts may be written negative, because they are taken off the amount beside them."""
