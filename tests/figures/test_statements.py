@@ -270,3 +270,10 @@ def test_an_indented_block_about_the_account_is_no_part_of_the_header(library, t
     rows = "Date;Details;Amount;Balance\n13/02/2024;Clay;-100.00;900.00\n20/02/2024;Glaze;-30.00;870.00\n"
     (file := tmp_path / "account.csv").write_text(about + rows)
     assert float(library.ask("how much did I spend in February 2024", paths=file).value["number"]) == 130
+
+
+def test_a_quoted_row_is_no_answer_to_a_question_of_arithmetic(ask_file):
+    answer = ask_file(
+        "What is the ratio of freight to the fleet's tonnage in 2024?", STATEMENT + "It sails daily. " * 30
+    )
+    assert answer.status != "answered" and answer.hits

@@ -82,7 +82,8 @@ class TableQuestion:
         hit, short = text.hits[0], text.kind == "text" and bool(re.search(r"\d", text.answer or ""))
         kind = next(("sheet" if is_sheet(entry) else entry.type for entry in entries if entry.doc == hit.doc), "")
         said = text.answer or ""
-        tabled = said in _rows(hit.text) if short else any(2 * len(_rows(own)) > len(own) for own in (hit.text, said))
+        quoted = _marked_lines(hit)
+        tabled = said in _rows(hit.text) if short else any(2 * len(_rows(own)) > len(own) for own in (hit.text, quoted))
         if not tabled and kind != "beancount":
             return text
         totals = FIGURES if kind in ("sheet", "beancount") else ("total",)
@@ -203,6 +204,12 @@ def _named(file: str, stored: Sequence[Stored]) -> list[Stored]:
     if found := [own for own in stored if file in (own.entry.doc, PurePath(own.entry.doc).name)]:
         return found
     raise ProgramError(f'the program is for "{file}", which is not in scope: name that file, or end the program at ")"')
+
+
+def _marked_lines(hit: Hit) -> str:
+    """As they are stored: an answer's own text has no bars."""
+    places = {hit.text.count("\n", 0, own.start - hit.start) for own in hit.highlights}
+    return "\n".join(line for place, line in enumerate(hit.text.split("\n")) if place in places)
 
 
 def _is_sentence(cell: str) -> bool:
