@@ -142,6 +142,50 @@ def test_two_accounts_are_added_up_but_share_no_row_and_no_balance(library, tmp_
     assert "55012 and 66023" in library.ask("what is my balance", paths=tmp_path).reason
 
 
+WALLET = """\
+Date,Pocket,Payer,Description,Amount,Balance
+2024-03-02,Main,Elm Books,Invoice 7,300.00,300.00
+2024-03-04,Main,,Transfer received,500.00,800.00
+2024-03-09,Main,Ash Press,Invoice 8,40.00,840.00
+2024-03-12,Main,,Transfer sent,-120.00,720.00
+2024-04-03,Main,,Transfer received,200.00,920.00
+2024-04-05,Main,,Rent,-920.00,0.00
+2024-04-06,Reserve,,Interest,9.00,9.00
+2024-04-20,Reserve,,Interest,2.00,11.00
+"""
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["how much does Ash Press still owe us", "balance for Elm Books", "the rent balance", "balance by payer"],
+)
+def test_a_running_balance_is_no_partys_own(ask_file, question):
+    assert "the whole account's" in ask_file(question, WALLET, "wallet.csv").reason
+
+
+@pytest.mark.parametrize(
+    ("question", "figure"),
+    [("Reserve balance", 11), ("Main balance at the end of March", 720), ("balance by pocket", 11)],
+)
+def test_accounts_in_one_file_each_have_their_balance(ask_file, question, figure):
+    assert number(ask_file(question, WALLET, "wallet.csv")) == figure
+
+
+@pytest.mark.parametrize(
+    ("question", "figure"),
+    [
+        ("how much did I transfer into the account last year", 700),
+        ("how much did I transfer out of my account", 120),
+        ("total transfers out in March 2024", 120),
+        ("how many transfers in", 2),
+        ("how many transfers in March 2024", 2),
+        ("total transfers in March 2024", 380),
+    ],
+)
+def test_a_transfer_goes_the_way_that_is_asked(ask_file, question, figure):
+    assert number(ask_file(question, WALLET, "wallet.csv")) == figure
+
+
 def test_files_with_one_header_each_keep_their_own_signs_dates_and_decimals(library, tmp_path):
     (tmp_path / "bank.csv").write_text('Date,Payee,Amount\n02/03/2024,Elm,"-1,50"\n20/03/2024,Ash,"-2,25"\n')
     rows = "03/04/2024,Elm,10.00\n03/21/2024,Oak,20.00\n03/22/2024,PAYMENT - THANK YOU,-70.00\n"

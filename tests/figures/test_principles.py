@@ -193,6 +193,7 @@ def test_signs_ways_and_states_are_as_the_question_means_them(ask_file, sheet, q
     [
         ("how much did I fling at Corner Market", {"number": "75.00"}),
         ("how often did I linger at Corner Market", {"number": "2"}),
+        ("how much did I economize at Corner Market", {"number": "75.00"}),
         ("how much did Mill slip me", {"number": "1810.00"}),
         ("how much did I fling in April", None),
         ("how many times did I snub Streamco", None),
@@ -200,7 +201,9 @@ def test_signs_ways_and_states_are_as_the_question_means_them(ask_file, sheet, q
         ("how much did I tip at Corner Market", None),
     ],
 )
-def test_a_verb_that_is_on_no_list_may_stand_beside_a_name(ask_file, question, value):
+def test_a_verb_that_is_on_no_list_gives_a_figure_only_after_asking(ask_file, question, value):
     answer = ask_file(question, BANK, "bank.csv")
-    assert answer.value == value, answer.reason or answer.program
-    assert not value or "nothing in the table accounts for" in answer.warnings[0]
+    assert answer.value is None, answer.program
+    if value:
+        assert "did you mean" in answer.reason
+        assert ask_file(question, BANK, "bank.csv", program=answer.details["programs"][0]).value == value

@@ -10,7 +10,7 @@ from statistics import median
 
 import numpy as np
 
-from situate.figures.program import Amounts, Days, Parts, Quantity, Query, Value, describe
+from situate.figures.program import Amounts, Condition, Days, Parts, Quantity, Query, Value, describe
 from situate.figures.refusal import Refusal
 from situate.figures.relation import AS_LISTED, MISSING, Amount, Column, Line, Relation
 from situate.text.dates import spans as dates
@@ -197,10 +197,18 @@ class Result:
         if each == "balance" and by in dates.UNITS:
             return self._balances(by)
         groups = self.groups(by)
+        if each == "balance" and self.query.table and self.relation.column(self.query.of or "").running:
+            groups = {name: self._last_row(Condition(by, "=", (name,))) for name in groups}
+            self.rows = [row for own in groups.values() for row in own]
         groups = {k: v for k, v in groups.items() if each == "count" or any(row in self.amounts for row in v)}
         order = list(groups) if self.relation.kind == "matrix" and by not in dates.UNITS else sorted(groups)
         self.parts = {name or "none": self.measure(each, groups[name]) for name in order}
         return Parts(self.measure(each, self.rows), self.parts)
+
+    def _last_row(self, group: Condition) -> list[int]:
+        """The one that has a group's running balance."""
+        query = replace(self.query, measure="balance", where=(*self.query.where, group), by=None, each=None)
+        return Result(self.relation, query, self.today).compute().rows
 
     def _balances(self, unit: str) -> Parts:
         """At the end of each month, or other unit, of the period."""

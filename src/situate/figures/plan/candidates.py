@@ -34,6 +34,7 @@ class Candidate:
     notes: tuple[str, ...]
     fit: tuple[int, float]  # how many words it leaves out, and how much of its rows' names the question does
     named: int  # the words that name its rows or columns
+    doubt: str  # why it is put to the asker, whatever its chance
 
 
 class Listing:
@@ -149,7 +150,9 @@ class Listing:
         if genre == "matrix":  # what is learnt from lists misleads on statements
             features = [f"{name.removesuffix(' | matrix')} | matrix" for name in features]
         fit = unknown.bit_count(), sum(2 - 2 * part.worth for own in selection for part in own.sides or [own])
-        return Candidate(scene, selection, draft.program, draft.form, tuple(features), tuple(notes), fit, named)
+        doubts = [part.doubt for own in selection for part in own.sides or [own] if part.doubt]
+        doubt = "; ".join(doubts + ["that verb is not known"] * account.guessed)  # "economize" ranks as "splurge" does
+        return Candidate(scene, selection, draft.program, draft.form, tuple(features), tuple(notes), fit, named, doubt)
 
 
 def _standing(candidate: Candidate, rivals: Sequence[Candidate]) -> list[str]:

@@ -83,7 +83,7 @@ def attempt(candidate: Candidate) -> Outcome:
         outcome = Outcome(relation, candidate.program, Refusal("unclear", str(error), rows=rows))
     outcome.notes, outcome.form = (*candidate.scene.wording.notes, *candidate.notes), candidate.form
     outcome.named, outcome.partial = bool(candidate.named), bool(candidate.fit[1] or candidate.notes)
-    outcome.doubt = "; ".join(part.doubt for own in candidate.selection for part in own.sides or [own] if part.doubt)
+    outcome.doubt = candidate.doubt
     return outcome
 
 

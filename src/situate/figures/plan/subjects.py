@@ -1,11 +1,12 @@
 """What is measured in a selection of a table's rows: the rows themselves, or a column of figures."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from situate.figures.language.wording import union
+from situate.figures.language.wording import Wording, union
 from situate.figures.language.words import meanings
 from situate.figures.plan.drafts import Draft, Filter, Mention
 from situate.figures.plan.scene import OPERATIONS, Scene
@@ -69,7 +70,7 @@ def table_subjects(scene: Scene, selection: Sequence[Filter]) -> Iterator[Draft]
     party = any(own.test in ("=", "has") for own in rows.where)  # not all that a bank takes in is a refund
     ways = " ".join((COMING | GOING) - {"refund" if relation.flow and not party else ""}) * bool(directed.only)
     bounded = any(own.column == signed for own in rows.where)
-    asked = directed.only and (bounded or words.mask or cues.keys() & (COMING | GOING))
+    asked = directed.only and (bounded or words.mask or any(_ways(scene, taken)))
     yield start.then(directed, ROWS, words, cues=ways) if asked else start
     derived = list(_derived(scene, start, rows, taken, named))
     yield from derived
@@ -116,7 +117,17 @@ def _ways(scene: Scene, taken: int) -> tuple[int, int]:
     """The words that say that money came, and those that say that it went."""
     cues = scene.live(taken)
     coming, going = (union(cues.get(name, 0) for name in own) for own in (COMING, GOING))
-    return coming | scene.meant("_in") & ~taken, going | scene.meant("_out") & ~taken
+    coming |= _moved(scene.wording, "into|to", "in") | scene.meant("_in") & ~taken
+    return coming, going | _moved(scene.wording, "out of|from", "out") | scene.meant("_out") & ~taken
+
+
+def _moved(wording: Wording, preposition: str, adverb: str) -> int:
+    """ "Transfer into the account" and "transfers out" say which way. "Into savings" and "in March" do not."""
+    words, moved = [word for word, _ in wording.pivot], wording.mask("transfer")
+    way = rf"(money )?(({preposition}) (the|my|our|this) account|{adverb}($| (in|to|from|last|this|did|have)\b))"
+    return union(
+        own for at, (_, own) in enumerate(wording.pivot, 1) if own & moved and re.match(way, " ".join(words[at:]))
+    )
 
 
 def _both_ways(scene: Scene, query: Query, taken: int) -> Iterator[Draft]:

@@ -33,7 +33,8 @@ class Account(NamedTuple):
     left: int
     unknown: int  # of those left, the ones that the table's title and other columns do not have either
     dropped: int  # those that matter, and are not used
-    verb: str  # how its verb stands to its names, if that is not known
+    verb: str  # how its verb stands to its names, if the program does not use it
+    guessed: bool  # whether that verb is on no list
 
 
 class Vetting:
@@ -80,10 +81,11 @@ class Vetting:
             dropped |= ends & ~cued * all(own.traits[0] != "whole word" or own.mask != ends for own in scene.columns)
             dropped |= (self._loose(selection, draft) & ~self._excused | self._unjoined(selection)) & ~used
         verb, stands = self._verb(selection, left)
-        return Account(used, echo, left & ~verb, unknown, dropped & ~verb, stands)
+        guessed = bool(verb & ~wording.mask("transfer", "repay"))
+        return Account(used, echo, left & ~verb, unknown, dropped & ~verb, stands, guessed)
 
     def _verb(self, selection: Selection, left: int) -> tuple[int, str]:
-        """Beside a name, the one verb may add nothing: "did I splurge at", "did Acme wire us". The ranker decides."""
+        """Beside a name, the one verb may add nothing: "did I splurge at", "did Acme wire us"."""
         wording, names = self.wording, union(own.mask for own in selection if own.condition.test in ("=", "has"))
         subject = wording.said("i", "we", "ive", "weve") | names * (
             wording.before(names, ("the",)) in ("did", "does", "has")

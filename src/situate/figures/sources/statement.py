@@ -113,12 +113,15 @@ class Statement(StoredTable):
         whole = all(running[rows[0]] is not None for rows in parts.values())
         return self._add(BALANCE, running, {}) if whole and self.dated else None
 
+    def _starts(self, rows: Rows) -> list[int]:
+        """Those whose balance follows from that of no other among them."""
+        running, flows = numbers(self.column(self.running or ""), rows), [self._flows[row] for row in rows]
+        missed = min((balances.misfits(own, running)[0] for own in (flows, [n and -n for n in flows])), key=len)
+        return [rows[place] for place in missed]
+
     def _audit(self, table: PipeTable, rows: Rows) -> None:
-        balance, flows = self.column(self.running or ""), [self._flows[row] for row in rows]
-        readings = flows, [n and -n for n in flows]
-        missed = min((balances.misfits(own, numbers(balance, rows))[0] for own in readings), key=len)
-        firsts = len({units[row] for row in rows}) if (units := self.units(balance)) else 1
-        breaks = by_date(self.dated, [rows[place] for place in missed])[firsts:]
+        firsts = len({units[row] for row in rows}) if (units := self.units(self.column(self.running or ""))) else 1
+        breaks = by_date(self.dated, self._starts(rows))[firsts:]
         self.faults += len(breaks) + (turns(self.dated, rows) if self.dated else 0)
         if breaks:
             self.warnings.append(
@@ -170,6 +173,17 @@ class Statement(StoredTable):
             tables = {self.origins[row][0].table for row in self.select(query).tolist()}
             if len(accounts := sorted({table.account for table in tables} - {""})) > 1:
                 raise Refusal("unclear", f"{listed(accounts, 'and')} each have a balance: name the file of one account")
+            labels = (own for own in query.where if isinstance(own.values[0], str) and own.column not in HOMES)
+            for own in (own for own in labels if self._cuts_balance(self.mask(own))):
+                raise Refusal("not_found", f"{self.running} is the whole account's: there is none by {own.column}")
+
+    def _cuts_balance(self, picked: np.ndarray) -> bool:
+        """Whether it runs from these rows into the others: so for a payer's, and not for an account's or currency's."""
+        rows, sizes = self.select(Query("count", (), self.table)), self.column(self.running or "").sizes
+        carried = abs(sizes) != abs(self.column(self.flow or "").sizes)  # any account may start from 0
+        parts = rows, rows[picked[rows]], rows[~picked[rows]]
+        whole, *apart = (carried[self._starts(own.tolist())].sum() for own in parts)
+        return bool(sum(apart) > whole)
 
 
 def _marked(table: StoredTable, columns: Sequence[Column], wanted: set[str]) -> np.ndarray:
