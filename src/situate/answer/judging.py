@@ -47,11 +47,11 @@ def judge(reader: Reader, ranking: Ranking, shortlist: Sequence[Candidate], aski
     judged = [Judged(replace(own), own.merit, None, penalties[own]) for own in shortlist if own not in waiting]
     count = len(waiting) if ranking.form in ("list", "compare", "survey") else FIRST
     while batch := waiting[:count]:
-        title, before = ranking.shelf.title, selection.before
-        given = [prompts.prompt(title(own.row), own.passage, before(ranking, own), asked) for own in batch]
-        for own, prompt, read in zip(batch, given, reader.read([own.text for own in given]), strict=True):
+        texts = list(map(ranking.in_context, batch))
+        for own, text, read in zip(batch, texts, reader.read([prompts.prompt(t, asked) for t in texts]), strict=True):
             read = read._replace(logit=clipped(read.logit) + TAUGHT * own.taught)
-            judged.append(Judged(_heeding(ranking, own, read, prompt.shift), own.merit, read, penalties[own]))
+            heeded = _heeding(ranking, own, read, len(text) - own.passage.end)
+            judged.append(Judged(heeded, own.merit, read, penalties[own]))
         best = max(own.candidate.merit + own.penalty for own in judged)
         waiting = [own for own in waiting[count:] if np.dot(PASSAGE, (own.merit, HOPE)) + penalties[own] > best]
         count = NEXT

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from situate.answer.asking import Asking
 from situate.models.reranker import Judge
-from situate.records import Passage
 from situate.search import scoring
 from situate.search.ranking import SURE, Candidate, Ranking
 from situate.search.shelf import name_of
@@ -50,14 +49,6 @@ def named_documents(ranking: Ranking) -> set[int]:
             name = terms(ranking.shelf.names_of(owner), language)
             named |= {owner} if name[1:] and f" {' '.join(name)} " in asked else set()
     return named
-
-
-def before(ranking: Ranking, own: Candidate) -> Iterator[Passage]:
-    """The passages before one in its document, nearest first."""
-    shelf = ranking.shelf
-    return (
-        shelf.passage(ranking.index, row) for row in range(own.row - 1, shelf.starts[shelf.owners[own.row]] - 1, -1)
-    )
 
 
 def beside(ranking: Ranking, own: Candidate, step: int) -> Candidate | None:

@@ -27,7 +27,8 @@ def arguments(parser: ArgumentParser) -> None:
         "--alignment", type=float, metavar="WEIGHT", help="of the loss that draws attention to evidence"
     )
     parser.add_argument("--reach", type=int, metavar="N", help="situated: passages of context on each side")
-    parser.add_argument("--against", type=int, choices=[1, 2, 3], help="evidence: negatives for each question")
+    parser.add_argument("--against", type=int, metavar="N", help="evidence, reader: near misses for each question")
+    parser.add_argument("--device", help="evidence, reader: cuda trains on a GPU")
     parser.add_argument("--questions", type=int, metavar="N", help="evidence, reader: from each set, at most")
     parser.add_argument("--start", type=Path, metavar="FILE.safetensors", help="go on from this adapter")
     parser.add_argument("--epochs", type=int, metavar="N", help="passes over the data")
@@ -37,7 +38,7 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if args.encoder and args.recipe != "evidence":
         raise SituateError("--encoder belongs to `train evidence`: leave it out")
-    names = ("loss", "negatives", "alignment", "reach", "against", "questions", "epochs", "seed")
+    names = ("loss", "negatives", "alignment", "reach", "against", "questions", "epochs", "seed", "device")
     given = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
     output = Output(args.out, Library(args.index).file, args.data, args.overwrite)
     checks = train(args.recipe, args.data, args.out.expanduser(), args.encoder, args.start, **given)  # writes by rename

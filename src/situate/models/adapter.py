@@ -12,7 +12,7 @@ from safetensors.numpy import load_file, save
 from situate.errors import SituateError
 
 SHIPPED = Path(__file__).with_name("adapters")
-ADDED = "added"  # the weight that a network adds to its checkpoint; it is 0 where an adapter has none
+ADDED = "added"  # starts the name of a weight that a network adds to its checkpoint; it is 0 where an adapter has none
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def bind(graph_file: Path, model: catalog.Model, adapter: Path | None, precision
     del graph.input[len(fed) :]
 
     def weight(name: str) -> np.ndarray:
-        stock = np.zeros(shapes[name], np.float32) if name == adapters.ADDED else checkpoint.get(name)
+        stock = np.zeros(shapes[name], np.float32) if name.startswith(adapters.ADDED) else checkpoint.get(name)
         array = trained.get(name, stock)
         if array is None or array.shape != shapes[name]:
             raise SituateError(f"{model.name} has no {name} of shape {shapes[name]}: run `situate models fetch` again")

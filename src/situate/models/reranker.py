@@ -15,6 +15,8 @@ from situate.models.tokenizer import Unigrams
 
 ADAPTER = adapters.SHIPPED / "reranker.safetensors"
 LONGEST, LONGEST_QUESTION = 512, 96  # tokens
+REPLIES = ("yes", "no", "value", "quote")  # what a passage that answers may give
+EARLIER = 2  # questions of a conversation that are read
 NO_MARKS = np.zeros(0, np.float32)
 
 
@@ -25,6 +27,7 @@ class Judgement(NamedTuple):
     offsets: np.ndarray = np.zeros((0, 2), int)  # [tokens, 2]: the characters of each of the passage's tokens
     evidence: np.ndarray = NO_MARKS  # its mean over a sentence is that sentence's logit
     phrase: np.ndarray = NO_MARKS  # of being part of the answer itself, within a sentence that is evidence
+    replies: np.ndarray = NO_MARKS  # one logit for each of REPLIES
 
 
 class Pair(NamedTuple):
@@ -39,6 +42,11 @@ class Judge(Protocol):
         """Whether it was taught that no passage may answer. Its logits are then on another scale."""
 
     def judge(self, question: str, texts: Sequence[str]) -> list[Judgement]: ...
+
+
+def in_conversation(question: str, history: Sequence[str]) -> str:
+    """The latest first, since it is the end of a long one that is cut."""
+    return " << ".join([question, *history[::-1][:EARLIER]])
 
 
 class Reranker:
@@ -75,8 +83,10 @@ class Reranker:
         return [[pair(part) for part in (passage, *passage.overflowing)] for passage in passages]
 
     def _judged(self, network: runtime.Network, pair: Pair) -> Judgement:
-        score, _, marks = network(ids=np.array([pair.ids], np.int64))
-        return Judgement(float(score[0]), *((pair.offsets, *marks[pair.passage].T) if self._adapter else ()))
+        score, _, marks, replies = (own[0] for own in network(ids=np.array([pair.ids], np.int64)))
+        if not self._adapter:
+            return Judgement(float(score))
+        return Judgement(float(score), pair.offsets, *marks[pair.passage].T, replies if replies.any() else NO_MARKS)
 
     @cached_property
     def _tokenizer_for(self) -> Callable[[Sequence[str]], tuple[Tokenizer, Sequence[int]]]:

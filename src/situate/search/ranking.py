@@ -1,5 +1,6 @@
 """Rank a shelf's passages: by terms and vectors together, then by the reranker."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +9,7 @@ import numpy as np
 
 from situate.index.snapshot import Snapshot
 from situate.models import window
-from situate.models.reranker import Judge, Judgement
+from situate.models.reranker import Judge, Judgement, in_conversation
 from situate.records import Hit, Passage
 from situate.search import demands, highlights, scoring
 from situate.search.forms import Form, form_of
@@ -40,8 +41,8 @@ class Candidate:
 class Ranking:
     """One question against one shelf."""
 
-    def __init__(self, index: Snapshot, shelf: Shelf, question: str) -> None:
-        self.index, self.shelf, self.question = index, shelf, question
+    def __init__(self, index: Snapshot, shelf: Shelf, question: str, history: Sequence[str] = ()) -> None:
+        self.index, self.shelf, self.question, self.history = index, shelf, question, history
         self._rivals = 0.0
 
     @cached_property
@@ -171,6 +172,12 @@ class Ranking:
             self._rerank(found, reranker)
         return sorted(found, key=lambda candidate: -candidate.log_odds)
 
+    def in_context(self, candidate: Candidate) -> str:
+        """What the models read. It ends with the passage."""
+        shelf, row = self.shelf, candidate.row
+        before = (shelf.passage(self.index, own) for own in range(row - 1, shelf.starts[shelf.owners[row]] - 1, -1))
+        return splitting.in_context(shelf.title(row), candidate.passage, before)
+
     def language(self, row: int) -> str:
         return self.shelf.place(row)[0].entry.language
 
@@ -211,8 +218,8 @@ class Ranking:
         )
 
     def _rerank(self, found: list[Candidate], reranker: Judge) -> None:
-        texts = [splitting.in_context(self.shelf.title(c.row), c.passage) for c in found]
-        judgements = reranker.judge(self.matches.question, texts)
+        texts = list(map(self.in_context, found))
+        judgements = reranker.judge(in_conversation(self.matches.question, self.history), texts)
         rows, penalties = np.array([(c.row, scoring.REFERENCE * c.passage.references) for c in found]).T
         if self._demanded is not None:
             penalties += self._demanded[rows.astype(int)]

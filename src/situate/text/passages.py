@@ -2,14 +2,18 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice, takewhile
 
 from situate.records import Document, Passage
-from situate.text.sentences import sentences
+from situate.text.sentences import ITEM, sentences
 from situate.text.struck import blanked
 
 VERSION = 3  # of splitting and of the term analyser: documents stored by an older one are redone
 SIZE = 500  # characters, at most
+LONGEST_LIST, LONGEST_LEAD = 6, 160  # passages that are searched for a list's lead-in, and its characters
+_LEADS_IN = re.compile(rf":(?=[*_\s]*(?:$|{ITEM.pattern}))")
+_LAST_SENTENCE = re.compile(r"(?:(?![.;?!]\s|\n\n).)*$", re.DOTALL)
 _TABLE = re.compile(r"((?:^[ \t]*\|.*\n){1,4}?)[ \t]*\|[ :|]*-[-:| ]*\r?\n((?:[ \t]*\|.*\n?)*)", re.MULTILINE)
 
 
@@ -70,7 +74,23 @@ def _labels(document: Document) -> Iterator[tuple[str, bool]]:
         yield section.title, references_level is not None
 
 
-def in_context(title: str, passage: Passage) -> str:
-    """The passage character for character, with spaces for what is struck, after its heading and its table's header."""
-    lead = " ".join(filter(None, (heading(title, passage), passage.header)))
-    return blanked(f"{lead}: {passage.text}" if lead else passage.text)
+def in_context(title: str, passage: Passage, before: Iterable[Passage] = ()) -> str:
+    """The passage character for character, with spaces for what is struck, after all that it cannot be read without.
+
+    `before` has the passages before it, nearest first.
+    """
+    lead = " ".join(filter(None, (heading(title, passage), _lead_in(passage, before), passage.header)))
+    return (f"{blanked(lead).rstrip(':')}: " if lead else "") + blanked(passage.text)
+
+
+def _lead_in(passage: Passage, before: Iterable[Passage]) -> str:
+    """The question that a passage answers, or the opening of its list."""
+    listed = bool(ITEM.match(passage.text)) or passage.text[:1].islower()
+    near = islice(takewhile(lambda own: own.section == passage.section, before), LONGEST_LIST if listed else 1)
+    for number, earlier in enumerate(near):
+        text = earlier.text.rstrip("*_")
+        ends = [found.end() for found in _LEADS_IN.finditer(text)] if listed else []
+        ends += [len(text)] * (not number and text.endswith((":", "?")))
+        if ends and (found := _LAST_SENTENCE.search(text[: ends[-1]][-LONGEST_LEAD:])):
+            return " ".join(found[0].split())
+    return ""

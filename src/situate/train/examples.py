@@ -28,7 +28,7 @@ class Example:
         return self.question.fields.get("answers") or []
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Source:
     """One document, the questions whose evidence it holds, and those that it is known not to answer."""
 
@@ -47,15 +47,19 @@ class Source:
     def headings(self) -> list[str]:
         return [splitting.heading(self.title, passage) for passage in self.passages]
 
-    @cached_property
-    def counts(self) -> list[Counter[str]]:
-        return [Counter(terms(text, self.language)) for text in self.contents]
-
     def matches(self, question: str) -> np.ndarray:
         """Each passage's BM25 score within the document."""
-        tfs = [np.array([counts[term] for counts in self.counts]) for term in set(terms(question, self.language))]
-        lengths = np.array([counts.total() for counts in self.counts])
-        return bm25.scores(((np.flatnonzero(tf), tf[tf > 0]) for tf in tfs), lengths)
+        postings, lengths = self._index
+        held = sorted(postings.keys() & terms(question, self.language))
+        return bm25.scores((tuple(np.array(postings[term]).T) for term in held), lengths)
+
+    @cached_property
+    def _index(self) -> tuple[dict[str, list[tuple[int, int]]], np.ndarray]:
+        postings, counts = defaultdict(list), [Counter(terms(text, self.language)) for text in self.contents]
+        for number, own in enumerate(counts):
+            for term, count in own.items():
+                postings[term].append((number, count))
+        return postings, np.array([own.total() for own in counts])
 
 
 def sources(data: QuestionSet, size: int = splitting.SIZE) -> list[Source]:

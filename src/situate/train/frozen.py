@@ -9,8 +9,7 @@ import numpy as np
 import torch
 
 from situate import private
-from situate.models.calibration import STOCK, Calibration
-from situate.models.encoder import Encoder, Frozen
+from situate.models.encoder import Encoder
 from situate.progress import bar
 
 
@@ -65,20 +64,6 @@ def frozen_encoder(cache: Path) -> FrozenCache:
             yield np.concatenate([head, frozen.states], 1)
 
     return FrozenCache(cache, encoder.fingerprint, compute)
-
-
-class CachedEncoder(Encoder):
-    """The default encoder, whose frozen layers read no text that a training run has read."""
-
-    def __init__(self, cache: Path) -> None:
-        super().__init__()
-        self._cache = frozen_encoder(cache)
-
-    def frozen(self, texts: Sequence[str], calibration: Calibration = STOCK) -> Iterator[Frozen]:
-        self._cache.fill(texts)
-        for text in texts:
-            array = self._cache[text].astype(np.float32)
-            yield Frozen(array[0, :1], array[1, :1], array[:, 1:])
 
 
 def _key(text: str) -> bytes:

@@ -1,159 +1,153 @@
-"""What the reader is shown of a question: a passage with its evidence, if it has any, and the near misses."""
+"""Each question, with the passages that hold its evidence and those that might be taken for them."""
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from situate.answer import prompts
 from situate.exchange.question_sets import Question, QuestionSet
-from situate.models.reader import DECLINE, QUOTE
-from situate.models.reranker import Judge
+from situate.models.reader import QUOTE
 from situate.records import Passage
 from situate.text.language import both_english
-from situate.text.passages import in_context
+from situate.text.terms import terms
 from situate.train.examples import Example, Source, hold_out, sources
-from situate.train.groups import Marks, marks_of, positive
+from situate.train.marks import is_inside
 from situate.train.options import Options
 from situate.train.rewording import reworder
 
-CHECKED = 4  # held-out questions of each set
+CHECKED = 12  # held-out questions of each set
 WHOLE = 1000  # characters: a document so short, and with no spans, is one passage
-ASKED, ALIKE = 3, 1  # passages that the reranker chooses from: by the question's terms, and by those of its evidence
-CUT = 0.35  # the share of lessons that also show the passage without its evidence
-TRIMMED = 0.3  # and of passages that lose other sentences, so that a gap in the text tells nothing
-STRAY = 0.12  # the share of questions that are given a history on another subject
+ASKED, ALIKE = 40, 6  # near misses that are found by the question's terms, and by those of its evidence
+ELSEWHERE = 3  # and those from other documents
+STRANGER = 0.3  # the share of lessons with no near miss that get a passage on another subject
+POSITIVES = 3  # of one document, at most
 LONGEST_ANSWER = 12  # words
 POLAR = (["yes"], ["no"])
 
 Asked = list[tuple[Source, Example]]  # one question, in each document that it bears on
 
 
-class Shown(NamedTuple):
-    text: str
-    answers: bool
-    marks: Marks | None = None
+class Place(NamedTuple):
+    source: Source
+    number: int
+
+    @property
+    def passage(self) -> Passage:
+        return self.source.passages[self.number]
 
 
-class Lesson(NamedTuple):
-    shown: list[Shown]
+@dataclass
+class Lesson:
+    question: Question
+    reword: Callable[[Question, random.Random], str]
+    source: Source
+    found: list[tuple[Example, list[Place]]]  # in each document that the answer needs; any one of its places will do
+    misses: list[Place]  # the hardest first
     answer: str | None  # what to write, where the set tells
+    english: bool
+    taught: dict[Place, float] = field(default_factory=dict)  # a teacher's log-odds that a passage answers
 
 
-class Course:
-    """A set's questions. A lesson is made when it is due, so that training starts at once."""
+def lessons_of(data: QuestionSet, options: Options) -> tuple[list[Lesson], list[Lesson]]:
+    """Those to train on, for at most `options.questions`, and those to check on."""
+    course = _Course(data, options)
+    held_out = hold_out(course.sources, options.seed)[1]
+    order = random.Random(options.seed).sample(list(course.asked.values()), len(course.asked))
+    training = [own for own in order if own[0][0] not in held_out][: options.questions]
+    checked = [own for own in order if own[0][0] in held_out][:CHECKED]
+    return course.lessons(training), course.lessons(checked)
 
-    def __init__(self, data: QuestionSet, options: Options, reranker: Judge) -> None:
+
+def holds(text: str, answers: Sequence[str]) -> bool:
+    """Whether it has the very words of an answer."""
+    plain = " ".join(text.split()).casefold()
+    return answers not in POLAR and any(" ".join(answer.split()).casefold() in plain for answer in answers)
+
+
+class _Course:
+    def __init__(self, data: QuestionSet, options: Options) -> None:
         spanned = any(question.evidence for question in data.questions)
-        self._sources = sources(data, options.passage_size if spanned else WHOLE)
-        self._reranker, self._reword, self._seed = reranker, reworder(data.questions), options.seed
+        self.sources = sources(data, options.passage_size if spanned else WHOLE)
+        self.asked: dict[str, Asked] = defaultdict(list)
         self._evidence: dict[str, list[str]] = defaultdict(list)  # of each question's text, in any document
-        asked: dict[str, Asked] = defaultdict(list)
-        for source in self._sources:
+        for source in self.sources:
             for example in (*source.examples, *source.unanswered):
-                if both_english(example.question.text, source.passages[0].text, source.language):
-                    asked[example.question.id].append((source, example))
-                    self._evidence[example.question.text] += [source.contents[n] for n in example.positives[:1]]
-        answers = [question.fields.get("answers") for question in data.questions]
-        self._has_short_answers = any(own and own not in POLAR for own in answers)
-        held_out = {source.doc for source in hold_out(self._sources, options.seed)[1]}
-        order = random.Random(options.seed).sample(list(asked.values()), len(asked))
-        self.training = [own for own in order if own[0][0].doc not in held_out][: options.questions]
-        self.held_out = [own for own in order if own[0][0].doc in held_out][:CHECKED]
+                self.asked[example.question.id].append((source, example))
+                self._evidence[example.question.text] += [source.contents[n] for n in example.positives[:1]]
+        self._places = [Place(source, n) for source in self.sources for n in range(len(source.passages))]
+        self._all = Source("", "", self.sources[0].language, [place.passage for place in self._places], ())
+        self._options, self._reword = options, reworder(data.questions)
+        kinds = {own in POLAR for question in data.questions if (own := question.fields.get("answers"))}
+        self._answers_all = len(kinds) == 2  # in such a set, a question with no answer given takes a whole sentence
 
-    def lesson(self, asked: Asked) -> Lesson:
+    def lessons(self, asked: Iterable[Asked]) -> list[Lesson]:
+        return [own for own in map(self._lesson, asked) if own.found or own.misses]
+
+    def _lesson(self, asked: Asked) -> Lesson:
         source, example = asked[0]
         question = example.question
-        rng = random.Random(f"{self._seed} {question.id} reader")
-        others = [own.question.text for own in source.examples if not own.touched & example.touched]
-        history = question.history or ([rng.choice(others)] if others and rng.random() < STRAY else [])
-        tail = prompts.asked(self._reword(question, rng), history, question.choices)
-        found = [(own, positive(own, case, rng), case) for own, case in asked if case.positives]
-        shown = [_with_evidence(*own, tail, rng) for own in found]
-        if len(found) == 1 and rng.random() < CUT and (cut := _without_evidence(*found[0], tail)):
-            shown.append(cut)
-        misses = self._near_misses(source, example, rng)[: 2 if not found or rng.random() < 0.15 else 1]
-        shown += [Shown(_prompt(own, passage, tail).text, False) for own, passage in misses]
-        return Lesson(shown, self._answer(question, [passage.text for _, passage, _ in found]) if found else None)
+        rng = random.Random(f"{self._options.seed} {question.id}")
+        found = [(case, _positives(own, case, rng)) for own, case in asked if case.positives]
+        misses = [place for place in self._near(source, example, rng) if not holds(place.passage.text, example.answers)]
+        if not misses and rng.random() < STRANGER:
+            misses = _of_other_documents([rng.choice(self._places)], source, question)
+        texts = [place.passage.text for _, places in found for place in places]
+        english = both_english(question.text, source.passages[0].text, source.language)
+        return Lesson(question, self._reword, source, found, misses, self._answer(question, texts), english)
 
-    def _near_misses(self, source: Source, example: Example, rng: random.Random) -> list[tuple[Source, Passage]]:
-        """The hardest first. Terms stand in for vectors: a question's own, and those of the evidence that it finds."""
+    def _near(self, source: Source, example: Example, rng: random.Random) -> list[Place]:
+        """Terms stand in for vectors. A question that has no `scope` is asked of the other documents too."""
         question = example.question
         text = " ".join([*question.history[-1:], question.text])
-        answers = [] if example.answers in POLAR else example.answers
-        free = [
-            n for n, own in enumerate(source.passages) if n not in example.touched and not _holds(own.text, answers)
-        ]
-        if not free:
-            other = rng.choice(self._sources)
-            unrelated = not question.relevant.get(other.doc) and other is not source and rng.random() < 0.2
-            return [(other, rng.choice(other.passages))] * unrelated
         evidence = [source.contents[n] for n in example.positives] or self._evidence[question.text] or [text]
-        chosen: list[int] = []
-        for wanted, count in ((rng.choice(evidence), ALIKE + (not example.positives)), (text, ASKED)):
-            order = np.argsort(-source.matches(wanted)[free], kind="stable")
-            chosen += [free[at] for at in order if free[at] not in chosen][:count]
-        passages = [source.passages[number] for number in chosen]
-        if len(passages) > 1:
-            judged = self._reranker.judge(text, [in_context(source.title, passage) for passage in passages])
-            passages = [passages[at] for at in np.argsort([rng.gauss(-own.logit, 0.5) for own in judged])]
-        return [(source, passage) for passage in passages]
+        if self._options.negatives == "subjective":
+            from situate.train.losses import subjectivity
+
+            numbers = _best(np.array(list(map(subjectivity, source.contents))), ASKED)
+        else:
+            asked, alike = _best(source.matches(text), ASKED), _best(source.matches(rng.choice(evidence)), ALIKE)
+            numbers = [*asked[:2], *alike[:2], *asked[2:ALIKE], *alike[2:], *asked[ALIKE:]]
+        near = [Place(source, number) for number in dict.fromkeys(numbers) if number not in example.touched]
+        if not question.scope:
+            best = (self._places[number] for number in _best(self._all.matches(text), ASKED))
+            near[2:2] = _of_other_documents(best, source, question)[:ELSEWHERE]
+        return near
 
     def _answer(self, question: Question, texts: Sequence[str]) -> str | None:
         """A yes, a no, a choice, or the first gold answer that is short and is quoted from the evidence."""
         answers = question.fields.get("answers") or []
-        if question.choices or answers in POLAR:
-            return question.fields["label"] if question.choices else answers[0]
-        whole = 0.8 * sum(
-            span.end - span.start for span in question.evidence
-        )  # a copy of the evidence is no short form
-        short = (answer.strip().rstrip(".") for answer in answers)
-        short = (own for own in short if 0 < len(own.split()) <= LONGEST_ANSWER and len(own) < max(whole, 40))
-        quoted = next((answer for answer in short if _holds(" ".join(texts), [answer])), None)
-        if quoted and quoted.startswith(DECLINE[:2]):
+        if not texts:
             return None
-        return quoted or (QUOTE if self._has_short_answers else None)
+        if question.choices or answers in POLAR:
+            return question.fields.get("label") if question.choices else answers[0]
+        longest = max(0.8 * sum(span.end - span.start for span in question.evidence), 40)  # a copy is no short form
+        short = (answer.strip().rstrip(".") for answer in answers)
+        short = (own for own in short if 0 < len(own.split()) <= LONGEST_ANSWER and len(own) < longest)
+        quoted = next((own for own in short if any(holds(text, [own]) for text in texts)), None)
+        return quoted or (QUOTE if self._answers_all else None)
 
 
-def _with_evidence(source: Source, passage: Passage, example: Example, tail: str, rng: random.Random) -> Shown:
-    shift = _prompt(source, passage, tail).shift
-    marks = marks_of(passage, example, source.language, shift) if example.question.evidence else None
-    if marks and not any(held for _, held in marks.sentences):
-        marks = None
-    if marks and rng.random() < TRIMMED:
-        dropped = [span for span, held in marks.sentences if not held and rng.random() < 0.5]
-        marks = marks._replace(sentences=[own for own in marks.sentences if own[0] not in dropped])
-        passage = _blanked(passage, dropped, shift)
-    return Shown(_prompt(source, passage, tail).text, True, marks)
+def _positives(source: Source, example: Example, rng: random.Random) -> list[Place]:
+    """Those with the answer's words. Of a whole section, the one with most of the answer's and the question's terms."""
+    places = [Place(source, number) for number in example.positives]
+    places = [place for place in places if holds(place.passage.text, example.answers)] or places
+    if not example.answers or not any(is_inside(place.passage, example.spans) for place in places):
+        return rng.sample(places, min(len(places), POSITIVES))
+    asked, answering = (set(terms(own, source.language)) for own in (example.question.text, " ".join(example.answers)))
+
+    def merit(place: Place) -> int:
+        held = set(terms(place.passage.text, source.language))
+        return 2 * len(answering & held) + len(asked & held)
+
+    return [max(places, key=merit)]
 
 
-def _without_evidence(source: Source, passage: Passage, example: Example, tail: str) -> Shown | None:
-    """The nearest miss of all, where the spans say what to cut and enough is left."""
-    marks = marks_of(passage, example, source.language, 0) if example.question.evidence else None
-    if not marks or any(a <= passage.start and passage.end <= b for a, b in example.spans):
-        return None
-    touched = [(a, b) for (a, b), _ in marks.sentences if any(a < end and start < b for start, end in marks.spans)]
-    left = _blanked(passage, touched, 0)
-    if len(left.text.split()) < 10 or (example.answers not in POLAR and _holds(left.text, example.answers)):
-        return None
-    return Shown(_prompt(source, left, tail).text, False)
+def _of_other_documents(places: Iterable[Place], source: Source, question: Question) -> list[Place]:
+    return [own for own in places if own.source is not source and not question.relevant.get(own.source.doc)]
 
 
-def _blanked(passage: Passage, spans: Sequence[tuple[int, int]], shift: int) -> Passage:
-    text, at = passage.text, passage.start + shift
-    for start, end in spans:
-        text = text[: start - at] + " " * (end - start) + text[end - at :]
-    return replace(passage, text=text)
-
-
-def _prompt(source: Source, passage: Passage, tail: str) -> prompts.Prompt:
-    before = (own for own in reversed(source.passages) if own.start < passage.start)
-    return prompts.prompt(source.title, passage, before, tail)
-
-
-def _holds(text: str, answers: Sequence[str]) -> bool:
-    plain = " ".join(text.split()).casefold()
-    return any(" ".join(answer.split()).casefold() in plain for answer in answers)
+def _best(scores: np.ndarray, count: int) -> list[int]:
+    return np.argsort(-scores, kind="stable")[:count].tolist()

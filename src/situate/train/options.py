@@ -18,11 +18,14 @@ class Options:
     alignment: float = 0.0  # the weight of CERA's KL term
     reach: int = 2  # of the encoder's window
     passage_size: int = 500
-    against: int = 3  # negatives for each question of the reranker's
-    questions: int = 2000  # from each set, at most, where each costs a frozen pass of its own
+    against: int = 3  # near misses that are shown with each question
+    batch: int = 4  # questions
+    device: str = "cpu"
+    questions: int = 2000  # from each set, at most
 
     def __post_init__(self) -> None:
-        if min(self.epochs, self.questions) < 1 or not self.alignment >= 0 or not 0 <= self.reach <= REACH:
+        counts = self.epochs, self.questions, self.against
+        if min(counts) < 1 or not self.alignment >= 0 or not 0 <= self.reach <= REACH:
             raise SituateError(
-                f"an option is out of range: give epochs and questions from 1, alignment from 0, and reach 0 to {REACH}"
+                f"an option is out of range: give each count from 1, alignment from 0, and reach from 0 to {REACH}"
             )

@@ -1,140 +1,109 @@
 """Train the reader: to judge each passage and its sentences by CERA's losses, and to answer from them all at once."""
 
-import logging
-import random
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
-from torch.nn.functional import cross_entropy, pad
-from torch.nn.utils.rnn import pad_sequence
+from torch.nn.functional import cross_entropy, pad, scaled_dot_product_attention
 
-from situate.exchange.question_sets import QuestionSet
-from situate.models.catalog import READER
+from situate.answer import prompts
+from situate.models.catalog import READER, Model
 from situate.models.networks.attention import MASKED
 from situate.models.networks.pretrained import load_default
 from situate.models.networks.t5 import Decoder, Encoder
-from situate.models.reader import DECLINE, GAIN, START, Reader
-from situate.models.reranker import Reranker
-from situate.train import losses
+from situate.models.reader import DECLINE, GAIN, LONGEST_ANSWER, START
+from situate.models.tokenizer import load_tokenizer
+from situate.train.batches import NONE, Batch, Encoded, taken
 from situate.train.int8 import in_int8
-from situate.train.lessons import Asked, Course, Lesson, Shown
+from situate.train.judging import Judging, by_sentence
+from situate.train.lessons import Lesson
 from situate.train.options import Options
+from situate.train.showing import Showing
 
-log = logging.getLogger("situate")
-
-BATCH = 8  # lessons
-FROZEN = 4  # of the encoder's 12 layers: no gradient need pass through the lowest
-RANKING, SENTENCES, WRITING = 0.5, 0.7, 1.0  # the weights of the losses, beside that of each passage's own verdict
-SLIGHT = 0.6  # of the batch's mean gradient: a passage with less is passed back by chance, and then counts for more
-IGNORED = -100
-
-Batch = list[tuple[Course, Asked]]
+LONGEST = 512  # tokens of a text; a longer one loses the end of its passage
+QUESTION = 128  # tokens at its end, which it keeps
+LEAD = 2.0  # is added to the prior of the evidence, so that the decoder learns to write before the verdicts are good
 
 
 class Network(nn.Module):
     def __init__(self, model: nn.Module) -> None:
         super().__init__()
         self.encoder, self.decoder = Encoder(model), Decoder(model)
-        self.added = nn.Parameter(torch.zeros(Reader.width + 1))  # the marks' weights and bias
-        in_int8(self.encoder)
+        self.added = nn.Parameter(torch.zeros(model.config.d_model + 1))  # the marks' weights and bias
 
 
-class Reading:
-    name = READER.name
-
-    def __init__(self, sets: Sequence[QuestionSet], options: Options) -> None:
-        self.options, self.reader, reranker = options, Reader(None), Reranker()
-        courses = [Course(data, options, reranker) for data in sets]
-        self.training = [(course, asked) for course in courses for asked in course.training]
-        self.held_out = [(course, asked) for course in courses for asked in course.held_out]
-        self.model = load_default(READER)
+class Reading(Judging):
+    def __init__(
+        self, training: Sequence[Lesson], held_out: Sequence[Lesson], options: Options, model: Model = READER
+    ) -> None:
+        super().__init__(*([own for own in part if own.english] for part in (training, held_out)), options)
+        self.name, self.model, self._tokenizer = model.name, load_default(model), load_tokenizer(model)
         self.network = Network(self.model)
+        self._declining = self._tokenizer.encode(DECLINE).ids[0]
+        if options.device == "cpu":
+            in_int8(self.network.encoder)
 
-    def batches(self, rng: random.Random) -> list[Batch]:
-        order = rng.sample(self.training, len(self.training))
-        return [order[at : at + BATCH] for at in range(0, len(order), BATCH)]
+    def encoded(self, showing: Showing) -> list[Encoded]:
+        asked, found = prompts.asked(showing.question, showing.history, showing.choices), []
+        for shown in showing.shown:
+            own = self._tokenizer.encode(prompts.prompt(shown.text, asked))
+            kept = np.arange(len(own)) if len(own) <= LONGEST else np.r_[: LONGEST - QUESTION, -QUESTION:0]
+            found.append(Encoded(np.array(own.ids)[kept], np.array(own.offsets)[kept]))
+        return found
+
+    def written(self, showing: Showing) -> list[int]:
+        return self._tokenizer.encode(showing.answer).ids[:LONGEST_ANSWER] if showing.answer else []
+
+    def verdicts(self, batch: Batch) -> Tensor:
+        return self._judged(self._states(batch), batch)[0]
 
     def loss(self, batch: Batch) -> Tensor:
-        """The way back through the encoder takes half of the time, so it is spent on the passages that it got wrong."""
-        lessons, encoded = self._encoded(batch)
-        states = [own.detach().requires_grad_() for own in encoded]
-        self._loss(lessons, states).backward()
-        sizes = torch.stack([own.grad.norm() for own in states])
-        chances = (sizes / (SLIGHT * sizes.mean()).clamp(min=1e-12)).clamp(max=1).where(sizes < sizes.max(), 1)
-        kept = (torch.rand(len(states)) < chances).nonzero()[:, 0]
-        return torch.stack([(encoded[n] * states[n].grad).sum() / chances[n] for n in kept]).sum()
-
-    def check(self) -> float:
-        """The likelihood of the right verdicts, marks and answers."""
-        batches = [self.held_out[at : at + BATCH] for at in range(0, len(self.held_out), BATCH)]
-        return float(np.exp(-np.mean([float(self._loss(*self._encoded(own))) for own in batches]))) if batches else 0.0
-
-    def _encoded(self, batch: Batch) -> tuple[list[Lesson], list[Tensor]]:
-        lessons = [lesson for course, asked in batch if (lesson := course.lesson(asked)).shown]
-        encodings = (self.reader.tokenizer.encode(shown.text) for lesson in lessons for shown in lesson.shown)
-        return lessons, [self.network.encoder(torch.tensor([own.ids]), _attend)[0][0] for own in encodings]
-
-    def _loss(self, lessons: list[Lesson], states: list[Tensor]) -> Tensor:
-        shown = [own for lesson in lessons for own in lesson.shown]
-        parts = [slice(*span) for span in pairwise(accumulate((len(own.shown) for own in lessons), initial=0))]
-        flat = [torch.zeros(len(own)) for own in states]
-        logits, attention = self._decoded(torch.full((len(states), 1), START), states, flat)
-        declining = self.reader.first_token(DECLINE)
-        verdicts = logits[:, 0].index_fill(1, torch.tensor(declining), MASKED).logsumexp(1) - logits[:, 0, declining]
-        answers = torch.tensor([own.answers for own in shown])
-        judging = binary_loss(verdicts, answers.float(), reduction="sum")
-        for part in parts:  # "none of these" is one more logit, fixed at 0
-            right = torch.cat([answers[part], ~answers[part].any()[None]])[None]
-            judging = judging + RANKING * losses.softmax_loss(pad(verdicts[part], (0, 1))[None], right, ~right)
-        marking = sum(self._marking_loss(*own) for own in zip(shown, states, attention[:, 0], strict=True))
-        told = [(own.answer, part) for own, part in zip(lessons, parts, strict=True) if own.answer]
-        writing = self._writing_loss(told, states, verdicts.detach() + 2 * answers) if told else torch.zeros(())
-        parts_of_loss = [float(torch.as_tensor(own).detach()) / len(lessons) for own in (judging, marking, writing)]
-        log.debug("judging %.3f, marking %.3f, writing %.3f", *parts_of_loss)
-        return (judging + marking + WRITING * writing) / len(lessons)
-
-    def _marking_loss(self, shown: Shown, states: Tensor, attention: Tensor) -> Tensor:
         """The sentences' logits are those of `Read.evidence`."""
-        if not shown.marks:
-            return torch.zeros(())
-        offsets, attention = np.array(self.reader.tokenizer.encode(shown.text).offsets), attention[: len(states)]
-        spans, held = zip(*shown.marks.sentences, strict=True)
-        members = torch.tensor(np.array([(a < offsets[:, 1]) & (offsets[:, 1] <= b) for a, b in spans])).float()
-        marks, mass = GAIN * (states @ self.network.added[:-1] + self.network.added[-1]), members @ attention + 1e-9
-        logits, right = members @ marks / members.sum(1).clamp(min=1) + (mass / mass.sum()).log(), torch.tensor([held])
-        loss = binary_loss(logits, right[0].float()) + losses.softmax_loss(logits[None], right, ~right)
-        if self.options.alignment and (rationale := losses.rationale(shown.text, offsets, shown.marks.spans)).any():
-            content = members.amax(0, keepdim=True)
-            aligning = losses.alignment_loss(attention[None], torch.from_numpy(rationale) * content, content)
-            return SENTENCES * loss + self.options.alignment * aligning
-        return SENTENCES * loss
+        states, head = self._states(batch), self.network.added
+        verdicts, attention = self._judged(states, batch)
+        marks = batch.unpacked(GAIN * ((states * head[:-1]).sum(2) + head[-1]))
+        mass = by_sentence(attention, batch)[0] + 1e-9
+        sentences = by_sentence(marks, batch)[1] + (mass / mass.sum(1, keepdim=True)).log()
+        return (
+            self.judging_loss(verdicts, batch)
+            + self.marking_loss(sentences, attention, batch)
+            + self._writing_loss(states, verdicts.detach() + LEAD * batch.answers, batch)
+        )
 
-    def _writing_loss(self, told: list[tuple[str, slice]], states: list[Tensor], scores: Tensor) -> Tensor:
+    def _states(self, batch: Batch) -> Tensor:
+        encoder = self.network.encoder
+        bias = in_use(encoder.bias(batch.ids)).masked_fill(batch.apart, MASKED)
+
+        def attend(query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
+            parts = (x.unflatten(-1, (heads, -1)).transpose(1, 2) for x in (query, key, value))
+            return scaled_dot_product_attention(*parts, bias, scale=1.0).transpose(1, 2).flatten(2)
+
+        return in_use(encoder.encode(batch.ids, attend))
+
+    def _judged(self, states: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
+        """The decoder's first row on each text alone: its log-odds against declining, and its attention."""
+        start = torch.full_like(batch.tokens[:, :1], START)
+        logits, attention, declining = self._decoded(start, batch.unpacked(states), (batch.tokens == NONE) * MASKED)
+        return logits[:, 0].logsumexp(1) - declining, attention[:, 0]
+
+    def _writing_loss(self, states: Tensor, scores: Tensor, batch: Batch) -> Tensor:
         """Each answer, from all of its lesson's passages, given that the reader does not decline."""
-        targets = pad_sequence([torch.tensor(self.reader.tokenizer.encode(own).ids) for own, _ in told], True, IGNORED)
-        ids = pad(targets[:, :-1].clamp(min=START), (1, 0), value=START)
-        sizes = torch.tensor([len(own) for own in states])
-        priors = [(scores[part] - scores[part].max()).repeat_interleave(sizes[part]) for _, part in told]
-        logits, _ = self._decoded(ids, [torch.cat(states[part]) for _, part in told], priors)
-        logits[:, 0, self.reader.first_token(DECLINE)] = MASKED
-        surprise = cross_entropy(logits.flatten(0, 1), targets.flatten(), reduction="none").view_as(targets).sum(1)
-        return (surprise / (targets != IGNORED).sum(1).sub(1).sqrt()).sum()
+        priors = taken(taken(scores, batch.owners.flatten()), batch.fused).masked_fill(batch.fused == NONE, MASKED)
+        ids = pad(batch.written[:, :-1].clamp(min=START), (1, 0), value=START)
+        logits, *_ = self._decoded(ids, taken(states.flatten(0, 1), batch.fused), priors - priors.amax(1, True))
+        surprise = cross_entropy(logits.flatten(0, 1), batch.written.flatten(), ignore_index=NONE, reduction="none")
+        return (surprise.view_as(ids).sum(1) / ((batch.written != NONE).sum(1) - 1).clamp(min=1).sqrt()).mean()
 
-    def _decoded(self, ids: Tensor, states: list[Tensor], priors: list[Tensor]) -> tuple[Tensor, Tensor]:
-        past = torch.zeros(self.reader.depth, 2, len(ids), 0, self.reader.width)
-        return self.network.decoder(ids, past, pad_sequence(states, True), pad_sequence(priors, True, MASKED))[:2]
-
-
-def _attend(query: Tensor, key: Tensor, value: Tensor, heads: int, bias: Tensor, scale: float) -> Tensor:
-    query, key, value = (x.unflatten(-1, (heads, -1)).transpose(1, 2) for x in (query, key, value))
-    return ((query @ key.transpose(2, 3)).mul_(scale).add_(bias).softmax(-1) @ value).transpose(1, 2).flatten(2)
+    def _decoded(self, ids: Tensor, states: Tensor, prior: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The logits, in which the first token cannot decline; the attention; and the logit of declining."""
+        past = states.new_zeros(len(self.network.decoder.blocks), 2, len(ids), 0, states.shape[2])
+        logits, attention, _ = (own.float() for own in self.network.decoder(ids, past, states, prior))
+        declining = logits[:, 0, self._declining].clone()
+        logits[:, 0, self._declining] = MASKED
+        return logits, attention, declining
 
 
-def is_adapted(weight: str) -> bool:
-    if weight.startswith("encoder."):
-        return int(weight.split(".")[2]) >= FROZEN and weight.endswith((".q.weight", ".v.weight", ".wo.weight"))
-    return weight.endswith(("EncDecAttention.q.weight", "EncDecAttention.o.weight", ".wo.weight"))
+def in_use(x: Tensor) -> Tensor:
+    """In the precision of the products, so that it is cast once and not in each layer."""
+    return (x.bfloat16() if x.is_cuda else x).contiguous()

@@ -9,15 +9,17 @@ from typing import Any
 from situate.errors import SituateError
 from situate.exchange.question_sets import QuestionSet, read_set
 from situate.models import adapter as adapters
-from situate.models import catalog
+from situate.models import catalog, roles
+from situate.models.reranker import ADAPTER
+from situate.train.lessons import lessons_of
 from situate.train.options import Options
 
-# The settings that made the shipped adapters.
 DEFAULTS = {
     "situated": Options(epochs=2, rate=1.5e-3),
-    "evidence": Options(epochs=1, rate=1e-3, rank=16, alignment=0.2),
-    "reader": Options(epochs=1, rate=1e-3, rank=16, alignment=0.05, questions=4000),
+    "evidence": Options(epochs=1, rate=1e-3, rank=64, alignment=0.2),
+    "reader": Options(epochs=1, rate=1e-3, rank=16, alignment=0.05, against=1, batch=8, questions=4000),
 }
+SORTED = 3  # times as many near misses as are shown are first sorted by the reranker
 MODELS = {"situated": catalog.ENCODER, "evidence": catalog.RERANKER, "reader": catalog.READER}
 
 
@@ -28,6 +30,8 @@ def train(
     if encoder:
         recipe, given = "situated", {"alignment": 0.05} | given
     options = replace(DEFAULTS[recipe], **given)
+    if recipe == "situated" and options.device != "cpu":
+        raise SituateError("the encoder trains from a cache on the CPU: leave out --device")
     if out.suffix != ".safetensors" or not out.parent.is_dir():
         raise SituateError(f"cannot write an adapter to {out}: name a .safetensors file in a folder that exists")
     started = adapters.read(start, MODELS[recipe].name) if start else None
@@ -37,14 +41,18 @@ def train(
     except ModuleNotFoundError as error:
         raise SituateError("training needs torch: install situate with its `torch` extra") from error
 
+    roles.check_device(options.device)
     names = [f"{path.resolve().parent.name}/{path.name}" for path in data]
     fit = partial(loop.fit, options=options, data=names, out=out, start=started)
     if recipe == "situated":
-        return fit(situated.Situated(sets, options, _cache(catalog.ENCODER)))
-    if recipe == "evidence":
-        return fit(evidence.Evidence(sets, options, _cache(catalog.ENCODER)))
-    with loop.in_bfloat16():
-        return fit(reader.Reading(sets, options), chosen=reader.is_adapted)
+        return fit(situated.Situated(sets, options, catalog.cache_folder(catalog.ENCODER) / "frozen"))
+    parts = [lessons_of(own, options) for own in sets]
+    training, held_out = ([lesson for part in parts for lesson in part[n]] for n in (0, 1))
+    if options.negatives == "ranked":
+        judge = evidence.Evidence([], [], replace(DEFAULTS["evidence"], device=options.device))
+        loop.adapt(judge, judge.options, adapters.read(ADAPTER, judge.name))
+        judge.harden([*training, *held_out], SORTED * options.against + 1)
+    return fit((evidence.Evidence if recipe == "evidence" else reader.Reading)(training, held_out, options))
 
 
 def _usable(path: Path, data: QuestionSet, recipe: str) -> QuestionSet:
@@ -62,7 +70,3 @@ def _usable(path: Path, data: QuestionSet, recipe: str) -> QuestionSet:
         if question.choices and question.fields.get("label") not in question.choices:
             raise SituateError(f'{path}, line {question.line}: give it a "label" that is one of its choices')
     return data
-
-
-def _cache(model: catalog.Model) -> Path:
-    return catalog.cache_folder(model) / "frozen"

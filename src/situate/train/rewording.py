@@ -4,6 +4,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 
 from situate.exchange.question_sets import Question
@@ -34,16 +35,16 @@ def reworder(questions: Sequence[Question]) -> Callable[[Question, random.Random
     words = Counter(word for text in texts for word in set(text))
     most = max(0.9 * len(questions), 20)
     fixed = {pair for pair, n in pairs.most_common(40) if n > most}
+    return partial(_reworded, fixed, {word for word, count in words.items() if count > most})
 
-    def reword(question: Question, rng: random.Random) -> str:
-        text = rng.choice([question.text, *(question.fields.get("wordings") or ())])
-        parts = _parts(text, fixed, {word for word in _words(text) if words[word] > most})
-        if len(parts) in _SLOTS and rng.random() < 0.6:
-            text = rng.choice(_SLOTS[len(parts)]).format(*parts)
-        text = text.lower().strip("¿? ") if rng.random() < 0.25 else text
-        return _slipped(text, rng) if rng.random() < 0.08 else text
 
-    return reword
+def _reworded(fixed: set[tuple[str, str]], common: set[str], question: Question, rng: random.Random) -> str:
+    text = rng.choice([question.text, *(question.fields.get("wordings") or ())])
+    parts = _parts(text, fixed, common.intersection(_words(text)))
+    if len(parts) in _SLOTS and rng.random() < 0.6 and not question.choices:
+        text = rng.choice(_SLOTS[len(parts)]).format(*parts)
+    text = text.lower().strip("¿? ") if rng.random() < 0.25 else text
+    return _slipped(text, rng) if rng.random() < 0.08 else text
 
 
 def _slipped(text: str, rng: random.Random) -> str:

@@ -66,6 +66,9 @@ class Situated:
         found = [batch for group in self.training for batch in _joined(rng.sample(group, len(group)))]
         return [(batch, rng.random()) for batch in rng.sample(found, len(found))]
 
+    def prepare(self, batch: tuple[list[Portion], float]) -> tuple[list[Portion], float]:
+        return batch
+
     def loss(self, batch: tuple[list[Portion], float]) -> Tensor:
         portions, rng = batch[0], random.Random(batch[1])
         options = self.options

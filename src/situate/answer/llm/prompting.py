@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from situate.answer import prompts, selection
+from situate.answer import prompts
 from situate.answer.asking import Asking
 from situate.answer.quoting import Quote
 from situate.models.chat import Message
@@ -48,8 +48,7 @@ def sources(ranking: Ranking, shortlist: Sequence[Candidate]) -> list[Source]:
     """In reading order, so that a list or a table that spans passages reads on."""
     found = []
     for own in sorted(shortlist, key=lambda own: own.row):
-        given = prompts.prompt(ranking.shelf.title(own.row), own.passage, selection.before(ranking, own), "")
-        lead = given.text[: given.shift + own.passage.start].rstrip(": ")
+        lead = ranking.in_context(own)[: -len(own.passage.text)].rstrip(": ")
         found += [Source(Quote(own, sentence), lead) for sentence in ranking.sentences(own)]
     return found
 

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from situate.models.networks.attention import self_attend
+from situate.models.reranker import REPLIES
 
 GAIN = 2.0  # the marks start from nothing, and must learn faster than the rest
 
@@ -14,9 +15,9 @@ Attend = Callable[[Tensor, Tensor, Tensor], Tensor]  # query, key and value, eac
 
 
 class CrossEncoder(nn.Module):
-    """With no adapter the score is the published one, and the marks are 0."""
+    """With no adapter the score is the published one, and the marks and replies are 0."""
 
-    outputs = ("score", "attention", "marks")
+    outputs = ("score", "attention", "marks", "replies")
 
     def __init__(self, model: Any) -> None:
         super().__init__()
@@ -25,9 +26,10 @@ class CrossEncoder(nn.Module):
         self.first_place = model.config.pad_token_id + 1
         self.scale = (model.config.hidden_size // self.heads) ** -0.5
         self.added = nn.Parameter(torch.zeros(2 * model.config.hidden_size + 1, 2))  # the marks' weights and bias
+        self.added_replies = nn.Parameter(torch.zeros(model.config.hidden_size + 1, len(REPLIES)))
 
-    def forward(self, ids: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """ids [1, tokens]. The marks, [tokens, 2], are the logits of being evidence, and of being the answer itself."""
+    def forward(self, ids: Tensor) -> tuple[Tensor, ...]:
+        """ids [1, tokens]. The marks, [1, tokens, 2], are the logits of being evidence, and the answer itself."""
 
         def attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
             return self_attend(query, key, value, self.heads, None, self.scale)
@@ -44,17 +46,18 @@ class CrossEncoder(nn.Module):
             hidden = finish(layer, attend(own.query(below), own.key(below), own.value(below)), below)
         return below, hidden
 
-    def read(self, below: Tensor, hidden: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """One pair's outputs. The last layer makes all tokens nearly alike, so it runs only the row that is scored."""
+    def read(self, below: Tensor, hidden: Tensor, padding: Tensor | float = 0.0) -> tuple[Tensor, ...]:
+        """Each pair's outputs. The last layer makes all tokens nearly alike, so it runs only the row that is scored."""
         layer, row = self.layers[-1], hidden[:, :1]
         own = layer.attention.self
         query, key, value = (
             x.unflatten(-1, (self.heads, -1)) for x in (own.query(row), own.key(hidden), own.value(hidden))
         )
-        attention = ((query * key).sum(-1, keepdim=True) * self.scale).softmax(1)
+        attention = ((query * key).sum(-1, keepdim=True) * self.scale + padding).softmax(1)
         row = finish(layer, (attention * value).sum(1, keepdim=True).flatten(2), row)
-        marks = GAIN * (torch.cat([below[0], hidden[0]], 1) @ self.added[:-1] + self.added[-1])
-        return self.classifier(row)[0], attention[0, :, :, 0].mean(1), marks
+        marks = GAIN * (torch.cat([below, hidden], 2) @ self.added[:-1] + self.added[-1])
+        replies = row[:, 0] @ self.added_replies[:-1] + self.added_replies[-1]
+        return self.classifier(row)[:, 0], attention[..., 0].mean(2), marks, replies
 
 
 def finish(layer: Any, mixed: Tensor, hidden: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 """Fusion-in-Decoder on T5: each input is encoded alone, and the decoder's row spreads over them all."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import torch
@@ -18,16 +19,22 @@ class Encoder(nn.Module):
         self.embedding, self.blocks, self.norm = model.shared, model.encoder.block, model.encoder.final_layer_norm
         self.distance = _DistanceBias(self.blocks[0].layer[0].SelfAttention)
 
-    def forward(self, ids: Tensor, attend: Callable[..., Tensor] = self_attend) -> tuple[Tensor]:
-        """ids [1, tokens]. The fused attention has no gradient, so training brings its own."""
-        at = torch.arange(ids.shape[1])
-        bias = self.distance(at - at[:, None])
+    def forward(self, ids: Tensor) -> tuple[Tensor]:
+        """ids [1, tokens]."""
+        return (self.encode(ids, partial(self_attend, bias=self.bias(ids), scale=1.0)),)
+
+    def bias(self, ids: Tensor) -> Tensor:
+        at = torch.arange(ids.shape[1], device=ids.device)
+        return self.distance(at - at[:, None])
+
+    def encode(self, ids: Tensor, attend: Callable[[Tensor, Tensor, Tensor, int], Tensor]) -> Tensor:
+        """The fused attention has no gradient, so training brings its own."""
         hidden = self.embedding(ids)
         for block in self.blocks:
             own, normed = block.layer[0].SelfAttention, _norm(block.layer[0].layer_norm, hidden)
-            hidden = hidden + own.o(attend(own.q(normed), own.k(normed), own.v(normed), own.n_heads, bias, 1.0))
+            hidden = hidden + own.o(attend(own.q(normed), own.k(normed), own.v(normed), own.n_heads))
             hidden = _feed_forward(block.layer[1], hidden)
-        return (_norm(self.norm, hidden),)
+        return _norm(self.norm, hidden)
 
 
 class Decoder(nn.Module):
@@ -48,8 +55,8 @@ class Decoder(nn.Module):
         The prior is added to every cross-attention logit. The attention, [batch, new, tokens], is that of the
         last half of the layers. `present` holds the new tokens' keys and values, to be joined to `past`.
         """
-        at = torch.arange(past.shape[3] + ids.shape[1])
-        ahead = at - (torch.arange(ids.shape[1]) + past.shape[3])[:, None]
+        at = torch.arange(past.shape[3] + ids.shape[1], device=ids.device)
+        ahead = at - (torch.arange(ids.shape[1], device=ids.device) + past.shape[3])[:, None]
         bias = self.distance(ahead) + (ahead > 0).float() * MASKED
         hidden = self.embedding(ids)
         present, attentions = [], []

@@ -1,0 +1,98 @@
+"""Sets that are made by rule from `written/patterns.json`: comparisons, and answers that need two documents."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from random import Random
+
+from training.sets import WRITTEN, Record, Set
+
+PATTERNS = json.loads((WRITTEN / "patterns.json").read_bytes())
+TWO_ARMS = [own for own in PATTERNS["asked"] + PATTERNS["also asked"] if "{b}" in own]
+
+
+def varied(question: Record, rng: Random) -> Record:
+    """A verdict in other words, half of the time with its arms swapped. Its first two choices are opposites."""
+    choices, label = question["choices"], question.get("label")
+    if arms := _arms(question["text"]):
+        outcome, first, second = arms
+        if rng.random() < 0.5:
+            first, second, label = second, first, dict(zip(choices[:2], choices[1::-1], strict=True)).get(label, label)
+        asked = rng.choice(TWO_ARMS) if rng.random() < 0.6 else TWO_ARMS[0]
+        question = question | {"text": asked.format(o=outcome, a=first, b=second)}
+    others = rng.choice(PATTERNS["choices"]) if rng.random() < 0.5 else choices
+    return question | {"choices": others, "label": dict(zip(choices, others, strict=True)).get(label)}
+
+
+def comparisons(trials: list[Record], count: int, rng: Random) -> Set:
+    """One sentence on two arms, and which way it points."""
+    triples = [own for question in trials if (own := _arms(question["text"])) and len("".join(own)) < 80]
+    triples += [(o, *rng.choice(PATTERNS["arms"])) for o in PATTERNS["outcomes"] for _ in range(len(triples) // 100)]
+
+    def case() -> tuple[list[Record], Record]:
+        outcome, *arms = rng.choice(triples)
+        first, second = rng.sample(arms, 2)
+        text, sign = _comparison(outcome, first, second, rng.choice(triples)[0], rng)
+        if sign and rng.random() < 0.25:
+            word, wanted = rng.choice([("more", 1), ("higher", 1), ("less", -1), ("lower", -1)])
+            asked, choices, label = f"Which had {word} {outcome}?", [first, second], (first, second)[sign != wanted]
+        else:
+            asked, choices = rng.choice(TWO_ARMS).format(o=outcome, a=first, b=second), rng.choice(PATTERNS["choices"])
+            label = choices[{1: 0, -1: 1, 0: 2}[sign]]
+        doc = {"_id": f"comparison-{rng.random()}", "text": text}
+        return [doc], {"text": asked, "scope": doc["_id"], "choices": choices, "label": label}
+
+    return _as_set(case() for _ in range(count))
+
+
+def spread(count: int, rng: Random) -> Set:
+    def name() -> str:
+        return "".join(rng.choice(PATTERNS["syllables"]) for _ in range(rng.choice([2, 3]))).title()
+
+    def cases() -> Iterator[tuple[list[Record], Record]]:
+        for case in rng.choices(PATTERNS["spread"], k=count):
+            years, counts = rng.sample(range(1850, 2020), 2), rng.sample(range(3, 400), 2)
+            slots = {key: name() for key in "abcd"} | dict(zip("xymn", map(str, years + counts), strict=True))
+            slots["e"] = rng.choice([slots["c"], slots["d"]])
+            slots["same"] = "yes" if slots["e"] == slots["c"] else "no"
+            slots["early"], slots["late"] = (slots["a"], slots["b"])[:: 1 if years[0] < years[1] else -1]
+            slots["few"], slots["many"] = (slots["a"], slots["b"])[:: 1 if counts[0] < counts[1] else -1]
+            docs = [
+                {"_id": f"{slots[key]}-{rng.random()}", "title": slots[key], "text": text.format(**slots)}
+                for key, text in zip("ab", case["texts"], strict=True)
+            ]
+            asked, answer = rng.choice(case["asked"])
+            yield docs, {"text": asked.format(**slots), "answers": [answer.format(**slots)]}
+
+    return _as_set(cases())
+
+
+def _arms(text: str) -> tuple[str, ...] | None:
+    """The outcome and the two arms, where they can be told apart."""
+    found = re.fullmatch(r"With respect to (.*), what is the .* between (.*) and (.*)\?", text, re.DOTALL)
+    return tuple(part.strip() for part in found.groups()) if found and " and " not in found[2] else None
+
+
+def _comparison(outcome: str, first: str, second: str, other: str, rng: Random) -> tuple[str, int]:
+    """A sentence, and the sign of the first arm against the second."""
+    sign, swap = rng.choice([1, 1, -1, -1, 0]), rng.choice([1, -1])
+    a, b = (first, second)[::swap]
+    way = {1: "up", -1: "down", 0: "same"}[sign * swap]
+    words = {name: rng.choice(own[way]) for name, own in PATTERNS["words"].items() if way in own}
+    low, high = sorted(round(rng.uniform(2, 90), 1) for _ in range(2))
+    x, y = (high, low) if way == "up" else (low, high)
+    p = rng.choice(["0.41", "0.72", "0.18"] if way == "same" else ["0.01", "0.003", "0.02"])
+    pattern = rng.choice(PATTERNS["same" if way == "same" else "different"])
+    sentence = pattern.format(o=outcome, a=a, b=b, x=x, y=y, p=p, other=other, **words)
+    if rng.random() < 0.3:
+        aside = f"{other} was {rng.choice(['higher', 'lower', 'no different'])} with {a}"
+        sentence = rng.choice([f"{aside}, but {sentence}", f"{sentence}, whereas {aside}"])
+    return sentence[0].upper() + sentence[1:] + ".", sign
+
+
+def _as_set(cases: Iterable[tuple[list[Record], Record]]) -> Set:
+    corpus, questions = [], []
+    for docs, question in cases:
+        corpus += docs
+        questions.append(question | {"evidence": [{"doc": d["_id"], "start": 0, "end": len(d["text"])} for d in docs]})
+    return corpus, questions

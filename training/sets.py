@@ -1,0 +1,75 @@
+"""Question sets as lists of records: the public ones, and the model-written ones in `written/`."""
+
+import json
+import zlib
+from pathlib import Path
+from typing import Any
+
+from situate.answer.prompts import claimed
+
+WRITTEN = Path(__file__).with_name("written")
+KEPT_OUT = ("lease", "minutes")  # genres
+FOREIGN_KEPT_OUT = 5  # and one in so many documents in other languages
+
+Record = dict[str, Any]
+Set = tuple[list[Record], list[Record]]  # documents and questions
+
+
+def lines(file: Path) -> list[Record]:
+    return [json.loads(line) for line in file.read_bytes().splitlines()]
+
+
+def is_kept_out(question: Record) -> bool:
+    """No model is trained on its document, so that the decision is fitted on a stranger's."""
+    foreign = question.get("language", "en") != "en"
+    drawn = foreign and zlib.crc32(question["scope"].encode()) % FOREIGN_KEPT_OUT == 0
+    return drawn or question.get("genre") in KEPT_OUT
+
+
+def public(folder: Path) -> Set:
+    """Sums are left to programs."""
+    wordings = json.loads((WRITTEN / "wordings.json").read_bytes())
+    questions = [
+        question | {"wordings": wordings.get(question.get("item"), [])}
+        for question in lines(folder / "queries.jsonl")
+        if not is_kept_out(question) and question.get("kind", "span") == "span"
+    ]
+    return lines(folder / "corpus.jsonl"), questions
+
+
+def written(file: Path, data: Path) -> Set:
+    """A line is a `text`, or the `span` of a public `set`'s `doc`, with its `questions`.
+
+    A question has a `text` or a `claim`. Where it is answered it has spans of `evidence`, and perhaps an `answer`: in
+    words, or as a span.
+    """
+    records, corpus, questions = lines(file), [], []
+    folders = {data / own["set"] / "train" for own in records if "set" in own}
+    documents = {own["_id"]: own for folder in folders for own in lines(folder / "corpus.jsonl")}
+    kept_out = {own["scope"] for folder in folders for own in lines(folder / "queries.jsonl") if is_kept_out(own)}
+    for number, record in enumerate(own for own in records if own.get("doc") not in kept_out):
+        source, doc = documents.get(record.get("doc"), record), f"{file.stem}-{number}"
+        text = source["text"][slice(*record.get("span", [None]))]
+        corpus.append({"_id": doc, "title": source.get("title", ""), "text": text})
+        questions += [_question(own, doc, text) for own in record["questions"]]
+    return corpus, questions
+
+
+def write(folder: Path, corpus: list[Record], questions: list[Record]) -> None:
+    named = {own.get("scope") for own in questions} | {e["doc"] for own in questions for e in own.get("evidence", ())}
+    files = {
+        "corpus": [document for document in corpus if document["_id"] in named],
+        "queries": [question | {"_id": str(number)} for number, question in enumerate(questions)],
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, records in files.items():
+        (folder / f"{name}.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
+
+
+def _question(record: Record, doc: str, text: str) -> Record:
+    question = record | {"scope": doc, "text": record.get("text") or claimed(record["claim"])}
+    if "evidence" not in record:
+        return question | {"expect": {"refuse": True}}
+    answer = text[slice(*record["answer"])] if isinstance(record.get("answer"), list) else record.get("answer")
+    evidence = [{"doc": doc, "start": start, "end": end} for start, end in record["evidence"]]
+    return question | {"evidence": evidence, "answers": [answer] if answer else []}
