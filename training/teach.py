@@ -18,7 +18,7 @@ from situate.train.recipes import DEFAULTS
 
 RERANKER = replace(DEFAULTS["evidence"], device="cuda", questions=10_000, batch=64, against=5, epochs=3)
 READER = replace(DEFAULTS["reader"], device="cuda", questions=10_000, batch=64, against=2, epochs=3)
-TEACHER = replace(READER, batch=48, epochs=1, rate=6e-4, alignment=0)
+TEACHER = replace(READER, batch=56, epochs=1, rate=6e-4, alignment=0)
 TAUGHT = 6  # near misses of each lesson that the teacher judges
 
 

@@ -137,6 +137,7 @@ def prepared(recipe: Recipe, batches: Sequence[Any], options: Options) -> Iterat
 
 def in_precision(device: str) -> Any:
     """bfloat16 on a GPU."""
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it would make a new plan for each batch's shape
     return torch.autocast(torch.device(device).type, torch.bfloat16, enabled=device.startswith("cuda"))
 
 
