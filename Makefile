@@ -30,7 +30,7 @@ lint-page:
 	npx --yes $(BIOME) lint --error-on-warnings
 
 graphs: .venv/ready
-	.venv/$(BIN)/python -m situate.models.networks.export
+	.venv/$(BIN)/python -m training.graphs
 
 reference: .venv/ready
 	.venv/$(BIN)/python -m situate.cli.reference docs/commands.md

@@ -1,4 +1,6 @@
-"""Plot the reader's F1 against the number of passages that it fuses: `passages.py DATA INDEXES OUT.png`.
+"""Plot the reader's F1 against the number of passages that it fuses.
+
+Run `python -m benchmarks.passages DATA INDEXES OUT.png`.
 
 The reader always answers, in its own words. With the reranker it is given what `ask --passages N` gives it: those
 of the first N that are plausible. Without, it is given the first stage's first N.
@@ -11,10 +13,10 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-from fitting import opened
 from matplotlib.figure import Figure
 
-from situate.answer import fusion, judging, selection
+from benchmarks.samples import whole
+from situate.answer import judging, selection
 from situate.answer.asking import Asking
 from situate.evaluate.answers import of_answer
 from situate.models import roles
@@ -32,7 +34,7 @@ def fused(library, question, count, reranker):
         if not (read := [own for own in judging.judge(reader, ranking, found, asking) if own.read]):
             return 0.0
         encoded = time.process_time()
-        text = reader.generate(fusion.fused(reader, read)).text
+        text = reader.generate(judging.fused(reader, read)).text
         spent["encoder", count, bool(reranker)] += encoded - start
         spent["decoder", count, bool(reranker)] += time.process_time() - encoded
         return 100 * of_answer(question, text)["f1"]
@@ -47,7 +49,7 @@ parser.add_argument("--questions", type=int, default=100, help="of each set")
 args, reader = parser.parse_args(), roles.reader()
 figure = Figure(figsize=(7, 2.7), layout="constrained")
 for axes, name in zip(figure.subplots(1, 2, sharey=True), SETS, strict=True):
-    library, questions = opened(args.data / name / "dev", args.indexes, args.questions)
+    library, questions = whole(args.data / name / "dev", args.indexes, args.questions)
     for label, reranker, colour in (("with the reranker", roles.reranker(), "#1f5c4a"), ("without", None, "#b5651d")):
         points = [fmean(fused(library, q, count, reranker) for q in questions) for count in COUNTS]
         print(name, label, " ".join(f"{count}: {f1:.1f}" for count, f1 in zip(COUNTS, points, strict=True)), flush=True)

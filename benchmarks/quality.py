@@ -1,14 +1,14 @@
-"""Print a table of docs/results.md: `quality.py search|ask DATA INDEXES`. Both run with their defaults."""
+"""Print a table of docs/results.md.
+
+Run `python -m benchmarks.quality search|ask DATA INDEXES`. Both run with their defaults.
+"""
 
 import argparse
 from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
-import answer_sets
-from answer_sets import POLAR, SAMPLES, is_right, is_shown, is_sound, polarity
-from fitting import opened
-
+from benchmarks.samples import POLAR, SAMPLES, is_right, is_shown, is_sound, opened, polarity, whole
 from situate.evaluate.answers import golds, unanswerable
 from situate.evaluate.highlights import plausibility
 from situate.evaluate.retrieval import found
@@ -18,7 +18,7 @@ QUESTIONS, SEARCHED = 300, ("checklist", "advice-en", "advice-de", "stories", "t
 
 def searched(data, indexes, models):
     for name in SEARCHED:
-        library, questions = opened(data / name / "dev", indexes, QUESTIONS, **models)
+        library, questions = whole(data / name / "dev", indexes, QUESTIONS, **models)
         for question in (own for own in questions if own.evidence):
             hits = library.search(question.text, doc=question.scope)
             marks = {"found": found(question.evidence, hits, 2000), "top1": found(question.evidence, hits[:1], 500)}
@@ -28,7 +28,7 @@ def searched(data, indexes, models):
 def asked(data, indexes, models):
     """On the questions that the decision was not fitted on. Follow-ups and languages get rows of their own too."""
     for name in (name for name, sample in SAMPLES.items() if sample.scored):
-        library, _, questions = answer_sets.opened(name, data, indexes, **models)
+        library, _, questions = opened(name, data, indexes, **models)
         polar = any(golds(question) in POLAR for question in questions)
         for question in questions:
             marks = marked(question, library.ask(question.text, doc=question.scope, history=question.history), polar)

@@ -1,25 +1,19 @@
-"""Replay a language model's replies through the checks of `ask`: `replay.py DATA INDEXES [--fit]`.
+"""Replay a language model's replies through the checks of `ask`: `python -m benchmarks.replay DATA INDEXES`.
 
 written/replies.jsonl is model-written. A line has a question of a `dev` split, the offsets of the sentences
 that were shown, with what search made of them, the reply to that prompt, and copies of it with a planted error.
-The weights and the line are fitted on the first batch; the second is for scoring. Fit again after training the reader.
+training/fit_claims.py fits on the first batch; the second is for scoring.
 """
 
 import argparse
 import json
-import random
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
-import numpy as np
-from fitting import minimised, update
-
 from situate import Library
 from situate.answer import decision
 from situate.answer.asking import Asking
-from situate.answer.judging import clipped
 from situate.answer.llm import prompting, reading, replies
 from situate.answer.llm.weighing import Weighing
 from situate.evaluate.answers import golds, unanswerable, words
@@ -30,9 +24,6 @@ from situate.search.ranking import Candidate
 from situate.search.scope import Scope
 
 REPLIES = Path(__file__).with_name("written") / "replies.jsonl"
-ERRS = 0.1  # the share of a model's claims that is taken to be false, and of its pointers and denials
-LOST = 0.03  # the share of true claims that may fall below the line
-DECAY = 3e-4
 
 
 class Replayed:
@@ -99,29 +90,6 @@ def replayed(work, batch, data, indexes, reader):
             yield from library._searcher.by_terms(question.text, Scope(doc=question.scope), run, lambda _: ())
 
 
-def cases(own):
-    """Each is a kind, signs, and whether it is sound. A right reply also gives a false denial and a false pointer."""
-    denial = {"model: absent": 1, "model: absent: merit": clipped(own.rounds[0][0].merit)}
-    yield "absent", denial, unanswerable(own.question)
-    if own.is_right:
-        others = [n for n in range(1, len(own.shown) + 1) if n not in own.reply["sentences"]]
-        astray = own.weighing({"says": True, "sentences": [random.Random(own.question.id).choice(others)]}).relevance()
-        yield "quote", {"model: quote": 1, **own.weighing(own.reply).relevance()}, True
-        yield "quote", {"model: quote": 1, **astray}, False
-        yield from (("claim", part.signs, True) for part in own.parts(own.reply) if not part.fault)
-    for planted in own.line["planted"]:
-        yield from (("claim", part.signs, False) for part in own.errors(planted["reply"]) if not part.fault)
-
-
-def fitted(found):
-    names, counts = sorted({name for _, signs, _ in found for name in signs}), Counter((k, y) for k, _, y in found)
-    x = np.array([[signs.get(name, 0) for name in names] for _, signs, _ in found], float)
-    y = np.array([2 * sound - 1 for *_, sound in found])
-    shares = np.array([(1 - ERRS if sound else ERRS) / counts[kind, sound] for kind, _, sound in found])
-    weights = minimised(lambda w: shares @ np.logaddexp(0, -y * (x @ w)) + DECAY * w @ w, np.zeros(len(names)))
-    return dict(zip(names, weights, strict=True))
-
-
 def outcomes(own):
     """A right reply is withheld if none of its words are given. An error is given if any of them are."""
     if own.is_right:
@@ -144,16 +112,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("indexes", type=Path, help="a folder to keep them in")
-    parser.add_argument("--fit", action="store_true", help="first fit the weights, and write them to decision.json")
     parser.add_argument("--batch", type=int, action="append", help="score only this one")
     parser.add_argument("--reader")
     args = parser.parse_args()
     given = args.data, args.indexes, roles.reader(args.reader)
-    if args.fit:
-        decision._FITTED["llm"] = fitted(found := list(replayed(cases, 1, *given)))
-        line = np.quantile([decision.chance(signs) for kind, signs, sound in found if kind == "claim" and sound], LOST)
-        update(decision.WEIGHTS, **{"llm": decision._FITTED["llm"], "llm lines": {"claim": np.floor(100 * line) / 100}})
-        decision._FITTED.update(json.loads(decision.WEIGHTS.read_bytes()))
     for batch in args.batch or (1, 2):
         found = list(replayed(outcomes, batch, *given))
         for name in sorted({name for name, *_ in found}):

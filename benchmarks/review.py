@@ -1,7 +1,8 @@
-"""Fill a review, check three cells of each column, and score the others before and after: `review.py SET INDEXES`.
+"""Fill a review, check three cells of each column, and score the others before and after.
 
-SET asks the same questions of many documents. With `--fit`, the weights of `doubt` are fitted on both states of the
-review, and scored on columns that were left out.
+Run `python -m benchmarks.review SET INDEXES`.
+
+SET asks the same questions of many documents.
 """
 
 import argparse
@@ -10,27 +11,23 @@ import io
 import json
 import random
 import tempfile
+import threading
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
-from answer_sets import is_right
-from fitting import logistic, opened, update
 
+from benchmarks.samples import is_right, whole
 from situate.cli.main import main
 from situate.evaluate.answers import golds
 from situate.evaluate.retrieval import found
 from situate.exchange.question_sets import Question
 from situate.records import Answer, Hit
-from situate.review import doubt, solving
+from situate.review import solvers, solving
 
 CHECKS = 3
-SIGNS = {
-    "answered": ("confidence", "short", "quotes", "merit", "lead", "first", "lift", "taught", "constant"),
-    "unanswered": ("unclear", "merit", "lift", "taught", "constant"),
-}
 
 
 class Scored(NamedTuple):
@@ -39,18 +36,23 @@ class Scored(NamedTuple):
     top1: bool
     sound: bool  # it is right, or rightly refused
     doubt: float
-    signs: dict
+    readings: list  # that the decision was between
 
 
 def reviewed(questions, *arguments):
     """The unchecked cells that the command prints, by the id of their question."""
-    signs, examine = {}, solving.examine
+    readings, solve, doubt, last = {}, solving.solve, solving.doubt, threading.local()
 
-    def watched(answerer, row, column, examples):
-        answer, signs[row.doc, column.id] = examine(answerer, row, column, examples)
-        return answer, signs[row.doc, column.id]
+    def solved(answerer, row, column, examples):
+        last.key = row.doc, column.id
+        return solve(answerer, row, column, examples)
 
-    with patch.object(solving, "examine", watched), contextlib.redirect_stdout(io.StringIO()) as out:
+    def doubted(answer, found):
+        readings[last.key] = found
+        return doubt(answer, found)
+
+    watching = patch.object(solvers, "solve", solved), patch.object(solving, "doubt", doubted)
+    with watching[0], watching[1], contextlib.redirect_stdout(io.StringIO()) as out:
         assert main(["review", *map(str, arguments), "--json"]) == 0
     cells, scored = {(c["doc"], c["column"]): c for c in map(json.loads, out.getvalue().splitlines())}, {}
     for question in questions:
@@ -59,7 +61,7 @@ def reviewed(questions, *arguments):
             given = Answer("answered", answer=answer, hits=tuple(hits))
             sound = is_right(question, given) if question.evidence else not answer
             top1 = found(question.evidence, hits[:1], 500)
-            scored[question.id] = Scored(question, bool(answer), top1, sound, cell["doubt"], signs.get(key))
+            scored[question.id] = Scored(question, bool(answer), top1, sound, cell["doubt"], readings.get(key, []))
     return scored
 
 
@@ -97,22 +99,15 @@ def report(name, cells):
     print(f"{name}:", ", ".join(f"{name} {100 * share:.0f}" for name, share in (figures | doubted(cells)).items()))
 
 
-def fitted(cells):
-    weights = {}
-    for kind, names in SIGNS.items():
-        own = [cell for cell in cells if cell.signs and cell.answered == (kind == "answered")]
-        rows = [([cell.signs[name] for name in names], not cell.sound, 1) for cell in own]
-        weights[kind] = dict(zip(names, logistic(*zip(*rows, strict=True), 3e-3), strict=True))
-    return weights
-
-
-def left_out(cells, among):
-    """The cells, each with the doubt that a fit on other columns gives it."""
-    columns = {cell.question.text for cell in among}
-    fits = {text: fitted([cell for cell in among if cell.question.text != text]) for text in columns}
-    for cell in cells:
-        weights = fits[cell.question.text]["answered" if cell.answered else "unanswered"]
-        yield cell._replace(doubt=doubt.weighed(weights, cell.signs)) if cell.signs else cell
+def states(folder, indexes, seed=0, any_cell=False):
+    """The cells before the checks, and those that are still unchecked after them."""
+    library, questions = whole(folder, indexes, None)
+    with tempfile.TemporaryDirectory() as own:
+        file, form, checked = (Path(own, name) for name in ("set.review", "form.jsonl", "checks.jsonl"))
+        form.write_text("\n".join(sorted({json.dumps({"text": question.text}) for question in questions})))
+        checked.write_text("\n".join(map(json.dumps, checks(library, questions, seed, any_cell))))
+        command = file, folder / "corpus.jsonl", "--index", library.file
+        return reviewed(questions, *command, "--queries", form), reviewed(questions, *command, "--check", checked)
 
 
 if __name__ == "__main__":
@@ -121,19 +116,8 @@ if __name__ == "__main__":
     parser.add_argument("indexes", type=Path, help="a folder to keep them in")
     parser.add_argument("--seed", type=int, default=0, help="of the cells that are checked")
     parser.add_argument("--any", action="store_true", help='draw cells that are "not reported" too')
-    parser.add_argument("--fit", action="store_true")
     args = parser.parse_args()
-    library, questions = opened(args.set, args.indexes, None)
-    with tempfile.TemporaryDirectory() as folder:
-        file, form, checked = (Path(folder, name) for name in ("set.review", "form.jsonl", "checks.jsonl"))
-        form.write_text("\n".join(sorted({json.dumps({"text": question.text}) for question in questions})))
-        checked.write_text("\n".join(map(json.dumps, checks(library, questions, args.seed, args.any))))
-        command = file, args.set / "corpus.jsonl", "--index", library.file
-        before = reviewed(questions, *command, "--queries", form)
-        after = reviewed(questions, *command, "--check", checked)
-    states = {"all cells": [*before.values()], "before": [before[id] for id in after], "after": [*after.values()]}
-    both = [*before.values(), *after.values()]
-    for name, cells in states.items():
-        report(name, list(left_out(cells, both)) if args.fit else cells)
-    if args.fit:
-        update(doubt.WEIGHTS, **fitted(both))
+    before, after = states(args.set, args.indexes, args.seed, args.any)
+    report("all cells", [*before.values()])
+    report("before", [before[id] for id in after])
+    report("after", [*after.values()])

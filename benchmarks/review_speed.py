@@ -1,4 +1,6 @@
-"""A review's time, beside the same cells as warm `ask` calls, or its memory: `review_speed.py SET INDEXES`.
+"""A review's time, beside the same cells as warm `ask` calls, or its memory.
+
+Run `python -m benchmarks.review_speed SET INDEXES`.
 
 With `--memory N`, the set's documents are repeated to make N rows, and the filling is stopped after CELLS cells.
 """
@@ -13,8 +15,7 @@ from contextlib import contextmanager, suppress
 from itertools import count, cycle, islice
 from pathlib import Path
 
-from fitting import opened
-
+from benchmarks.samples import whole
 from situate import Library, progress
 
 CELLS = 100
@@ -74,7 +75,7 @@ if __name__ == "__main__":
     parser.add_argument("--columns", type=int, default=20)
     parser.add_argument("--memory", type=int, metavar="N")
     args = parser.parse_args()
-    library, asked = opened(args.set, args.indexes, None)
+    library, asked = whole(args.set, args.indexes, None)
     questions = list(dict.fromkeys(question.text for question in asked))[: args.columns]
     with tempfile.TemporaryDirectory() as scratch:
         if args.memory:

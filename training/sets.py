@@ -37,7 +37,7 @@ def public(folder: Path) -> Set:
     return lines(folder / "corpus.jsonl"), questions
 
 
-def written(file: Path, data: Path) -> Set:
+def written(file: Path, data: Path, kept_out: bool = False) -> Set:
     """A line is a `text`, or the `span` of a public `set`'s `doc`, with its `questions`.
 
     A question has a `text` or a `claim`. Where it is answered it has spans of `evidence`, and perhaps an `answer`: in
@@ -46,8 +46,8 @@ def written(file: Path, data: Path) -> Set:
     records, corpus, questions = lines(file), [], []
     folders = {data / own["set"] / "train" for own in records if "set" in own}
     documents = {own["_id"]: own for folder in folders for own in lines(folder / "corpus.jsonl")}
-    kept_out = {own["scope"] for folder in folders for own in lines(folder / "queries.jsonl") if is_kept_out(own)}
-    for number, record in enumerate(own for own in records if own.get("doc") not in kept_out):
+    strange = {own["scope"] for folder in folders for own in lines(folder / "queries.jsonl") if is_kept_out(own)}
+    for number, record in enumerate(own for own in records if (own.get("doc") in strange) == kept_out):
         source, doc = documents.get(record.get("doc"), record), f"{file.stem}-{number}"
         text = source["text"][slice(*record.get("span", [None]))]
         corpus.append({"_id": doc, "title": source.get("title", ""), "text": text})

@@ -1,5 +1,4 @@
 import pytest
-
 from situate.answer.direction import directed
 
 QUESTIONS = [

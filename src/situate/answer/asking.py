@@ -1,15 +1,19 @@
 """The options of a question."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
+from situate.answer.decision import Reading
 from situate.errors import SituateError
 from situate.figures.choices import check_options
 from situate.records import Hit
 from situate.search.ranking import Ranking
 
 MOST_PASSAGES = 100
+
+Finder = Callable[[str, str], Iterable[Any]]  # the values in a text of a language, each starting with its span
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,8 @@ class Asking:
     llm: bool = True  # whether the user's language model reads, if she has one
     on_evidence: Callable[[Sequence[Hit]], None] | None = None  # is given what that model is about to read
     ranked: Callable[[Ranking], Ranking] = lambda plain: plain  # a review's column ranks with its examples
+    values: Finder | None = None  # and may want one type of value
+    on_readings: Callable[[Sequence[Reading]], None] = lambda _: None  # is given what the decision is between
 
     def __post_init__(self) -> None:
         check_options(self.assume)

@@ -1,7 +1,7 @@
 """The one decision. A logistic model gives each reading its chance of being right, and the boldest that is sure stands.
 
-benchmarks/fit_answers.py fits the weights, and the lines, on questions that no model was trained on.
-benchmarks/replay.py fits those of the user's language model.
+training/fit_answers.py fits the weights, and the lines, on questions that no model was trained on. fit_claims.py fits
+those of the user's language model, and fit_checks.py those of a review's checks.
 """
 
 import json
@@ -31,9 +31,13 @@ class Reading(NamedTuple):
         return chance(self.signs)
 
 
+def log_odds(signs: Signs) -> float:
+    weights = _FITTED["weights"] | _FITTED["llm"] | _FITTED["checks"]
+    return sum(weights.get(name, 0) * sign for name, sign in signs.items())
+
+
 def chance(signs: Signs) -> float:
-    weights = _FITTED["weights"] | _FITTED["llm"]
-    return round(probability(sum(weights.get(name, 0) * sign for name, sign in signs.items())), 4)
+    return round(probability(log_odds(signs)), 4)
 
 
 def line_for(says: str, threshold: float | None) -> float:

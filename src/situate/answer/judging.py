@@ -9,7 +9,7 @@ import numpy as np
 from situate.answer import prompts, selection
 from situate.answer.asking import Asking
 from situate.answer.decision import Signs
-from situate.models.reader import Read, Reader
+from situate.models.reader import Memory, Read, Reader
 from situate.search import scoring
 from situate.search.ranking import Candidate, Ranking
 from situate.text.language import both_english
@@ -28,14 +28,15 @@ class Judged(NamedTuple):
     candidate: Candidate  # with the merit, the score and the sentences that both models give it
     merit: float  # the reranker's own
     read: Read | None  # the reader knows only English
-    penalty: float = 0.0
+    penalty: float
+    checks: Signs  # what a review's checks in other documents say
 
     @property
     def signs(self) -> Signs:
         merit = clipped(self.merit) + self.penalty
         if self.read is None:
-            return {"unread": 1.0, "merit alone": merit}
-        return {"merit": merit, "verdict": min(clipped(self.read.logit), SURE) + self.penalty}
+            return {"unread": 1.0, "merit alone": merit, **self.checks}
+        return {"merit": merit, "verdict": min(clipped(self.read.logit), SURE) + self.penalty, **self.checks}
 
 
 def judge(reader: Reader, ranking: Ranking, shortlist: Sequence[Candidate], asking: Asking) -> list[Judged]:
@@ -44,23 +45,32 @@ def judge(reader: Reader, ranking: Ranking, shortlist: Sequence[Candidate], aski
     question, named = " ".join([*asking.history[-1:], ranking.question]), selection.named_documents(ranking)
     penalties = {own: ELSEWHERE * bool(named and ranking.shelf.owners[own.row] not in named) for own in shortlist}
     waiting = [own for own in shortlist if both_english(question, own.passage.text, ranking.language(own.row))]
-    judged = [Judged(replace(own), own.merit, None, penalties[own]) for own in shortlist if own not in waiting]
+
+    def judged_as(own: Candidate, heeded: Candidate, read: Read | None) -> Judged:
+        return Judged(heeded, own.merit, read, penalties[own], ranking.checks(own))
+
+    judged = [judged_as(own, replace(own), None) for own in shortlist if own not in waiting]
     count = len(waiting) if ranking.form in ("list", "compare", "survey") else FIRST
     while batch := waiting[:count]:
         texts = list(map(ranking.in_context, batch))
         for own, text, read in zip(batch, texts, reader.read([prompts.prompt(t, asked) for t in texts]), strict=True):
             read = read._replace(logit=clipped(read.logit) + TAUGHT * own.taught)
-            heeded = _heeding(ranking, own, read, len(text) - own.passage.end)
-            judged.append(Judged(heeded, own.merit, read, penalties[own]))
+            judged.append(judged_as(own, _heeding(ranking, own, read, len(text) - own.passage.end), read))
         best = max(own.candidate.merit + own.penalty for own in judged)
         waiting = [own for own in waiting[count:] if np.dot(PASSAGE, (own.merit, HOPE)) + penalties[own] > best]
         count = NEXT
-    for candidate, *_, penalty in judged:
-        candidate.merit += penalty
+    for each in judged:
+        each.candidate.merit += each.penalty
     rivals = np.logaddexp.reduce([0, *(own.candidate.merit for own in judged)])
     for candidate, *_ in judged:
         candidate.log_odds = float(scoring.TRAINED.log_odds(np.array(candidate.merit), rivals))
     return sorted(judged, key=lambda own: -own.candidate.merit)
+
+
+def fused(reader: Reader, judged: Sequence[Judged]) -> Memory:
+    """Each passage's merit is a prior on the decoder's attention."""
+    merits = np.array([own.candidate.merit for own in judged])
+    return reader.fuse([own.read for own in judged if own.read], (merits - merits.max()).tolist())
 
 
 def clipped(log_odds: float) -> float:

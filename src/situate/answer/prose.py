@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from situate.answer import decision, fusion, judging, quoting, readings, selection, summary
+from situate.answer import decision, judging, quoting, readings, selection, stating, summary
 from situate.answer.asking import Asking
 from situate.answer.decision import Reading
 from situate.answer.llm import reading
@@ -28,7 +28,7 @@ class Prose:
             return Answer("not_found", reason="there is no text in scope to answer from")
         if llm:
             return self._by_llm(llm, ranking, shortlist, asking)
-        return decision.decide(*self.read(ranking, shortlist, asking), asking.threshold)
+        return _decided(*self.read(ranking, shortlist, asking), asking)
 
     def search(self, ranking: Ranking, asking: Asking) -> tuple[Ranking, list[Candidate]]:
         return selection.search(ranking, roles.reranker(self._reranker, self._device), asking)
@@ -39,14 +39,19 @@ class Prose:
         judged = judging.judge(reader, ranking, shortlist, asking)
         quoted, possibly = readings.quoted(ranking, judged, asking), readings.possibly(ranking, judged, asking.k)
         if asking.choices:
-            stating = [fusion.chosen(reader, ranking, judged, quoted, asking)]
+            bold = [stating.chosen(reader, ranking, judged, quoted, asking)]
         else:
-            stating = [*fusion.short_forms(reader, ranking, judged, quoted, asking), quoted]
-        return [*stating, *readings.absent(ranking, judged, possibly.hits)], possibly
+            bold = [*stating.short_forms(reader, ranking, judged, quoted, asking), quoted]
+        return [*bold, *readings.absent(ranking, judged, possibly.hits)], possibly
 
     def _by_llm(self, llm: Chat, ranking: Ranking, shortlist: list[Candidate], asking: Asking) -> Answer:
         def search(words: str) -> list[Candidate]:
             return self.search(Ranking(ranking.index, ranking.shelf, words), replace(asking, history=()))[1]
 
         read = reading.read(llm, roles.reader(self._reader, self._device), ranking, shortlist, asking, search)
-        return replace(decision.decide(*read, asking.threshold), reader=llm.model)
+        return replace(_decided(*read, asking), reader=llm.model)
+
+
+def _decided(found: list[Reading], otherwise: Answer, asking: Asking) -> Answer:
+    asking.on_readings(found)
+    return decision.decide(found, otherwise, asking.threshold)

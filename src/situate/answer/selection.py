@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from situate.answer.asking import Asking
 from situate.models.reranker import Judge
 from situate.search import scoring
@@ -14,7 +16,6 @@ from situate.text.terms import locate_terms, terms
 READ = 8  # passages at most, unless the user says how many
 FEWEST, PLAUSIBLE = 3, 4.5  # beyond so many, a passage is read only if its merit lies so near the best
 SURVEYED, EACH = 20, 3  # documents, and passages of each, that are judged for a question on what they all say
-FOLLOWED = 5  # passages that a follow-up finds alone, and as many with the question before it
 NEIGHBOUR = -2.6  # log-odds of a passage that was not judged, against the one beside it
 LONGEST_NAME = 8  # words
 MOST_NAMED = 4  # documents that are searched again
@@ -26,9 +27,10 @@ def search(ranking: Ranking, reranker: Judge, asking: Asking) -> tuple[Ranking, 
         ranking = _on_its_subject(ranking)
         if surveyed := _of_each_document(ranking, reranker):
             return ranking, surveyed[: asking.passages]
-    found = ranking.candidates(max(asking.passages or 0, asking.k or 0, SURE), reranker)
-    if asking.history:
-        found = _following(ranking, found, asking.history[-1], reranker)
+    count = max(asking.passages or 0, asking.k or 0, SURE)
+    found = (
+        _following(ranking, asking.history, count, reranker) if asking.history else ranking.candidates(count, reranker)
+    )
     if ranking.place:  # that it is the place is no sign that it answers
         placed = [own for own in found if own.row in ranking.place.rows]
         found = [replace(own, merit=own.merit - scoring.DECISIVE) for own in placed] or found
@@ -59,17 +61,12 @@ def beside(ranking: Ranking, own: Candidate, step: int) -> Candidate | None:
     return Candidate(row, shelf.passage(ranking.index, row), own.log_odds + NEIGHBOUR)
 
 
-def _following(ranking: Ranking, alone: Sequence[Candidate], earlier: str, reranker: Judge) -> list[Candidate]:
-    """A merit is the mean of two: the question's alone, for a new subject, and after the one before, for an "it"."""
-    joined = Ranking(ranking.index, ranking.shelf, f"{earlier} {ranking.question}")
-    both = (ranking, alone), (joined, joined.candidates(SURE, reranker))
-    rows = list(dict.fromkeys(own.row for _, found in both for own in found[:FOLLOWED]))
-    first, second = (
-        {own.row: own for own in [*found, *by.judged(sorted({*rows} - {own.row for own in found}), reranker)]}
-        for by, found in both
-    )
-    found = [replace(first[row], merit=(first[row].merit + second[row].merit) / 2) for row in rows]
-    return sorted(found, key=lambda own: -own.merit)
+def _following(ranking: Ranking, history: Sequence[str], count: int, reranker: Judge) -> list[Candidate]:
+    """Passages are sought for the question alone, for a new subject, and with the one before, for an "it"."""
+    joined = Ranking(ranking.index, ranking.shelf, f"{history[-1]} {ranking.question}")
+    rows = list(dict.fromkeys([*ranking.shortlist(count), *joined.shortlist(count)]))
+    ranking.history, ranking.first_stage = history, np.maximum(ranking.first_stage, joined.first_stage)
+    return ranking.judged(rows, reranker)[:count]
 
 
 def _on_its_subject(ranking: Ranking) -> Ranking:

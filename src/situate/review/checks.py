@@ -181,12 +181,18 @@ def _evidence(verdict: Verdict, value: Value | None, view: RowView, column: Colu
             where = f"{cell.name}{' before its bookmark' * bool(view.row.bookmark)}"
             raise SituateError(f"the quote is not in {where}: copy it from `situate show`, or leave it out")
         return (hit, *kept[1:]) if own and (hit.start, hit.end) == (own.start, own.end) else (hit,)
-    if kept or verdict.answer is None or not (near := own or cell.closest) or column.type == "yesno":
+    if kept or verdict.answer is None or column.type == "yesno":
         return kept
-    if column.type in values.FINDERS and value:
-        found = values.FINDERS[column.type](near.text, view.row.about["language"])
-        return (near,) if any(_is_within(value, other.value) for other in found) else ()
-    return (near,) if locate(verdict.answer, near.text) else ()
+    answer, language = verdict.answer, view.row.about["language"]
+
+    def has(text: str) -> bool:
+        if column.type in values.FINDERS and value:
+            return any(_is_within(value, other.value) for other in values.FINDERS[column.type](text, language))
+        return locate(answer, text) is not None
+
+    if (near := own or cell.closest) and has(near.text):
+        return (near,)
+    return quotes.only_sentence(view.document, has, language) if view.document else ()
 
 
 def _meanings(cell: Cell) -> Iterable[object]:

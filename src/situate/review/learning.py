@@ -1,8 +1,8 @@
 """Rank one document with examples: what a person confirmed or rejected, for the same question, in other documents.
 
 Examples change which passage leads: each gains a weighted sum of signs, in both stages. Whether the answer is there at
-all is still the models' to say, but for a shift by how they erred in the checked cells. The reranker is asked the
-question as it was typed, so its judgements are remembered, and a column is redone with little work.
+all is the decision's to say, which is given some signs too. The reranker is asked the question as it was typed, so its
+judgements are remembered, and a column is redone with little work.
 """
 
 import json
@@ -25,9 +25,9 @@ from situate.search.highlights import Sentence, chosen
 from situate.search.ranking import SURE, Candidate, Ranking
 from situate.text.terms import terms
 
-WEIGHTS = Path(__file__).with_name("learning.json")  # made by benchmarks/fit_examples.py
+WEIGHTS = Path(__file__).with_name("learning.json")  # made by training/fit_examples.py
 _FITTED = json.loads(WEIGHTS.read_bytes())
-LIFT, TRUST, SHIFT = (_FITTED[name] for name in ("lift", "trust", "shift"))
+LIFT, TRUST = _FITTED["lift"], _FITTED["trust"]
 
 WORDS = 60  # of the examples' terms are looked for
 NEAR = 0.1  # of a document's length
@@ -51,7 +51,6 @@ class Taught(Ranking):
         self.form = form or _once(form_of, self.question, self.shelf.encoder)
         if self.form == "survey" or (self.form == "summary" and examples.confirmed):  # neither would heed examples
             self.form = "explain"
-        self.best: list[Candidate] = []  # as `candidates` last gave them
         self._read: list[int] = []
         self._level = self._all_odds = 0.0
 
@@ -76,10 +75,12 @@ class Taught(Ranking):
         if reranker and len(self.shelf):
             self._read = self._worth_reading(super().shortlist(k), reranker)
             read = self._plainly(self._read, reranker)
-            shift = sum(weight * self.examples.shares[name] for name, weight in SHIFT.items())
-            self._level = max(own.merit for own in read) + shift - max(self._rank(own.merit, own.row) for own in read)
-        self.best = super().candidates(k, reranker)
-        return self.best
+            self._level = max(own.merit for own in read) - max(self._rank(own.merit, own.row) for own in read)
+        return super().candidates(k, reranker)
+
+    def checks(self, candidate: Candidate) -> dict[str, float]:
+        signs = self.examples.shares | {"lift": float(self.lift[candidate.row])}
+        return {f"checks: {name}": sign for name, sign in signs.items()}
 
     def judged(self, rows: list[int], reranker: Judge | None) -> list[Candidate]:
         if not reranker or not rows:

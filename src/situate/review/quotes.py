@@ -1,9 +1,12 @@
 """A cell's evidence, and its place in the document."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from itertools import islice
 
 from situate.records import Document, Highlight, Hit
 from situate.text import terms
+from situate.text.sentences import statements
 
 
 def marked(hit: Hit) -> Hit:
@@ -29,6 +32,14 @@ def locate(document: Document, quote: str, near: int = 0) -> Hit | None:
     )
     hit = replace(hit, highlights=(Highlight(start, end, 1.0),))
     return replace(hit, page=page.page, page_label=page.label) if page else hit
+
+
+def only_sentence(document: Document, has: Callable[[str], bool], language: str) -> tuple[Hit, ...]:
+    """The sentence that has something, if there is just one: of several, the wrong one might be put in her mouth."""
+    text = document.text
+    found = list(islice((span for span in statements(text, language) if has(text[slice(*span)])), 2))
+    hit = locate(document, text[slice(*found[0])], found[0][0]) if len(found) == 1 else None
+    return (hit,) if hit else ()
 
 
 def overlap(one: Hit, other: Hit) -> bool:

@@ -6,15 +6,15 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from situate.records import Answer
+from situate.review import quotes
 from situate.review.records import Value
 from situate.text import quantities
 from situate.text.dates.spans import label
 from situate.text.dates.written import NO_YEAR, read_dates
-from situate.text.language import UNKNOWN
+from situate.text.language import UNKNOWN, said_yes
 from situate.text.sentences import ITEM
 
 LONGEST_DATE = 5  # words
-CLEAR = 0.5  # log-odds by which one value of a quote must lead the others: a wrong figure is worse than none
 _WORD = re.compile(r"[^\s,;()\[\]|]+(?<![.:])")
 
 
@@ -27,11 +27,7 @@ class Found(NamedTuple):
     value: Value | None  # None where the text says more than a value can: "<5", or 03/04/2024
 
 
-# The chance that these characters of an answer's first hit are the answer itself, as log-odds.
-Marking = Callable[[int, int], float]
-
-
-def typed(answer: Answer, type: str, language: str, marking: Marking | None) -> Answer:
+def typed(answer: Answer, type: str, language: str) -> Answer:
     """A proposal, with its `value`. Evidence that holds no value of the type is only "possibly here"."""
     if answer.status != "answered" or not answer.answer or answer.kind == "computed":
         return answer
@@ -40,28 +36,18 @@ def typed(answer: Answer, type: str, language: str, marking: Marking | None) -> 
         items = [text[item.end() :] for text in said if (item := ITEM.match(text))]
         return replace(answer, value={"names": items if items[1:] else said})
     if type == "yesno":
-        lead = answer.answer.partition(".")[0].strip().capitalize()
-        return replace(answer, value={"yes": lead == "Yes"}) if lead in ("Yes", "No") else _unsure(answer, "yes or no")
+        yes = said_yes(answer.answer)
+        return _unsure(answer, "yes or no") if yes is None else replace(answer, value={"yes": yes})
     if type not in FINDERS:
         return answer
-    hit = answer.hits[0]
-    quoted = [
-        own
-        for own in FINDERS[type](hit.text, language)
-        if any(mark.start < hit.start + own.end and hit.start + own.start < mark.end for mark in hit.highlights)
-    ]
-    if answer.kind == "text" and (read := list(FINDERS[type](answer.answer, language))):
-        if read[1:]:  # a range, or one for each group
-            return answer
-        quoted = [own for own in quoted if _extends(own, read[0])][:1] or read
-    if quoted[1:] and marking:
-        odds = [marking(hit.start + own.start, hit.start + own.end) for own in quoted]
-        near = {own.text: own for own, mark in zip(quoted, odds, strict=True) if mark >= max(odds) - CLEAR}
-        quoted = list(near.values())
-    if len(quoted) != 1:
+    if answer.kind != "text" or not (read := list(FINDERS[type](answer.answer, language))):
         return _unsure(answer, f"single {type}")
-    claims = tuple(replace(claim, text=quoted[0].text, cites=(0,)) for claim in answer.claims[:1])
-    return replace(answer, kind="text", answer=quoted[0].text, value=quoted[0].value, claims=claims)
+    if read[1:]:  # a range, or one for each group
+        return answer
+    quoted = FINDERS[type](quotes.marked(answer.hits[0]).text, language)
+    found = next((own for own in quoted if _extends(own, read[0])), read[0])
+    claims = tuple(replace(claim, text=found.text, cites=(0,)) for claim in answer.claims[:1])
+    return replace(answer, answer=found.text, value=found.value, claims=claims)
 
 
 def shown(answer: Answer, type: str) -> str:

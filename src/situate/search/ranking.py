@@ -41,8 +41,9 @@ class Candidate:
 class Ranking:
     """One question against one shelf."""
 
-    def __init__(self, index: Snapshot, shelf: Shelf, question: str, history: Sequence[str] = ()) -> None:
-        self.index, self.shelf, self.question, self.history = index, shelf, question, history
+    def __init__(self, index: Snapshot, shelf: Shelf, question: str) -> None:
+        self.index, self.shelf, self.question = index, shelf, question
+        self.history: Sequence[str] = ()  # the earlier questions, which the reranker reads too
         self._rivals = 0.0
 
     @cached_property
@@ -177,6 +178,10 @@ class Ranking:
         shelf, row = self.shelf, candidate.row
         before = (shelf.passage(self.index, own) for own in range(row - 1, shelf.starts[shelf.owners[row]] - 1, -1))
         return splitting.in_context(shelf.title(row), candidate.passage, before)
+
+    def checks(self, candidate: Candidate) -> dict[str, float]:
+        """What a person's checks in other documents say of it. Only a review has any."""
+        return {}
 
     def language(self, row: int) -> str:
         return self.shelf.place(row)[0].entry.language

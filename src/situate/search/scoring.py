@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-WEIGHTS = Path(__file__).with_name("weights.json")  # made by benchmarks/fit_ranking.py
+WEIGHTS = Path(__file__).with_name("weights.json")  # made by training/fit_ranking.py
 _FITTED = json.loads(WEIGHTS.read_bytes())
 TERMS, VECTOR, BIAS = (_FITTED["first"][name] for name in ("terms", "vector", "bias"))  # terms are a share of a bound
 

@@ -40,10 +40,17 @@ _SCRIPTS = {
     "hi": r"[\u0900-\u097f]",
     "th": r"[\u0e00-\u0e7f]",
 }
+_YES_NO = {
+    **{"en": ("Yes", "No"), "de": ("Ja", "Nein"), "es": ("Sí", "No"), "fr": ("Oui", "Non"), "it": ("Sì", "No")},
+    **{"pt": ("Sim", "Não"), "nl": ("Ja", "Nee"), "sv": ("Ja", "Nej"), "da": ("Ja", "Nej"), "fi": ("Kyllä", "Ei")},
+    **{"pl": ("Tak", "Nie"), "tr": ("Evet", "Hayır"), "id": ("Ya", "Tidak"), "ru": ("Да", "Нет"), "zh": ("是", "否")},
+    **{"ja": ("はい", "いいえ"), "ko": ("예", "아니요"), "ar": ("نعم", "لا"), "he": ("כן", "לא"), "el": ("Ναι", "Όχι")},
+    **{"hi": ("हाँ", "नहीं"), "th": ("ใช่", "ไม่")},
+}
 _SYLLABIC = ("ja", "zh", "ko")
 
 
-def detect(text: str) -> str:
+def detect(text: str, likely: str = "en") -> str:
     """An ISO 639-1 code, or UNKNOWN where nothing tells: in a few keywords, say, or a table of figures."""
     if len(text) > 6000:  # a book's first pages may be a licence in another language
         text = " ".join(text[at : at + 1000] for at in range(0, len(text), len(text) // 6 + 1))
@@ -55,8 +62,23 @@ def detect(text: str) -> str:
                 return language
     counts = Counter(words)
     votes = {language: sum(map(counts.__getitem__, common.intersection(counts))) for language, common in COMMON.items()}
-    best = max(votes, key=votes.__getitem__)  # a tie goes to English, which comes first
+    best = max(votes, key=lambda language: (votes[language], language == likely))
     return best if votes[best] > 0.08 * len(words) else UNKNOWN
+
+
+def asked_in(question: str, around: str) -> str:
+    """The language of a question. Where its words do not tell, it is that of the text."""
+    return around if (language := detect(question, around)) == UNKNOWN else language
+
+
+def yes_or_no(yes: bool, language: str) -> str:
+    return _YES_NO.get(language, _YES_NO["en"])[not yes]
+
+
+def said_yes(answer: str) -> bool | None:
+    """Whether it opens with a yes, or with a no, in any language."""
+    word = answer.partition(".")[0].strip().capitalize()
+    return next((word == yes for yes, no in _YES_NO.values() if word in (yes, no)), None)
 
 
 def may_be_english(text: str, around: str = UNKNOWN) -> bool:

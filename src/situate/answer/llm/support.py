@@ -14,10 +14,6 @@ from situate.text.language import UNKNOWN, detect, may_be_english
 from situate.text.quantities import Quantity
 from situate.text.terms import terms
 
-# As FLAN-T5 was taught inference.
-_INFERENCE = (
-    '{}\nBased on the paragraph above can we conclude that "{}"?\nOPTIONS:\n- yes\n- it is not possible to tell\n- no'
-)
 _PARTINGS = (  # of two figures' clauses, the strongest first. The comma of "placebo, n = 28" is none
     re.compile(r"[;\n]"),
     re.compile(r"(?i)\b(?:and|or|but|while|whereas|vs|versus|compared|than|und|oder|y|et|ou)\b"),
@@ -35,10 +31,11 @@ class Clause(NamedTuple):
 
 def signs(reader: Reader, claim: str, cited: str, language: str) -> Signs:
     copied = claim.rstrip(".") in (line.rstrip(".") for line in cited.splitlines())
-    inference = _INFERENCE.format(cited[: 2 * prompts.LONGEST], claim)
+    answers, yes = _judged(reader, prompts.prompt(cited, prompts.asked(prompts.claimed(claim))))
     return {
         "model: claim": 1.0,
-        "model: support": COPIED if copied else _odds_of_yes(reader, inference),
+        "model: support": COPIED if copied else yes,
+        "model: verdict": COPIED if copied else answers,
         "model: translated": detect(claim) not in (language, UNKNOWN),
         "model: figure": bool(quantities.find(claim, language)),
         "model: other's figure": misplaced(claim, cited, language),
@@ -49,14 +46,15 @@ def agreement(reader: Reader, said: str, words: str, asked: str) -> float:
     """The log-odds with which our reader finds the same yes or no in these words. It knows only English."""
     if not may_be_english(words):
         return 0.0
-    return _odds_of_yes(reader, f"{words[: prompts.LONGEST]}\n{asked}") * (1 if said == "yes" else -1)
+    return _judged(reader, prompts.prompt(words, asked))[1] * (1 if said == "yes" else -1)
 
 
 @lru_cache(1024)
-def _odds_of_yes(reader: Reader, prompt: str) -> float:
-    memory = reader.fuse(reader.read([prompt]), [0.0])
-    yes, no = (reader.score(memory, word).logprobs[0] for word in ("yes", "no"))
-    return clipped(yes - no)
+def _judged(reader: Reader, prompt: str) -> tuple[float, float]:
+    """The log-odds that the text answers, and of yes against no."""
+    (read,) = reader.read([prompt])
+    yes, no = (reader.score(reader.fuse([read], [0.0]), word).logprobs[0] for word in ("yes", "no"))
+    return clipped(read.logit), clipped(yes - no)
 
 
 def misplaced(claim: str, cited: str, language: str) -> float:

@@ -1,4 +1,4 @@
-"""Fit the decision of `ask`: `fit_answers.py DATA INDEXES`. Run it again after training a model.
+"""Fit the decision of `ask`: `python -m training.fit_answers DATA INDEXES`. Run it again after training a model.
 
 The weights are one logistic regression over every reading of every question. Each line is the lowest at which the
 readings that pass it are sound often enough. For that, each chance is from weights fitted on other questions.
@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from answer_sets import POLAR, SAMPLES, is_sound, opened, polarity
-from fitting import minimised, update
 
+from benchmarks.samples import POLAR, SAMPLES, is_sound, opened, polarity
 from situate.answer import decision
+from situate.answer.answering import Answerer
 from situate.answer.asking import Asking
-from situate.answer.prose import Prose
 from situate.evaluate.answers import golds, unanswerable
 from situate.search.scope import Scope
+from training.fitting import minimised, update
 
 SHORT, QUOTE = 0.9, 0.81  # the share that must be sound: of short forms, and of all answers (labels miss some evidence)
 DENIED = 0.02  # the share of questions with an answer that may be told "not found"
@@ -32,13 +32,10 @@ class Case(NamedTuple):
 
 
 def readings_of(library, question):
-    prose, asking = Prose(None, None, "cpu", None), Asking(choices=question.choices, history=question.history)
-
-    def read(ranking, _):
-        ranking, shortlist = prose.search(ranking, asking)
-        return prose.read(ranking, shortlist, asking)[0] if shortlist else []
-
-    return library._searcher.run(question.text, Scope(doc=question.scope), read, lambda _: ())
+    found = []
+    asking = Asking(choices=question.choices, history=question.history, on_readings=found.extend)
+    Answerer(library._searcher, None, None, "cpu", None).answer(question.text, Scope(doc=question.scope), asking, True)
+    return found
 
 
 def soundness(question, reading, polar):

@@ -1,4 +1,4 @@
-"""Turn the default models into ONNX graphs without weights. Run as `python -m situate.models.networks.export`."""
+"""Turn the default models into ONNX graphs without weights. Run as `python -m training.graphs`."""
 
 import sys
 import warnings

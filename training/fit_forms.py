@@ -1,4 +1,4 @@
-"""Fit the model that tells what form of answer a question wants: `fit_forms.py DATA`.
+"""Fit the model that tells what form of answer a question wants: `python -m training.fit_forms DATA`.
 
 The labels are model-written, or come from a set that holds one form only. A fifth is held out for the figure that is
 printed; the weights are then fitted on all.
@@ -10,14 +10,14 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from fitting import minimised
 from safetensors.numpy import save_file
 from scipy.sparse import csr_array
 from scipy.special import log_softmax
-from training_mix import WRITTEN, kinds, lines, written_set
 
 from situate.models import roles
 from situate.search.forms import FORMS, WEIGHTS, features
+from training.fitting import minimised
+from training.sets import WRITTEN, lines
 
 RENAMED = {"yes": "yesno", "no": "yesno", "why": "explain", "how": "explain"}
 DECAY = 0.03
@@ -25,9 +25,8 @@ DECAY = 0.03
 
 def labelled(data):
     """Groups of wordings of one question, with their form."""
-    for kind in kinds():
-        for question in written_set(kind)[1]:
-            yield [question["text"], *question["wordings"]], RENAMED.get(question["form"], question["form"])
+    for question in (own for text in lines(WRITTEN / "reworded.jsonl") for own in text["questions"]):
+        yield [question["text"], *question["wordings"]], RENAMED.get(question["form"], question["form"])
     for form, texts in json.loads((WRITTEN / "forms.json").read_bytes()).items():
         yield from (([text], form) for text in texts)
     rng = random.Random(0)

@@ -1,4 +1,6 @@
-"""Have the reader's model ask about sentences drawn at random: `write_questions.py BEIR_FOLDER OUT_FOLDER`.
+"""Have the reader's model ask about sentences drawn at random.
+
+Run `python -m training.write_questions BEIR_FOLDER OUT_FOLDER`.
 
 Where all of a set's evidence is of one kind, such as a trial's results, training on it alone teaches a model to
 return that kind whatever is asked. These questions are model-written, and their evidence lies everywhere.

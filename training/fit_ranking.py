@@ -1,4 +1,4 @@
-"""Fit the weights that blend the stages of search: `fit_ranking.py DATA INDEXES STAGE`.
+"""Fit the weights that blend the stages of search: `python -m training.fit_ranking DATA INDEXES STAGE`.
 
 Run the stages in order: `first`; `trained`, for our reranker; and `published`, for any other. Each set weighs the
 same. The slopes make the evidence likeliest among its rivals. The last weights make a first hit's score its chance.
@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from fitting import logistic, minimised, opened, update
 from scipy.special import logsumexp
 
+from benchmarks.samples import opened
 from situate.evaluate.retrieval import found
 from situate.exchange.question_sets import Question, read_questions
 from situate.models import roles
@@ -19,8 +19,10 @@ from situate.records import Hit
 from situate.search import scoring
 from situate.search.ranking import SURE, Candidate, adjoining
 from situate.search.scope import Scope
+from situate.text.language import detect
+from training.fitting import logistic, minimised, update
 
-SETS = ("checklist/dev", "advice-en/dev", "advice-de/dev", "stories/dev", "papers/dev", "trials/dev", "xquad/es")
+SETS = ("strangers", "written", "clauses", "ndas", "checklist", "absent", "stories", "hops", "advice-de")
 STRANGER = 8  # what a question on another subject weighs in the first stage: it must score as a weak match
 LEADERS = 100  # passages of the first stage
 ABSENT = 0.6  # what a question with no answer weighs, where scores are made chances
@@ -93,16 +95,17 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("indexes", type=Path, help="a folder to keep them in")
     parser.add_argument("stage", choices=["first", "trained", "published"])
-    parser.add_argument("--questions", type=int, default=200, help="of each set")
     args = parser.parse_args()
     model = {"trained": None, "published": "cross-encoder/ms-marco-MiniLM-L6-v2"}
     reranker = roles.reranker(model[args.stage]) if args.stage in model else None
     sets, others = [], read_questions(args.data / "nq/dev/queries.jsonl")
     for name in SETS:
-        if args.stage != "published" or not name.endswith(("de/dev", "es")):
-            library, questions = opened(args.data / name, args.indexes, args.questions)
-            if not reranker:  # it cannot tell a near miss, but must tell another subject
-                strangers = [Question("", q.text, own.scope) for q, own in zip(others, questions[::4], strict=False)]
-                questions = [question for question in questions if question.evidence] + strangers
-            sets.append([case(library, question, reranker) for question in questions])
+        library, questions, _ = opened(name, args.data, args.indexes)
+        questions = [own for own in questions if not own.history]
+        if args.stage == "published":
+            questions = [own for own in questions if detect(own.text) == "en"]
+        if not reranker:  # it cannot tell a near miss, but must tell another subject
+            strangers = [Question("", q.text, own.scope) for q, own in zip(others, questions[::4], strict=False)]
+            questions = [question for question in questions if question.evidence] + strangers
+        sets += [[case(library, question, reranker) for question in questions]] * (len(questions) > 20)
     update(scoring.WEIGHTS, **{args.stage: reranked(sets) if reranker else first(sets)})

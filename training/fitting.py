@@ -1,13 +1,9 @@
 """What the scripts that fit weights share."""
 
 import json
-import random
 
 import numpy as np
 from scipy.optimize import minimize
-
-from situate import Library
-from situate.exchange.question_sets import read_set
 
 
 def minimised(loss, start, **options):
@@ -20,14 +16,6 @@ def logistic(x, y, weights, decay=1e-4):
     return minimised(
         lambda w: weights @ np.logaddexp(0, -signs * (x @ w)) + decay * w[:-1] @ w[:-1], np.zeros(x.shape[1])
     )
-
-
-def opened(path, indexes, count, **models):
-    """A library of the set's corpus, and a sample of its questions. A smaller sample is part of a larger one."""
-    folder, questions = path if path.is_dir() else path.parent, read_set(path).questions
-    library = Library(indexes / f"{folder.parent.name}-{folder.name}.sqlite", **models)
-    library.index(folder / "corpus.jsonl")
-    return library, random.Random(0).sample(questions, len(questions))[:count]
 
 
 def update(file, **parts):

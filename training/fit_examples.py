@@ -1,8 +1,8 @@
-"""Fit how a review's checks change its ranking: `fit_examples.py SET INDEXES`.
+"""Fit how a review's checks change its ranking: `python -m training.fit_examples SET INDEXES`.
 
 SET asks the same questions of many documents, and the reranker must not have been trained on them. Some documents of
-each question are drawn as checked, and the weights make the others' evidence likeliest among its rivals. The shift
-then tells best whether there is any. It prints `top1` after three checks, for questions that were left out of the fit.
+each question are drawn as checked, and the weights make the others' evidence likeliest among its rivals.
+It prints `top1` after three checks, for questions that were left out of the fit.
 """
 
 import argparse
@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from fitting import minimised, opened, update
 from scipy.special import logsumexp
 
+from benchmarks.samples import whole
 from situate.evaluate.retrieval import found
 from situate.models import roles
 from situate.records import Answer, Hit
@@ -24,9 +24,9 @@ from situate.review.learning import Taught
 from situate.review.lessons import Examples
 from situate.search import scoring
 from situate.search.scope import Scope
+from training.fitting import minimised, update
 
 LIFTS, TRUSTS = ("vector", "words", "heading", "place", "length"), ("confirmed", "rejected")
-SHIFTS = ("absent", "overlooked", "invented")
 # How many documents are checked, and whether only those that report the answer are drawn.
 DRAWS = ((1, False), (3, False), (6, False), (1, True), (3, True), (3, True), (3, True), (6, True))
 READ, FOLDS, DECAY = 8, 4, 1e-3
@@ -36,8 +36,6 @@ class Case(NamedTuple):
     merits: np.ndarray  # [READ]
     signs: np.ndarray  # [READ, LIFTS and TRUSTS]
     right: np.ndarray
-    shares: list  # of SHIFTS
-    answerable: bool
     column: int
     scored: bool  # it has evidence, and three checks that have too
 
@@ -66,8 +64,7 @@ def case(question, given, column, scored, plain):
         lifts = [taught.signs[name][own.row] if taught.signs else 0 for name in LIFTS]
         merits[at], signs[at] = own.merit, [*lifts, *(shares[name] * own.merit for name in TRUSTS)]
         right[at] = found(question.evidence, [Hit(question.scope, "", own.passage.start, own.passage.end, "")], 500)
-    answerable = bool(question.evidence)
-    return Case(merits, signs, right, [shares[name] for name in SHIFTS], answerable, column, scored and answerable)
+    return Case(merits, signs, right, column, scored and bool(question.evidence))
 
 
 def drawn(library, questions):
@@ -97,17 +94,6 @@ def fitted(cases):
     return minimised(surprise, np.zeros(signs.shape[-1]), jac=True)
 
 
-def shifted(cases):
-    """Each weight has the sign that a person expects: a check never has the opposite effect."""
-    best, shares, there = map(
-        np.array, zip(*((c.merits.max(), c.shares, 2 * c.answerable - 1) for c in cases), strict=True)
-    )
-    bounds = [(0, None) if name == "overlooked" else (None, 0) for name in SHIFTS]
-    return minimised(
-        lambda w: np.logaddexp(0, -there * (best + shares @ w)).mean() + DECAY * w @ w, [0] * len(SHIFTS), bounds=bounds
-    )
-
-
 def held_out(cases):
     firsts = []
     for fold in range(FOLDS):
@@ -122,12 +108,11 @@ if __name__ == "__main__":
     parser.add_argument("set", type=Path)
     parser.add_argument("indexes", type=Path, help="a folder to keep them in")
     args = parser.parse_args()
-    cases = list(drawn(*opened(args.set, args.indexes, None)))
+    cases = list(drawn(*whole(args.set, args.indexes, None)))
     weights = fitted(cases)
     update(
         learning.WEIGHTS,
         lift=dict(zip(LIFTS, weights[: len(LIFTS)], strict=True)),
         trust=dict(zip(TRUSTS, weights[len(LIFTS) :], strict=True)),
-        shift=dict(zip(SHIFTS, shifted(cases), strict=True)),
     )
     print(f"top1 after three checks, on questions that were left out: {100 * held_out(cases):.1f}")

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from situate import Library
 from situate.evaluate.answers import golds, unanswerable, words
 from situate.evaluate.retrieval import found
-from situate.exchange.question_sets import read_questions
+from situate.exchange.question_sets import read_questions, read_set
+from situate.text.language import said_yes
+from training import sets
 
-KEPT_OUT = ("lease", "minutes")  # genres that the reader is not trained on
 POLAR = (["yes"], ["no"])
 SCREEN = 1500  # characters of quotes that an asker reads
 
@@ -23,8 +24,8 @@ class Sample(NamedTuple):
 
 
 SAMPLES = {
-    "kept": Sample("lay/train/queries.jsonl", 277, 0, lambda fields: fields["genre"] in KEPT_OUT),
-    "foreign": Sample("lay/train/queries.jsonl", 150, 0, lambda fields: fields["language"] != "en"),
+    "strangers": Sample("lay/train/queries.jsonl", 421, 0, sets.is_kept_out),
+    "written": Sample("on-lay.jsonl", 150, 0),  # more questions on those of them that are not in English
     "lay": Sample("lay/dev/queries.jsonl", 0, 300),
     "privacy": Sample("privacy/dev/queries.jsonl", 0, 99),
     "clauses": Sample("clauses/dev/queries.jsonl", 100, 100),
@@ -33,16 +34,19 @@ SAMPLES = {
     "yesno": Sample("yesno/dev/queries.jsonl", 60, 80),
     "absent": Sample("absent/dev/queries.jsonl", 60, 60),
     "stories": Sample("stories/dev/queries.jsonl", 40, 40),
+    "outcomes": Sample("outcomes/dev/queries.jsonl", 0, 50, lambda fields: fields["scope"][-1] in "0123"),
     "hops": Sample("hops/dev/queries.jsonl", 40, 40),
     "advice-de": Sample("advice-de/dev/queries.jsonl", 40, 0),
-    "verdicts": Sample("trials/dev/verdicts.jsonl", 60, 0, lambda fields: fields["scope"][-1] in "012"),
+    "verdicts": Sample("trials/dev/verdicts.jsonl", 30, 40, lambda fields: fields["scope"][-1] in "012"),
 }
 
 
 def opened(name, data, indexes, **models):
     """A library of the documents that a sample asks, its questions to fit on, and those to score on."""
     sample, folder = SAMPLES[name], indexes / name
-    questions = read_questions(file := data / sample.file)
+    if (file := sets.WRITTEN / sample.file).exists():
+        sets.write(folder, *sets.written(file, data, kept_out=True))
+    questions = read_questions(file := folder / "queries.jsonl" if file.exists() else data / sample.file)
     questions = [own for own in random.Random(0).sample(questions, len(questions)) if sample.takes(own.fields)]
     questions = questions[: sample.fitted + sample.scored]
     if not (corpus := folder / "corpus.jsonl").exists():
@@ -55,8 +59,16 @@ def opened(name, data, indexes, **models):
     return library, questions[: sample.fitted], questions[sample.fitted :]
 
 
+def whole(path, indexes, count, **models):
+    """A library of a set's corpus, and a sample of its questions. A smaller sample is part of a larger one."""
+    folder, questions = path if path.is_dir() else path.parent, read_set(path).questions
+    library = Library(indexes / f"{folder.parent.name}-{folder.name}.sqlite", **models)
+    library.index(folder / "corpus.jsonl")
+    return library, random.Random(0).sample(questions, len(questions))[:count]
+
+
 def polarity(answer):
-    return next((word for word in ("yes", "no") if (answer.answer or "").startswith(f"{word.title()}.")), None)
+    return {True: "yes", False: "no"}.get(said_yes(answer.answer or ""))
 
 
 def is_right(question, answer):

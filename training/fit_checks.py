@@ -1,0 +1,27 @@
+"""Fit what a review's checks add to the decision: `python -m training.fit_checks SET INDEXES`.
+
+SET asks the same questions of many documents. The decision's other weights stay as they are.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.review import states
+from situate.answer import decision
+from training.fit_answers import soundness
+from training.fitting import minimised, update
+
+DECAY = 3e-3
+
+if __name__ == "__main__":
+    folder, indexes = map(Path, sys.argv[1:])
+    cells = [cell for any_cell in (False, True) for cell in states(folder, indexes, 1, any_cell)[1].values()]
+    marked = [(own.signs, soundness(cell.question, own, False)) for cell in cells for own in cell.readings]
+    cases = [(signs, 2 * sound - 1) for signs, sound in marked if sound is not None]
+    names = sorted({name for signs, _ in cases for name in signs if "checks: " in name})
+    x, y = np.array([[signs.get(name, 0) for name in names] for signs, _ in cases]), np.array([y for _, y in cases])
+    odds = np.array([decision.log_odds({n: own for n, own in signs.items() if n not in names}) for signs, _ in cases])
+    weights = minimised(lambda w: np.logaddexp(0, -y * (odds + x @ w)).mean() + DECAY * w @ w, np.zeros(len(names)))
+    update(decision.WEIGHTS, checks=dict(zip(names, weights, strict=True)))

@@ -1,0 +1,54 @@
+"""Fit the decision on a language model's replies: `python -m training.fit_claims DATA INDEXES`.
+
+It takes the first batch of the replay in benchmarks/, and leaves the second to score on.
+"""
+
+import random
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.replay import replayed
+from situate.answer import decision
+from situate.answer.judging import clipped
+from situate.evaluate.answers import unanswerable
+from situate.models import roles
+from situate.search.scoring import probability
+from training.fitting import minimised, update
+
+ERRS = 0.1  # the share of a model's claims that is taken to be false, and of its pointers and denials
+LOST = 0.03  # the share of true claims that may fall below the line
+DECAY = 3e-4
+
+
+def cases(own):
+    """Each is a kind, signs, and whether it is sound. A right reply also gives a false denial and a false pointer."""
+    denial = {"model: absent": 1, "model: absent: merit": clipped(own.rounds[0][0].merit)}
+    yield "absent", denial, unanswerable(own.question)
+    if own.is_right:
+        others = [n for n in range(1, len(own.shown) + 1) if n not in own.reply["sentences"]]
+        astray = own.weighing({"says": True, "sentences": [random.Random(own.question.id).choice(others)]}).relevance()
+        yield "quote", {"model: quote": 1, **own.weighing(own.reply).relevance()}, True
+        yield "quote", {"model: quote": 1, **astray}, False
+        yield from (("claim", part.signs, True) for part in own.parts(own.reply) if not part.fault)
+    for planted in own.line["planted"]:
+        yield from (("claim", part.signs, False) for part in own.errors(planted["reply"]) if not part.fault)
+
+
+def fitted(found):
+    names, counts = sorted({name for _, signs, _ in found for name in signs}), Counter((k, y) for k, _, y in found)
+    x = np.array([[signs.get(name, 0) for name in names] for _, signs, _ in found], float)
+    y = np.array([2 * sound - 1 for *_, sound in found])
+    shares = np.array([(1 - ERRS if sound else ERRS) / counts[kind, sound] for kind, _, sound in found])
+    weights = minimised(lambda w: shares @ np.logaddexp(0, -y * (x @ w)) + DECAY * w @ w, np.zeros(len(names)))
+    return dict(zip(names, weights, strict=True))
+
+
+if __name__ == "__main__":
+    found = list(replayed(cases, 1, *map(Path, sys.argv[1:]), roles.reader()))
+    weights = fitted(found)
+    true = (signs for kind, signs, sound in found if kind == "claim" and sound)
+    odds = [sum(weights[name] * sign for name, sign in signs.items()) for signs in true]
+    update(decision.WEIGHTS, **{"llm": weights, "llm lines": {"claim": probability(np.quantile(odds, LOST))}})
