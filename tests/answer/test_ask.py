@@ -105,10 +105,30 @@ def test_the_answer_keeps_signs_that_the_reader_cannot_write(library):
     assert "−8.4" in library.ask("What was the mean difference in pain?", paths=TRIAL).answer
 
 
-def test_another_language_gets_its_best_sentence(library):
-    library.add("de", "Es regnet oft. Die Brücke wurde im Jahr 1931 eröffnet. Der Markt ist klein.")
-    answer = library.ask("Wann wurde die Brücke eröffnet?")
-    assert (answer.kind, answer.answer) == ("quote", "Die Brücke wurde im Jahr 1931 eröffnet.")
+@pytest.mark.parametrize(
+    ("text", "question", "said"),
+    [
+        (
+            "Es regnet oft. Die Brücke wurde 1931 eröffnet. Der Markt ist klein.",
+            "Wann wurde die Brücke eröffnet?",
+            "1931",
+        ),
+        ("El museo abre a las diez. La entrada cuesta 12 euros.", "¿Cuánto cuesta la entrada?", "12 euros"),
+        (
+            "Der Park ist groß. Hunde sind im Park verboten.",
+            "Sind Hunde im Park erlaubt?",
+            "Nein. Hunde sind im Park verboten.",
+        ),
+        (
+            "Le parc est grand. Les chiens sont admis.",
+            "Est-ce que les chiens sont admis ?",
+            "Oui. Les chiens sont admis.",
+        ),
+    ],
+)
+def test_another_language_gets_a_value_or_its_own_yes_or_no(library, text, question, said):
+    library.add("note", text)
+    assert library.ask(question).answer == said
     assert library.ask("Wie verdampfen Schwarze Löcher?").status == "not_found"
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from situate.answer import prompts
 from situate.answer.plain import plain, row
 from situate.records import Passage
+from situate.text.passages import in_context
 
 
 @pytest.mark.parametrize(
@@ -44,6 +44,5 @@ def test_a_row_is_read_with_the_headings_of_its_own_table():
     ],
 )
 def test_a_passage_is_read_after_what_leads_into_it(before, text, lead):
-    given = prompts.prompt("", Passage(900, 900 + len(text), text), [Passage(0, 1, own) for own in before], "?")
-    assert given.text == (f"{lead}: {text}\n?" if lead else f"{text}\n?")
-    assert given.text[900 + given.shift :].startswith(text)
+    given = in_context("", Passage(900, 900 + len(text), text), [Passage(0, 1, own) for own in before])
+    assert given == (f"{lead}: {text}" if lead else text)

@@ -95,6 +95,11 @@ def test_an_edited_answer_keeps_only_a_quote_that_bears_it_out(review):
     assert review.check("beck.md", "power", "steam").quote is None
 
 
+def test_a_correction_finds_its_own_quote_where_one_sentence_has_it(review):
+    assert review.check("beck.md", "power", "the west wind").quote.text == WIND
+    assert review.check("ash.md", "power", "Ash").quote is None  # the title has it too
+
+
 def test_a_repeated_command_restores_nothing(situate, review, mills, lines):
     form = lines("form.jsonl", POWER, {"_id": "open", "text": "When is it open?"})
     given = ({"doc": doc, "column": "power", "answer": "water"} for doc in ("ash.md", "beck.md", "cole.md"))

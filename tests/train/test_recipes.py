@@ -78,7 +78,7 @@ def test_the_reranker_learns_what_is_not_there_and_goes_on_from_an_adapter(situa
             file.write(f"\n{json.dumps(line)}")
     out, start = tmp_path / "more.safetensors", adapter.SHIPPED / "reranker.safetensors"
     assert situate("train", "evidence", data, "--epochs", 4, "--start", start, "--out", out).code == 0
-    assert adapter.read(out, catalog.RERANKER.name).about["start"]["rank"] == 16
+    assert adapter.read(out, catalog.RERANKER.name).about["start"] == adapter.read(start, catalog.RERANKER.name).about
     before, after = (
         Library(reranker=name).search(question, paths=data / "corpus.jsonl", doc="spade")[0].score
         for name in (None, str(out))

@@ -41,7 +41,9 @@ class Weighing:
         reasons = dict.fromkeys(own.fault or "its sentences do not seem to support it" for own in failed)
         notes = tuple(f"a claim of the language model is left out, as {reason}" for reason in reasons)
         quote = Reading("quote", replace(quoted, warnings=notes), {"model: quote": 1.0, **self.relevance()})
-        if self.asking.choices:
+        if quote.chance < line_for("quote", None):  # a claim may be true to its sentence, and beside the point
+            found = [quote]
+        elif self.asking.choices:
             found = [self._stating([short], ())] if short and not short.fault else []
         elif short and short not in failed:
             stated = self._stating(kept, notes, short) if self.reply.short in POLAR else self._stating([short], ())
