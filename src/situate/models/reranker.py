@@ -86,7 +86,8 @@ class Reranker:
         score, _, marks, replies = (own[0] for own in network(ids=np.array([pair.ids], np.int64)))
         if not self._adapter:
             return Judgement(float(score))
-        return Judgement(float(score), pair.offsets, *marks[pair.passage].T, replies if replies.any() else NO_MARKS)
+        evidence, phrase = marks[pair.passage].T
+        return Judgement(float(score), pair.offsets, evidence, phrase, replies if replies.any() else NO_MARKS)
 
     @cached_property
     def _tokenizer_for(self) -> Callable[[Sequence[str]], tuple[Tokenizer, Sequence[int]]]:

@@ -1,7 +1,7 @@
 """Showings as tensors. Texts lie end to end in rows of one length, so that hardly anything is padded."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -16,7 +16,7 @@ ALIGNED = 16  # a GPU's attention wants lengths in such steps
 
 
 class Encoded(NamedTuple):
-    ids: Sequence[int]
+    ids: Sequence[int] | np.ndarray
     offsets: np.ndarray  # [tokens, 2], in the shown text; 0 for a token of the question
 
 
@@ -62,14 +62,16 @@ def batch_of(
     fused = [np.concatenate([tokens[number] for number in own]) for own in texts]
     taught = [CERTAIN * (2 * own.answers - 1) if own.taught is None else own.taught for own in shown]
     marked = (_marked(own, text.offsets, aligning) for own, text in zip(shown, encoded, strict=True))
-    *marks, rationale = zip(*marked, strict=True)
-    return Batch(
-        *torch.from_numpy(rows),
-        *map(_padded, (tokens, texts, fused, written)),
-        torch.tensor([own.answers for own in shown]),
-        torch.tensor(taught),
-        *map(_padded, marks),
-        _padded(rationale, np.float32).relu(),
+    sentences, held, phrase, rationale = zip(*marked, strict=True)
+    return Batch._make(
+        [
+            *torch.from_numpy(rows),
+            *map(_padded, [tokens, texts, fused, written]),
+            torch.tensor([own.answers for own in shown]),
+            torch.tensor(taught),
+            *map(_padded, [sentences, held, phrase]),
+            _padded(rationale, np.float32).relu(),
+        ]
     )
 
 
@@ -105,8 +107,8 @@ def _marked(shown: Shown, offsets: np.ndarray, aligning: bool) -> tuple[np.ndarr
     return np.where(members.any(0), members.argmax(0), NONE), np.where(members.any(1), held, NONE), phrase, rationale
 
 
-def _padded(rows: Sequence[Sequence[float] | np.ndarray], kind: type = np.int64) -> Tensor:
-    padded = np.full((len(rows), max(1, *map(len, rows))), NONE, kind)
+def _padded(rows: Sequence[Any], kind: type = np.int64) -> Tensor:
+    padded: np.ndarray = np.full((len(rows), max(1, *map(len, rows))), NONE, kind)
     for row, own in zip(padded, rows, strict=True):
         row[: len(own)] = own
     return torch.from_numpy(padded)

@@ -59,8 +59,8 @@ class Evidence(Judging):
         network, together = self.network, ~batch.apart
 
         def attend(*projections: Tensor) -> Tensor:
-            heads = (x.unflatten(-1, (network.heads, -1)).transpose(1, 2) for x in projections)
-            return scaled_dot_product_attention(*heads, together).transpose(1, 2).flatten(2)
+            query, key, value = (x.unflatten(-1, (network.heads, -1)).transpose(1, 2) for x in projections)
+            return scaled_dot_product_attention(query, key, value, together).transpose(1, 2).flatten(2)
 
         states = map(batch.unpacked, network.encode(batch.ids, batch.places, attend))
         return [own.float() for own in network.read(*states, (batch.tokens == NONE)[..., None, None] * MASKED)]

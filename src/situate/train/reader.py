@@ -37,7 +37,7 @@ class Reading(Judging):
     def __init__(
         self, training: Sequence[Lesson], held_out: Sequence[Lesson], options: Options, model: Model = READER
     ) -> None:
-        super().__init__(*([own for own in part if own.english] for part in (training, held_out)), options)
+        super().__init__([own for own in training if own.english], [own for own in held_out if own.english], options)
         self.name, self.model, self._tokenizer = model.name, load_default(model), load_tokenizer(model)
         self.network = Network(self.model)
         self._declining = self._tokenizer.encode(DECLINE).ids[0]
@@ -76,8 +76,8 @@ class Reading(Judging):
         bias = in_use(encoder.bias(batch.ids)).masked_fill(batch.apart, MASKED)
 
         def attend(query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
-            parts = (x.unflatten(-1, (heads, -1)).transpose(1, 2) for x in (query, key, value))
-            return scaled_dot_product_attention(*parts, bias, scale=1.0).transpose(1, 2).flatten(2)
+            query, key, value = (x.unflatten(-1, (heads, -1)).transpose(1, 2) for x in (query, key, value))
+            return scaled_dot_product_attention(query, key, value, bias, scale=1.0).transpose(1, 2).flatten(2)
 
         return in_use(encoder.encode(batch.ids, attend))
 

@@ -30,7 +30,7 @@ def read(
     search: Callable[[str], Sequence[Candidate]],
 ) -> tuple[list[Reading], Answer]:
     """The readings, boldest first, and what to show if none is sure. The model may `search` once more."""
-    possibly = readings.possibly(ranking, [Judged(own, own.merit, None) for own in shortlist], asking.k)
+    possibly = readings.possibly(ranking, [Judged(own, own.merit, None, 0.0, {}) for own in shortlist], asking.k)
     try:
         shown, reply = _asked(chat, ranking, shortlist, asking)
         seen = {own.quote.candidate.row for own in shown}
