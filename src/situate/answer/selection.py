@@ -16,6 +16,7 @@ from situate.text.terms import locate_terms, terms
 READ = 8  # passages at most, unless the user says how many
 FEWEST, PLAUSIBLE = 3, 4.5  # beyond so many, a passage is read only if its merit lies so near the best
 SURVEYED, EACH = 20, 3  # documents, and passages of each, that are judged for a question on what they all say
+DEEPER, CONTENT = 30, 2.0  # so many passages are reranked for a list, or if none of the first has this merit
 NEIGHBOUR = -2.6  # log-odds of a passage that was not judged, against the one beside it
 LONGEST_NAME = 8  # words
 MOST_NAMED = 4  # documents that are searched again
@@ -27,10 +28,7 @@ def search(ranking: Ranking, reranker: Judge, asking: Asking) -> tuple[Ranking, 
         ranking = _on_its_subject(ranking)
         if surveyed := _of_each_document(ranking, reranker):
             return ranking, surveyed[: asking.passages]
-    count = max(asking.passages or 0, asking.k or 0, SURE)
-    found = (
-        _following(ranking, asking.history, count, reranker) if asking.history else ranking.candidates(count, reranker)
-    )
+    found = _reranked(ranking, asking, reranker)
     if ranking.place:  # that it is the place is no sign that it answers
         placed = [own for own in found if own.row in ranking.place.rows]
         found = [replace(own, merit=own.merit - scoring.DECISIVE) for own in placed] or found
@@ -61,12 +59,17 @@ def beside(ranking: Ranking, own: Candidate, step: int) -> Candidate | None:
     return Candidate(row, shelf.passage(ranking.index, row), own.log_odds + NEIGHBOUR)
 
 
-def _following(ranking: Ranking, history: Sequence[str], count: int, reranker: Judge) -> list[Candidate]:
-    """Passages are sought for the question alone, for a new subject, and with the one before, for an "it"."""
-    joined = Ranking(ranking.index, ranking.shelf, f"{history[-1]} {ranking.question}")
-    rows = list(dict.fromkeys([*ranking.shortlist(count), *joined.shortlist(count)]))
-    ranking.history, ranking.first_stage = history, np.maximum(ranking.first_stage, joined.first_stage)
-    return ranking.judged(rows, reranker)[:count]
+def _reranked(ranking: Ranking, asking: Asking, reranker: Judge) -> list[Candidate]:
+    """A follow-up is sought alone, for a new subject, and with the question before it, for an "it"."""
+    count = max(asking.passages or 0, asking.k or 0, SURE)
+    if asking.history:
+        joined = Ranking(ranking.index, ranking.shelf, f"{asking.history[-1]} {ranking.question}")
+        ranking.history, ranking.first_stage = asking.history, np.maximum(ranking.first_stage, joined.first_stage)
+    found = ranking.candidates(count, reranker)
+    if found and (ranking.form == "list" or max(own.merit for own in found) < CONTENT):
+        rest = set(scoring.best(ranking.first_stage, DEEPER)) - set(ranking.shortlist(count))
+        found += ranking.judged(sorted(rest), reranker)
+    return sorted(found, key=lambda own: -own.log_odds)[:count]
 
 
 def _on_its_subject(ranking: Ranking) -> Ranking:
