@@ -1,7 +1,7 @@
 """The shortlist: which passages are worth reading."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
