@@ -8,13 +8,14 @@ from random import Random
 from training.sets import WRITTEN, Record, Set
 
 PATTERNS = json.loads((WRITTEN / "patterns.json").read_bytes())
+DIFFERENT = PATTERNS["different"] + PATTERNS["also different"]
 TWO_ARMS = [own for own in PATTERNS["asked"] + PATTERNS["also asked"] if "{b}" in own]
 
 
 def varied(question: Record, rng: Random) -> Record:
     """A verdict in other words, half of the time with its arms swapped. Its first two choices are opposites."""
     choices, label = question["choices"], question.get("label")
-    if arms := _arms(question["text"]):
+    if arms := arms_of(question["text"]):
         outcome, first, second = arms
         if rng.random() < 0.5:
             first, second, label = second, first, dict(zip(choices[:2], choices[1::-1], strict=True)).get(label, label)
@@ -26,13 +27,13 @@ def varied(question: Record, rng: Random) -> Record:
 
 def comparisons(trials: list[Record], count: int, rng: Random) -> Set:
     """One sentence on two arms, and which way it points."""
-    triples = [own for question in trials if (own := _arms(question["text"])) and len("".join(own)) < 80]
+    triples = [own for question in trials if (own := arms_of(question["text"])) and len("".join(own)) < 80]
     triples += [(o, *rng.choice(PATTERNS["arms"])) for o in PATTERNS["outcomes"] for _ in range(len(triples) // 100)]
 
     def case() -> tuple[list[Record], Record]:
         outcome, *arms = rng.choice(triples)
         first, second = rng.sample(arms, 2)
-        text, sign = _comparison(outcome, first, second, rng.choice(triples)[0], rng)
+        text, sign = comparison(outcome, first, second, rng.choice(triples)[0], rng)
         if sign and rng.random() < 0.25:
             word, wanted = rng.choice([("more", 1), ("higher", 1), ("less", -1), ("lower", -1)])
             asked, choices, label = f"Which had {word} {outcome}?", [first, second], (first, second)[sign != wanted]
@@ -67,13 +68,13 @@ def spread(count: int, rng: Random) -> Set:
     return _as_set(cases())
 
 
-def _arms(text: str) -> tuple[str, ...] | None:
+def arms_of(text: str) -> tuple[str, ...] | None:
     """The outcome and the two arms, where they can be told apart."""
     found = re.fullmatch(r"With respect to (.*), what is the .* between (.*) and (.*)\?", text, re.DOTALL)
     return tuple(part.strip() for part in found.groups()) if found and " and " not in found[2] else None
 
 
-def _comparison(outcome: str, first: str, second: str, other: str, rng: Random) -> tuple[str, int]:
+def comparison(outcome: str, first: str, second: str, other: str, rng: Random) -> tuple[str, int]:
     """A sentence, and the sign of the first arm against the second."""
     sign, swap = rng.choice([1, 1, -1, -1, 0]), rng.choice([1, -1])
     a, b = (first, second)[::swap]
@@ -82,7 +83,7 @@ def _comparison(outcome: str, first: str, second: str, other: str, rng: Random) 
     low, high = sorted(round(rng.uniform(2, 90), 1) for _ in range(2))
     x, y = (high, low) if way == "up" else (low, high)
     p = rng.choice(["0.41", "0.72", "0.18"] if way == "same" else ["0.01", "0.003", "0.02"])
-    pattern = rng.choice(PATTERNS["same" if way == "same" else "different"])
+    pattern = rng.choice(PATTERNS["same"] if way == "same" else DIFFERENT)
     sentence = pattern.format(o=outcome, a=a, b=b, x=x, y=y, p=p, other=other, **words)
     if rng.random() < 0.3:
         aside = f"{other} was {rng.choice(['higher', 'lower', 'no different'])} with {a}"

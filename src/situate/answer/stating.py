@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from situate.answer import evidence, readings, values
+from situate.answer import direction, evidence, readings, values
 from situate.answer.asking import Asking
 from situate.answer.decision import Reading, Signs
 from situate.answer.judging import Judged, clipped, fused, log_odds
@@ -20,6 +20,7 @@ from situate.models.reranker import REPLIES
 from situate.records import Answer, Claim, Hit
 from situate.search import highlights
 from situate.search.ranking import Ranking
+from situate.search.scoring import probability
 from situate.text.language import asked_in, yes_or_no
 
 WORTH = -1.0  # the merit below which no short form could be sure, and none is written
@@ -55,11 +56,18 @@ def chosen(reader: Reader, ranking: Ranking, judged: Sequence[Judged], quoted: R
     if not judged[0].read:
         reason = "choices are weighed only where question and passage are English: read the quotes, or use --llm"
         return quoted._replace(answer=Answer("unclear", "quote", hits=quoted.answer.hits, reason=reason))
-    memory, choices = fused(reader, _cited(ranking, judged, quoted)), sorted(asking.choices)
-    odds = np.array([reader.score(memory, choice).logprobs.sum() for choice in choices])
-    sure = log_odds(np.exp(odds.max() - np.logaddexp.reduce(odds)))
-    signs = {**quoted.signs, "quote": 0.0, "choice": 1.0, "choice's odds": sure}
-    return Reading("short", _claiming(choices[odds.argmax()], quoted.answer.hits), signs)
+    cited, choices = _cited(ranking, judged, quoted), sorted(asking.choices)
+    odds = np.array([reader.score(fused(reader, cited), choice).logprobs.sum() for choice in choices])
+    chances = dict(zip(choices, np.exp(odds - np.logaddexp.reduce(odds)).tolist(), strict=True))
+    marked = {
+        quote.text: quote.sentence.chance * probability(own.candidate.log_odds)
+        for own in cited
+        for quote in evidence.best_of(ranking, own.candidate)
+    }
+    chances = direction.directed(ranking.question, chances, marked)
+    best = max(chances, key=chances.__getitem__)
+    signs = {**quoted.signs, "quote": 0.0, "choice": 1.0, "choice's odds": log_odds(chances[best])}
+    return Reading("short", _claiming(best, quoted.answer.hits), signs)
 
 
 def _polar(reader: Reader, ranking: Ranking, cited: Sequence[Judged], quoted: Reading) -> Reading:
