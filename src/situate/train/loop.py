@@ -24,7 +24,8 @@ from situate.train.options import Options
 log = logging.getLogger("situate")
 
 SAVED = 120  # seconds between checkpoints
-SPARED = re.compile(r"^lm_head|^decoder.*SelfAttention")  # the decoder's own attention does little for a short answer
+# Of the reader. No gradient need pass through its lowest layers, and a short answer hardly attends to itself.
+SPARED = re.compile(r"^encoder\.block\.[0-3]\.|^decoder.*SelfAttention|^lm_head")
 
 
 class Recipe(Protocol):

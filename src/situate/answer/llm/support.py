@@ -31,11 +31,10 @@ class Clause(NamedTuple):
 
 def signs(reader: Reader, claim: str, cited: str, language: str) -> Signs:
     copied = claim.rstrip(".") in (line.rstrip(".") for line in cited.splitlines())
-    answers, yes = _judged(reader, prompts.prompt(cited, prompts.asked(prompts.claimed(claim))))
+    asked = prompts.prompt(cited, prompts.asked(prompts.claimed(claim)))
     return {
         "model: claim": 1.0,
-        "model: support": COPIED if copied else yes,
-        "model: verdict": COPIED if copied else answers,
+        "model: support": COPIED if copied else _odds_of_yes(reader, asked),
         "model: translated": detect(claim) not in (language, UNKNOWN),
         "model: figure": bool(quantities.find(claim, language)),
         "model: other's figure": misplaced(claim, cited, language),
@@ -46,15 +45,14 @@ def agreement(reader: Reader, said: str, words: str, asked: str) -> float:
     """The log-odds with which our reader finds the same yes or no in these words. It knows only English."""
     if not may_be_english(words):
         return 0.0
-    return _judged(reader, prompts.prompt(words, asked))[1] * (1 if said == "yes" else -1)
+    return _odds_of_yes(reader, prompts.prompt(words, asked)) * (1 if said == "yes" else -1)
 
 
 @lru_cache(1024)
-def _judged(reader: Reader, prompt: str) -> tuple[float, float]:
-    """The log-odds that the text answers, and of yes against no."""
-    (read,) = reader.read([prompt])
-    yes, no = (reader.score(reader.fuse([read], [0.0]), word).logprobs[0] for word in ("yes", "no"))
-    return clipped(read.logit), clipped(yes - no)
+def _odds_of_yes(reader: Reader, prompt: str) -> float:
+    memory = reader.fuse(reader.read([prompt]), [0.0])
+    yes, no = (reader.score(memory, word).logprobs[0] for word in ("yes", "no"))
+    return clipped(yes - no)
 
 
 def misplaced(claim: str, cited: str, language: str) -> float:
