@@ -6,10 +6,9 @@ import pytest
 import torch
 
 from situate.exchange.question_sets import Question, QuestionSet, Span
-from situate.models.reranker import Reranker
 from situate.records import Document
-from situate.train import losses
-from situate.train.lessons import Course
+from situate.train import losses, showing
+from situate.train.lessons import lessons_of
 from situate.train.options import Options
 from situate.train.rewording import reworder
 
@@ -55,17 +54,15 @@ def test_a_passage_of_a_lesson_answers_only_with_its_evidence_and_no_held_out_on
             known = {"evidence": (span,), "relevant": {doc: 1}, "fields": {"answers": [f"B{doc}{n:02}"]}}
             questions.append(Question(f"{doc}{n}", f"Where did patient {doc}{n:02} sleep? {doc}{n:02}", **known))
     data = QuestionSet({doc: Document(text) for doc, text in texts.items()}, tuple(questions))
-    course = Course(data, Options(), Reranker())
-    training, held_out = ({own[0][0].doc for own in part} for part in (course.training, course.held_out))
-    assert held_out and training.isdisjoint(held_out)
+    training, held_out = lessons_of(data, Options())
+    assert held_out and {own.source.doc for own in training}.isdisjoint(own.source.doc for own in held_out)
 
-    cut = 0
-    for lesson in map(course.lesson, course.training):
+    cut, rng = 0, random.Random(0)
+    for lesson in (showing.drawn(own, 2, rng) for own in training):
         first, *others = lesson.shown
         assert first.answers and others and all(own.answers == (lesson.answer in own.text) for own in lesson.shown)
-        assert [lesson.answer in first.text[start:end] for (start, end), held in first.marks.sentences if held] == [
-            True
-        ]
+        ((start, end),) = (span for span, held in first.marks.sentences.items() if held)
+        assert lesson.answer in first.text[start + first.shift : end + first.shift]
         cut += any({*re.findall(r"B\d+", own.text)} & {*re.findall(r"B\d+", first.text)} for own in others)
     assert cut
 

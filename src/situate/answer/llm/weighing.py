@@ -42,7 +42,7 @@ class Weighing:
         notes = tuple(f"a claim of the language model is left out, as {reason}" for reason in reasons)
         quote = Reading("quote", replace(quoted, warnings=notes), {"model: quote": 1.0, **self.relevance()})
         if quote.chance < line_for("quote", None):  # a claim may be true to its sentence, and beside the point
-            found = [quote]
+            found = []
         elif self.asking.choices:
             found = [self._stating([short], ())] if short and not short.fault else []
         elif short and short not in failed:
