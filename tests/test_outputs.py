@@ -22,7 +22,7 @@ DATA = "item,cost\nrope,120\n"
 def no_models(monkeypatch):
     monkeypatch.setattr(Library, "ask", lambda *_, **__: Answer("answered", answer="yes"))
     monkeypatch.setattr(Embeddings, "encode", lambda _, texts, __: np.ones((len(texts), 2)))
-    monkeypatch.setattr(indexer, "embed_missing", lambda *_: None)
+    monkeypatch.setattr(indexer, "embed_missing", lambda *_, **__: None)
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.skipif(os.name == "nt", reason="Windows has no modes")
 
 @pytest.fixture(autouse=True)
 def usual_umask(monkeypatch):
-    monkeypatch.setattr(indexer, "embed_missing", lambda *_: None)
+    monkeypatch.setattr(indexer, "embed_missing", lambda *_, **__: None)
     former = os.umask(0o022)
     yield
     os.umask(former)

@@ -1,33 +1,39 @@
-"""Write the sets that the models are trained on: `python -m training.mix DATA OUT`. DATA holds the public sets."""
+"""Write the sets of one stage of training: `python -m training.mix DATA OUT STAGE`.
+
+DATA holds the public sets. Each stage takes the next questions of every set, so that none comes twice before all have
+come once.
+"""
 
 import sys
 from collections.abc import Iterator
+from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 
 from training import made, sets
 
-# Questions at most: by a set's variety, and not by its size. The others are taken whole.
-MOST = {"forum": 2500, "guidance": 1800, "negation": 3500, "stories": 3000, "sections": 1800, "trials": 1000}
-WHOLE = "lay clauses ndas checklist advice-en advice-de explain findings nq reports rules shopping yesno"
-COMPARISONS, SPREAD = 3000, 300
+PUBLIC = """lay clauses ndas checklist forum guidance negation stories sections trials advice-en advice-de explain
+    findings nq reports rules shopping yesno"""
+# Questions in a stage: by a set's variety, and not by its size.
+COUNTS = {"lay": 1400, "on-lay": 1100, "spanish": 500, "clauses": 400, "german": 350, "french": 300, "ndas": 270}
+COUNTS |= {"checklist": 250, "everyday": 250, "on-clauses": 250}
+USUAL = 70
 
 
-def mix(data: Path) -> Iterator[tuple[str, sets.Set]]:
-    rng = Random(0)
-    for name in (*WHOLE.split(), *MOST):
-        corpus, questions = sets.public(data / name / "train")
-        yield name, (corpus, rng.sample(questions, MOST.get(name, len(questions))))
+def mix(data: Path, rng: Random) -> Iterator[tuple[str, sets.Set]]:
+    for name in PUBLIC.split():
+        yield name, sets.public(data / name / "train")
     yield "yesno-more", sets.public(data / "yesno/more")
     for file in sorted(sets.WRITTEN.glob("*.jsonl")):
         yield file.stem, sets.written(file, data)
     corpus, trials = (sets.lines(data / f"trials/train/{name}.jsonl") for name in ("corpus", "verdicts"))
     yield "verdicts", (corpus, [made.varied(question, rng) for question in trials])
-    yield "comparisons", made.comparisons(trials, COMPARISONS, rng)
-    yield "spread", made.spread(SPREAD, rng)
+    yield "comparisons", made.comparisons(trials, USUAL, rng)
+    yield "spread", made.spread(USUAL, rng)
 
 
 if __name__ == "__main__":
-    data, out = map(Path, sys.argv[1:])
-    for name, own in mix(data):
-        sets.write(out / name, *own)
+    data, out, stage = Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3])
+    for name, (corpus, questions) in mix(data, Random(stage)):
+        count, order = COUNTS.get(name, USUAL), cycle(Random(0).sample(questions, len(questions)))
+        sets.write(out / name, corpus, list(islice(order, stage * count, (stage + 1) * count)))

@@ -11,7 +11,6 @@ from situate.train import losses
 from situate.train.showing import Showing, Shown
 
 NONE = -1  # pads every array, and stands for what a set does not tell
-CERTAIN = 8.0  # the log-odds of a label, where no teacher gives any
 ALIGNED = 16  # a GPU's attention wants lengths in such steps
 
 
@@ -29,7 +28,6 @@ class Batch(NamedTuple):
     fused: Tensor  # [lessons, longest]: where the tokens of all those texts are
     written: Tensor  # [lessons, longest]: the answer, as the model gives it
     answers: Tensor  # [texts]: whether each does
-    taught: Tensor  # [texts]: the log-odds that it does
     sentences: Tensor  # [texts, longest]: the number of each token's sentence
     held: Tensor  # [texts, most]: whether each sentence is evidence
     phrase: Tensor  # [texts, longest]: whether each token of the evidence is part of the answer itself
@@ -60,7 +58,6 @@ def batch_of(
     for number, (own, where) in enumerate(zip(encoded, tokens, strict=True)):
         rows.reshape(3, -1)[:, where] = own.ids, np.arange(len(where)), np.full(len(where), number)
     fused = [np.concatenate([tokens[number] for number in own]) for own in texts]
-    taught = [CERTAIN * (2 * own.answers - 1) if own.taught is None else own.taught for own in shown]
     marked = (_marked(own, text.offsets, aligning) for own, text in zip(shown, encoded, strict=True))
     sentences, held, phrase, rationale = zip(*marked, strict=True)
     return Batch._make(
@@ -68,7 +65,6 @@ def batch_of(
             *torch.from_numpy(rows),
             *map(_padded, [tokens, texts, fused, written]),
             torch.tensor([own.answers for own in shown]),
-            torch.tensor(taught),
             *map(_padded, [sentences, held, phrase]),
             _padded(rationale, np.float32).relu(),
         ]

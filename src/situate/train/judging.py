@@ -3,7 +3,6 @@
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from itertools import chain, islice
 
 import numpy as np
 import torch
@@ -20,7 +19,6 @@ from situate.train.showing import Showing
 
 MARGIN = 2.0  # in logits
 POINTWISE, SENTENCES = 0.6, 0.7  # the weights of the losses, beside that of ranking
-TAUGHT = 0.6  # a teacher's share in the target, beside the label's
 
 Drawn = Sequence[tuple[Lesson, float | Sequence[Place]]]  # each with a seed to draw by, or the very passages to show
 
@@ -65,36 +63,28 @@ class Judging(ABC):
         return float(np.exp(-np.mean([float(self.loss(own)) for own in batches]))) if self.held_out else 0.0
 
     @torch.no_grad()
-    def judge(self, asked: Sequence[tuple[Lesson, Sequence[Place]]]) -> list[dict[Place, float]]:
-        batches = prepared(self, self._batched([own for own in asked if own[1]]), self.options)
-        with in_precision(self.options.device):
-            verdicts = chain.from_iterable(map(Tensor.tolist, list(map(self.verdicts, batches))))
-        return [dict(zip(places, islice(verdicts, len(places)), strict=True)) for _, places in asked]
-
     def harden(self, lessons: Sequence[Lesson], depth: int) -> None:
         """Of each lesson's first near misses, put those first that this model takes for evidence."""
-        for lesson, odds in zip(lessons, self.judge([(own, own.misses[:depth]) for own in lessons]), strict=True):
-            lesson.misses[:depth] = sorted(odds, key=odds.__getitem__, reverse=True)
-
-    def teach(self, lessons: Sequence[Lesson], depth: int) -> None:
-        """Give the lessons this model's verdicts. Labels miss some evidence, and most of all in the hardest misses."""
-        asked = [(own, [*chain(*(places for _, places in own.found)), *own.misses[:depth]]) for own in lessons]
-        for lesson, odds in zip(lessons, self.judge(asked), strict=True):
-            lesson.taught = odds
+        asked = [(own, own.misses[:depth]) for own in lessons if own.misses[1:]]
+        with in_precision(self.options.device):
+            batches = prepared(self, self._batched(asked), self.options)
+            verdicts = iter([verdict for batch in batches for verdict in self.verdicts(batch).tolist()])
+        for lesson, places in asked:
+            odds = {place: next(verdicts) for place in places}
+            lesson.misses[:depth] = sorted(places, key=odds.__getitem__, reverse=True)
 
     def judging_loss(self, verdicts: Tensor, batch: Batch) -> Tensor:
         """Each text by itself, and among its lesson's. There, "none of these" is one more logit, fixed at 0."""
         absent = batch.texts == NONE
         rivals = pad(taken(verdicts, batch.texts).masked_fill(absent, MASKED), (0, 1))
-        taught = pad(taken(batch.taught, batch.texts).masked_fill(absent, MASKED), (0, 1))
         right = taken(batch.answers, batch.texts) & ~absent
         right = torch.cat([right, ~right.any(1, keepdim=True)], 1)
         if self.options.loss == "margin":
             ranking = losses.margin_loss(rivals, right, ~right & ~pad(absent, (0, 1)), MARGIN)
         else:
-            ranking = cross_entropy(rivals, (right / right.sum(1, keepdim=True)).lerp(taught.softmax(1), TAUGHT))
-        wanted = batch.answers.float().lerp(batch.taught.sigmoid(), TAUGHT)
-        return ranking + POINTWISE * binary_cross_entropy_with_logits(verdicts, wanted, reduction="sum") / len(rivals)
+            ranking = cross_entropy(rivals, right / right.sum(1, keepdim=True))
+        each = binary_cross_entropy_with_logits(verdicts, batch.answers.float(), reduction="sum")
+        return ranking + POINTWISE * each / len(rivals)
 
     def marking_loss(self, logits: Tensor, attention: Tensor, batch: Batch) -> Tensor:
         """logits [texts, sentences]; attention [texts, tokens]."""

@@ -3,7 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +48,6 @@ class Lesson:
     misses: list[Place]  # the hardest first
     answer: str | None  # what to write, where the set tells
     english: bool
-    taught: dict[Place, float] = field(default_factory=dict)  # a teacher's log-odds that a passage answers
 
 
 def lessons_of(data: QuestionSet, options: Options) -> tuple[list[Lesson], list[Lesson]]:

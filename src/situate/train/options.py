@@ -19,7 +19,7 @@ class Options:
     reach: int = 2  # of the encoder's window
     passage_size: int = 500
     against: int = 3  # near misses that are shown with each question
-    batch: int = 4  # questions
+    batch: int = 8  # questions
     device: str = "cpu"
     questions: int = 2000  # from each set, at most
 

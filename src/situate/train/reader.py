@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad, scaled_dot_product_attention
 
 from situate.answer import prompts
-from situate.models.catalog import READER, Model
+from situate.models.catalog import READER
 from situate.models.networks.attention import MASKED
 from situate.models.networks.pretrained import load_default
 from situate.models.networks.t5 import Decoder, Encoder
@@ -34,11 +34,11 @@ class Network(nn.Module):
 
 
 class Reading(Judging):
-    def __init__(
-        self, training: Sequence[Lesson], held_out: Sequence[Lesson], options: Options, model: Model = READER
-    ) -> None:
+    name = READER.name
+
+    def __init__(self, training: Sequence[Lesson], held_out: Sequence[Lesson], options: Options) -> None:
         super().__init__([own for own in training if own.english], [own for own in held_out if own.english], options)
-        self.name, self.model, self._tokenizer = model.name, load_default(model), load_tokenizer(model)
+        self.model, self._tokenizer = load_default(READER), load_tokenizer(READER)
         self.network = Network(self.model)
         self._declining = self._tokenizer.encode(DECLINE).ids[0]
         if options.device == "cpu":
@@ -73,13 +73,13 @@ class Reading(Judging):
 
     def _states(self, batch: Batch) -> Tensor:
         encoder = self.network.encoder
-        bias = in_use(encoder.bias(batch.ids)).masked_fill(batch.apart, MASKED)
+        bias = _cast(encoder.bias(batch.ids)).masked_fill(batch.apart, MASKED)
 
         def attend(query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
             query, key, value = (x.unflatten(-1, (heads, -1)).transpose(1, 2) for x in (query, key, value))
             return scaled_dot_product_attention(query, key, value, bias, scale=1.0).transpose(1, 2).flatten(2)
 
-        return in_use(encoder.encode(batch.ids, attend))
+        return _cast(encoder.encode(batch.ids, attend))
 
     def _judged(self, states: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
         """The decoder's first row on each text alone: its log-odds against declining, and its attention."""
@@ -104,6 +104,6 @@ class Reading(Judging):
         return logits, attention, declining
 
 
-def in_use(x: Tensor) -> Tensor:
+def _cast(x: Tensor) -> Tensor:
     """In the precision of the products, so that it is cast once and not in each layer."""
     return (x.bfloat16() if x.is_cuda else x).contiguous()

@@ -16,10 +16,10 @@ from situate.train.options import Options
 
 DEFAULTS = {
     "situated": Options(epochs=2, rate=1.5e-3),
-    "evidence": Options(epochs=1, rate=1e-3, rank=64, alignment=0.2),
-    "reader": Options(epochs=1, rate=1e-3, rank=16, alignment=0.05, against=1, batch=8, questions=4000),
+    "evidence": Options(epochs=1, rate=1e-3, rank=32, alignment=0.2, against=2),
+    "reader": Options(epochs=1, rate=1e-3, rank=16, alignment=0.05, against=1, questions=4000),
 }
-SORTED = 3  # times as many near misses as are shown are first sorted by the reranker
+SORTED = 4  # near misses of each question are first sorted by the shipped reranker
 MODELS = {"situated": catalog.ENCODER, "evidence": catalog.RERANKER, "reader": catalog.READER}
 
 
@@ -51,7 +51,7 @@ def train(
     if options.negatives == "ranked":
         judge = evidence.Evidence([], [], replace(DEFAULTS["evidence"], device=options.device))
         loop.adapt(judge, judge.options, adapters.read(ADAPTER, judge.name))
-        judge.harden([*training, *held_out], SORTED * options.against + 1)
+        judge.harden([*training, *held_out], max(SORTED, options.against + 1))
     return fit((evidence.Evidence if recipe == "evidence" else reader.Reading)(training, held_out, options))
 
 

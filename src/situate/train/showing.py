@@ -15,6 +15,7 @@ CUT = 0.35  # the share of lessons that also show the passage without its eviden
 TRIMMED = 0.3  # and of passages that lose other sentences, so that a gap in the text tells nothing
 STRAY = 0.12  # the share of questions that are given a history on another subject
 TITLED = 0.25  # the share of untitled documents whose first line stands in as a title: users' files often have one
+LONGEST_TITLE = 100  # characters: a longer line may be the evidence
 STEEP = 1.3  # a near miss is drawn with a chance that falls with this power of its rank
 
 
@@ -22,7 +23,6 @@ class Shown(NamedTuple):
     text: str
     shift: int  # added to an offset in the document, it gives that in the text
     answers: bool
-    taught: float | None = None
     marks: Marks | None = None
 
 
@@ -41,27 +41,28 @@ def drawn(lesson: Lesson, against: int, rng: random.Random) -> Showing:
         place = rng.choice(places)
         marks = marks_of(place.passage, example, place.source.language) if question.evidence else None
         dropped = [span for span, held in marks.sentences.items() if not held and rng.random() < 0.5] if marks else []
-        kept = _shown(lesson, place, titled, _blanked(place.passage, dropped if rng.random() < TRIMMED else []))
+        kept = _shown(place, titled, _blanked(place.passage, dropped if rng.random() < TRIMMED else []))
         shown.append(kept._replace(answers=True, marks=marks))
         if marks and len(lesson.found) == 1 and rng.random() < CUT and (cut := _cut(place.passage, example, marks)):
-            shown.append(_shown(lesson, place, titled, cut)._replace(taught=None))
+            shown.append(_shown(place, titled, cut))
     order = sorted(enumerate(lesson.misses, 1), key=lambda own: rng.expovariate(1) * own[0] ** STEEP)
-    shown += [_shown(lesson, place, titled, place.passage) for _, place in order[: against + (not lesson.found)]]
+    shown += [_shown(place, titled, place.passage) for _, place in order[: against + (not lesson.found)]]
     history = question.history or (_stray(lesson, rng) if rng.random() < STRAY else ())
     return Showing(lesson.reword(question, rng), history, question.choices, shown, lesson.answer)
 
 
 def plain(lesson: Lesson, places: Iterable[Place]) -> Showing:
     """The question in its own words, with these passages as they stand."""
-    shown = [_shown(lesson, place, False, place.passage) for place in places]
+    shown = [_shown(place, False, place.passage) for place in places]
     return Showing(lesson.question.text, lesson.question.history, lesson.question.choices, shown)
 
 
-def _shown(lesson: Lesson, place: Place, titled: bool, passage: Passage) -> Shown:
+def _shown(place: Place, titled: bool, passage: Passage) -> Shown:
     source = place.source
-    title = source.title or source.passages[0].text.partition("\n")[0] * titled
+    line, ended, _ = source.passages[0].text.partition("\n")
+    title = source.title or (line if titled and ended and len(line) <= LONGEST_TITLE else "")
     text = in_context(title, passage, (source.passages[number] for number in reversed(range(place.number))))
-    return Shown(text, len(text) - passage.end, False, lesson.taught.get(place))
+    return Shown(text, len(text) - passage.end, False)
 
 
 def _cut(passage: Passage, example: Example, marks: Marks) -> Passage | None:
