@@ -20,6 +20,7 @@ from training.fitting import minimised, update
 
 SHORT, QUOTE = 0.9, 0.81  # the share that must be sound: of short forms, and of all answers (labels miss some evidence)
 DENIED = 0.02  # the share of questions with an answer that may be told "not found"
+LOWEST, FEWEST = 0.75, 5  # the line of a short form, and the readings that must pass it
 DECAY, FOLDS = 1e-3, 5
 
 
@@ -44,7 +45,7 @@ def soundness(question, reading, polar):
         return reading.says == "absent" and unanswerable(question)
     if polarity(reading.answer) and golds(question) not in POLAR:
         return False if polar or golds(question) else None
-    told = reading.answer.answer and (reading.says == "short" or question.evidence)
+    told = reading.answer.answer and (reading.says != "quote" or question.evidence)
     return is_sound(question, reading.answer) if told else None
 
 
@@ -85,12 +86,17 @@ def lines(cases):
         *map(np.array, zip(*((c.says, c.sound) for c in cases), strict=True)),
     )
     asked, grid = np.array([f"{case.sample} {case.question}" for case in cases]), np.arange(0.5, 0.99, 0.01)
-    short = next(line for line in grid if sound[(says == "short") & (chances >= line)].mean() >= SHORT)
-    stated = (says == "short") & (chances >= short)
+    found, stated = {}, np.zeros(len(cases), bool)
+    for kind in sorted({*says} - {"quote", "absent"}):
+        passing = ((line, (says == kind) & (chances >= line)) for line in grid[grid >= LOWEST])
+        for line, own in passing:
+            if own.sum() >= FEWEST and sound[own].mean() >= SHORT:
+                found[kind], stated = line, stated | own
+                break
     left = (says == "quote") & ~np.isin(asked, asked[stated])
     quote = next(line for line in grid if sound[stated | (left & (chances >= line))].mean() >= QUOTE)
     absent = next(line for line in grid if (chances[(says == "absent") & ~sound] >= line).mean() <= DENIED)
-    return {"short": short, "quote": quote, "absent": absent}
+    return found | {"quote": quote, "absent": absent}
 
 
 if __name__ == "__main__":

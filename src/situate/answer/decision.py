@@ -5,10 +5,11 @@ those of the user's language model, and fit_checks.py those of a review's checks
 """
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from situate.records import Answer
 from situate.search.scoring import probability
@@ -22,7 +23,7 @@ Signs = Mapping[str, float]  # one that a reading lacks counts as 0
 class Reading(NamedTuple):
     """One candidate answer: a short form, a language model's claim, the text's sentences, or that it does not say."""
 
-    says: Literal["short", "claim", "quote", "absent"]
+    says: str  # value, polar or choice; the first two "unread", by the reranker alone; claim; quote; absent
     answer: Answer
     signs: Signs
 
@@ -41,7 +42,8 @@ def chance(signs: Signs) -> float:
 
 
 def line_for(says: str, threshold: float | None) -> float:
-    return max((_FITTED["lines"] | _FITTED["llm lines"])[says], threshold or 0)
+    """A kind of reading that is not yet right often enough, however sure it is, has no line and is never given."""
+    return max((_FITTED["lines"] | _FITTED["llm lines"]).get(says, math.inf), threshold or 0)
 
 
 def decide(readings: Sequence[Reading], otherwise: Answer, threshold: float | None) -> Answer:

@@ -67,7 +67,7 @@ def chosen(reader: Reader, ranking: Ranking, judged: Sequence[Judged], quoted: R
     chances = direction.directed(ranking.question, chances, marked)
     best = max(chances, key=chances.__getitem__)
     signs = {**quoted.signs, "quote": 0.0, "choice": 1.0, "choice's odds": log_odds(chances[best])}
-    return Reading("short", _claiming(best, quoted.answer.hits), signs)
+    return Reading("choice", _claiming(best, quoted.answer.hits), signs)
 
 
 def _polar(reader: Reader, ranking: Ranking, cited: Sequence[Judged], quoted: Reading) -> Reading:
@@ -83,7 +83,7 @@ def _polar(reader: Reader, ranking: Ranking, cited: Sequence[Judged], quoted: Re
     }
     word = yes_or_no(yes > no, "en" if best.read else asked_in(ranking.question, ranking.language(best.candidate.row)))
     signs = {**quoted.signs, "quote": 0.0, **_of("polar", best, signs)}
-    return Reading("short", led_by(f"{word}.", quoted.answer), signs)
+    return Reading(_kind("polar", best), led_by(f"{word}.", quoted.answer), signs)
 
 
 def _stated(
@@ -104,7 +104,7 @@ def _stated(
         return Reading("quote", Answer("unclear", hits=(cited, _hit(ranking, rival)), reason=reason), signs)
     shares = zip(read, written.attention, strict=True) if written else ()
     used = [ranking.hit(other.candidate) for other, share in shares if share >= USED and other is not own]
-    return Reading("short", _claiming(value.text, (cited, *used)[: asking.k]), signs)
+    return Reading(_kind("value", own), _claiming(value.text, (cited, *used)[: asking.k]), signs)
 
 
 def _replies(own: Judged) -> dict[str, float]:
@@ -113,9 +113,13 @@ def _replies(own: Judged) -> dict[str, float]:
     return dict(zip(REPLIES, logits - np.logaddexp.reduce(logits), strict=True)) if len(logits) else {}
 
 
+def _kind(kind: str, own: Judged) -> str:
+    """What the reranker says alone has weights of its own, and a line of its own."""
+    return kind if own.read else f"unread {kind}"
+
+
 def _of(kind: str, own: Judged, signs: Signs) -> Signs:
-    """What the reranker says alone has weights of its own."""
-    return {f"{'' if own.read else 'unread '}{kind}{name}": float(sign) for name, sign in signs.items()}
+    return {_kind(kind, own) + name: float(sign) for name, sign in signs.items()}
 
 
 def _cited(ranking: Ranking, judged: Sequence[Judged], quoted: Reading) -> list[Judged]:

@@ -40,14 +40,16 @@ def typed(answer: Answer, type: str, language: str) -> Answer:
         return _unsure(answer, "yes or no") if yes is None else replace(answer, value={"yes": yes})
     if type not in FINDERS:
         return answer
-    if answer.kind != "text" or not (read := list(FINDERS[type](answer.answer, language))):
-        return _unsure(answer, f"single {type}")
-    if read[1:]:  # a range, or one for each group
-        return answer
-    quoted = FINDERS[type](quotes.marked(answer.hits[0]).text, language)
+    quoted = list(FINDERS[type](quotes.marked(answer.hits[0]).text, language))
+    if answer.kind == "text":
+        read = list(FINDERS[type](answer.answer, language))
+    else:  # in English the reader has judged these values, and found none sure
+        read = quoted if len(quoted) == 1 and language not in ("en", UNKNOWN) else []
+    if len(read) != 1:  # several are a range, or one for each group
+        return answer if read else _unsure(answer, f"single {type}")
     found = next((own for own in quoted if _extends(own, read[0])), read[0])
     claims = tuple(replace(claim, text=found.text, cites=(0,)) for claim in answer.claims[:1])
-    return replace(answer, answer=found.text, value=found.value, claims=claims)
+    return replace(answer, kind="text", answer=found.text, value=found.value, claims=claims)
 
 
 def shown(answer: Answer, type: str) -> str:
