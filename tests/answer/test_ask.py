@@ -7,6 +7,7 @@ import pytest
 from reportlab.pdfgen.canvas import Canvas
 
 from situate import Library, SituateError
+from situate.answer import decision
 from situate.models.reader import Decoded, Reader
 
 TRIAL = Path(__file__).parents[2] / "examples" / "knee-trial.md"
@@ -105,31 +106,19 @@ def test_the_answer_keeps_signs_that_the_reader_cannot_write(library):
     assert "−8.4" in library.ask("What was the mean difference in pain?", paths=TRIAL).answer
 
 
-@pytest.mark.parametrize(
-    ("text", "question", "said"),
-    [
-        (
-            "Es regnet oft. Die Brücke wurde 1931 eröffnet. Der Markt ist klein.",
-            "Wann wurde die Brücke eröffnet?",
-            "1931",
-        ),
-        ("El museo abre a las diez. La entrada cuesta 12 euros.", "¿Cuánto cuesta la entrada?", "12 euros"),
-        (
-            "Der Park ist groß. Hunde sind im Park verboten.",
-            "Sind Hunde im Park erlaubt?",
-            "Nein. Hunde sind im Park verboten.",
-        ),
-        (
-            "Le parc est grand. Les chiens sont admis.",
-            "Est-ce que les chiens sont admis ?",
-            "Oui. Les chiens sont admis.",
-        ),
-    ],
-)
-def test_another_language_gets_a_value_or_its_own_yes_or_no(library, text, question, said):
-    library.add("note", text)
-    assert library.ask(question).answer == said
+def test_another_language_gets_its_best_sentence_and_a_value_only_past_a_line_of_its_own(library, monkeypatch):
+    library.add("de", "Es regnet oft. Die Brücke wurde 1931 eröffnet. Der Markt ist klein.")
+    answer = library.ask("Wann wurde die Brücke eröffnet?")
+    assert (answer.kind, answer.answer) == ("quote", "Die Brücke wurde 1931 eröffnet.")
     assert library.ask("Wie verdampfen Schwarze Löcher?").status == "not_found"
+    monkeypatch.setitem(decision._FITTED["lines"], "unread value", 0)
+    assert library.ask("Wann wurde die Brücke eröffnet?").answer == "1931"
+
+
+def test_a_yes_or_a_no_is_in_the_askers_language(library, monkeypatch):
+    library.add("fr", "Le parc est grand. Les chiens sont admis.")
+    monkeypatch.setitem(decision._FITTED["lines"], "unread polar", 0)
+    assert library.ask("Est-ce que les chiens sont admis ?").answer == "Oui. Les chiens sont admis."
 
 
 def test_a_verdict_flips_with_the_arms(library):

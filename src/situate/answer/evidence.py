@@ -12,7 +12,7 @@ from situate.text.terms import terms
 
 # By the question's form: how far a passage's merit may lie below the best, and the share of its best sentence's chance
 # that another sentence needs.
-WIDTH = {"fact": (0.6, 0.5), "yesno": (0.5, 0.5), "list": (1.2, 0.35)}
+WIDTH = {"fact": (0.6, 0.75), "yesno": (0.5, 0.75), "list": (1.2, 0.35)}
 WIDE = (0.7, 0.4)
 SIDE_GAP, SIDE_SHARE = 4.0, 0.15  # the same gap for the other side of a comparison, and what it must add to the terms
 ASKS, REPLY = ("?", "？"), 3  # a question in the text is answered by so many sentences after it

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from situate.models.reranker import EARLIER
-
 LONGEST = 2000  # characters of a passage in its context, or of a question, that are read
+EARLIER = 2  # questions of a conversation that a language model reads. Ours would cling to the older, and reads one
 _ADDRESS = re.compile(r"(?<=\])\([^()\s]*\)")  # of a Markdown link
 
 
@@ -21,7 +20,7 @@ def claimed(claim: str) -> str:
 
 def asked(question: str, history: Sequence[str] = (), choices: Sequence[str] = ()) -> str:
     """The last words are those with which FLAN-T5 was taught to decline."""
-    earlier = f"Earlier questions: {' '.join(map(_tidy, history[-EARLIER:]))} " if history else ""
+    earlier = f"Earlier questions: {_tidy(history[-1])} " if history else ""
     options = " ".join(f"- {choice[:200]}" for choice in sorted(choices))  # sorted, so that their order cannot sway it
     text = f'{earlier}Question: {_tidy(question)} (If the question is unanswerable, say "unanswerable")'
     return f"{text} OPTIONS: {options}" if choices else text

@@ -16,7 +16,6 @@ from situate.models.tokenizer import Unigrams
 ADAPTER = adapters.SHIPPED / "reranker.safetensors"
 LONGEST, LONGEST_QUESTION = 512, 96  # tokens
 REPLIES = ("yes", "no", "value", "quote")  # what a passage that answers may give
-EARLIER = 2  # questions of a conversation that are read
 NO_MARKS = np.zeros(0, np.float32)
 
 
@@ -45,8 +44,8 @@ class Judge(Protocol):
 
 
 def in_conversation(question: str, history: Sequence[str]) -> str:
-    """The latest first, since it is the end of a long one that is cut."""
-    return " << ".join([question, *history[::-1][:EARLIER]])
+    """With the question before it alone: an older one is often on another subject."""
+    return " << ".join([question, *history[-1:]])
 
 
 class Reranker:

@@ -82,4 +82,4 @@ def _blanked(passage: Passage, spans: Iterable[Span]) -> Passage:
 def _stray(lesson: Lesson, rng: random.Random) -> list[str]:
     touched = {number for example, _ in lesson.found for number in example.touched}
     others = [own.question.text for own in lesson.source.examples if touched.isdisjoint(own.touched)]
-    return rng.sample(others, min(len(others), rng.choice([1, 1, 2])))
+    return [rng.choice(others)] if others else []
