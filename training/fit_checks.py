@@ -17,7 +17,7 @@ DECAY = 3e-3
 
 if __name__ == "__main__":
     folder, indexes = map(Path, sys.argv[1:])
-    cells = [cell for any_cell in (False, True) for cell in states(folder, indexes, 1, any_cell)[1].values()]
+    cells = states(folder, indexes, seed=1, any_cell=True)[1].values()
     marked = [(own.signs, soundness(cell.question, own, False)) for cell in cells for own in cell.readings]
     cases = [(signs, 2 * sound - 1) for signs, sound in marked if sound is not None]
     names = sorted({name for signs, _ in cases for name in signs if "checks: " in name})
