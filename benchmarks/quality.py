@@ -31,7 +31,8 @@ def asked(data, indexes, models):
         library, _, questions = opened(name, data, indexes, **models)
         polar = any(golds(question) in POLAR for question in questions)
         for question in questions:
-            marks = marked(question, library.ask(question.text, doc=question.scope, history=question.history), polar)
+            answer = library.ask(question.text, doc=question.scope, history=question.history, choices=question.choices)
+            marks = marked(question, answer, polar)
             yield name, marks
             if language := question.fields.get("language"):
                 yield f"{name}, {'in English' if language == 'en' else 'in other languages'}", marks

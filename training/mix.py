@@ -16,7 +16,7 @@ PUBLIC = """lay clauses ndas checklist forum guidance negation stories sections 
     findings nq reports rules shopping yesno"""
 # Questions in a stage: by a set's variety, and not by its size.
 COUNTS = {"lay": 1400, "on-lay": 1100, "spanish": 500, "clauses": 400, "german": 350, "french": 300, "ndas": 270}
-COUNTS |= {"checklist": 250, "everyday": 250, "on-clauses": 250}
+COUNTS |= {"checklist": 700, "stories": 250, "trials": 200, "advice-en": 150, "everyday": 250, "on-clauses": 250}
 USUAL = 70
 
 
