@@ -247,7 +247,7 @@ def test_a_cancelled_call_ends_at_its_next_step():
 
 
 def test_an_agent_makes_a_review_and_passes_on_a_check(call, shelf):
-    column = {"_id": "port", "text": "Describe the ferry."}
+    column = {"_id": "port", "text": "Where does the ferry leave from?"}
     (cell,) = call("review", name="boats", docs=["ferry.txt"], columns=[column])["cells"]
     assert (cell["quote"]["text"], cell["checked"]) == ("The ferry leaves from Oban at noon.", False)
     call("review", name="boats", checks=[{"doc": cell["doc"], "column": "port", "answer": "Oban"}])
