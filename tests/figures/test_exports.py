@@ -171,6 +171,11 @@ def test_accounts_in_one_file_each_have_their_balance(ask_file, question, figure
     assert number(ask_file(question, WALLET, "wallet.csv")) == figure
 
 
+def test_the_last_accounts_balance_is_not_given_for_all(ask_file):
+    wallet = WALLET.replace("-920.00,0.00", "-900.00,20.00")
+    assert "Main and Reserve each have a balance" in ask_file("what is my balance", wallet, "wallet.csv").reason
+
+
 @pytest.mark.parametrize(
     ("question", "figure"),
     [

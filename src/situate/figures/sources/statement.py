@@ -176,6 +176,18 @@ class Statement(StoredTable):
             labels = (own for own in query.where if isinstance(own.values[0], str) and own.column not in HOMES)
             for own in (own for own in labels if self._cuts_balance(self.mask(own))):
                 raise Refusal("not_found", f"{self.running} is the whole account's: there is none by {own.column}")
+            if query.measure == "balance" and not query.by:
+                self._check_one_account(self.select(query))
+
+    def _check_one_account(self, rows: np.ndarray) -> None:
+        """A column tells accounts apart if the balance never runs from one of its values into another."""
+        units = self.units(self.column(self.running or ""))
+        for column in self.columns.values() if self._starts(rows.tolist())[1:] else ():
+            codes = np.unique(column.codes[rows])
+            few = column.kind == "text" and column is not units and column.name not in HOMES and 1 < len(codes) < 10
+            if few and not any(self._cuts_balance(column.codes == code) for code in codes):
+                names = listed([column.values[code] for code in codes], "and")
+                raise Refusal("unclear", f"{names} each have a balance: name one, or ask for it by {column.name}")
 
     def _cuts_balance(self, picked: np.ndarray) -> bool:
         """Whether it runs from these rows into the others: so for a payer's, and not for an account's or currency's."""
