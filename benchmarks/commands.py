@@ -23,14 +23,15 @@ class Run(NamedTuple):
     out: str
 
 
-def python(*arguments, offline=True):
+def python(*arguments: object, offline: bool = True) -> Run:
     command = [sys.executable, "-c", _PROBE, sys.executable, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, env=os.environ | {"HF_HUB_OFFLINE": str(int(offline))})
     if done.returncode not in (0, 1) or b"Traceback" in done.stderr:
         raise SystemExit(done.stderr.decode())
     out, _, figures = done.stdout.decode().strip().rpartition("\n")
-    return Run(*map(float, figures.split()), out)
+    seconds, cpu, gigabytes = map(float, figures.split())
+    return Run(seconds, cpu, gigabytes, out)
 
 
-def situate(*arguments):
+def situate(*arguments: object) -> Run:
     return python("-m", "situate", *arguments)

@@ -1,4 +1,4 @@
-"""Put English questions to a real language model: `llm_server.py QUERIES INDEX URL MODEL > answers.jsonl`.
+"""Put English questions to a real language model: `python -m benchmarks.llm_server QUERIES INDEX URL MODEL`.
 
 INDEX holds the set's corpus. The answers are those of `ask --json`, for scoring; their counts go to standard error.
 """
@@ -10,11 +10,12 @@ import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
-from commands import situate
+from benchmarks.commands import situate
 
 
-def outcome(answer):
+def outcome(answer: dict[str, Any]) -> str:
     if "cannot be used" in (answer.get("reason") or ""):
         return "cannot be used"
     return answer["kind"] if answer["status"] == "answered" else answer["status"]

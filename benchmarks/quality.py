@@ -1,46 +1,75 @@
-"""Print a table of docs/results.md.
+"""How often `search` and `ask` are right, with their defaults."""
 
-Run `python -m benchmarks.quality search|ask DATA INDEXES`. Both run with their defaults.
-"""
-
-import argparse
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from statistics import fmean
 
-from benchmarks.samples import POLAR, SAMPLES, is_right, is_shown, is_sound, opened, polarity, whole
+from benchmarks.samples import DEV, POLAR, drawn, is_right, is_shown, is_sound, percent, polarity, whole
+from situate import Answer
 from situate.evaluate.answers import golds, unanswerable
 from situate.evaluate.highlights import plausibility
 from situate.evaluate.retrieval import found
+from situate.exchange.question_sets import Question
 
 QUESTIONS, SEARCHED = 300, ("checklist", "advice-en", "advice-de", "stories", "trials", "hops")
+SEARCH_COLUMNS = {"found": "found", "top1": "first hit", "marked": "marked"}
+ASK_COLUMNS = {
+    "precise": "right answers",
+    "bare": "right values",
+    "polar": "right yes or no",
+    "right": "answered",
+    "shown": "shown",
+    "denied": 'false "not found"',
+    "absent": 'true "not found"',
+}
+ABOUT = {
+    "lay": "handbooks, terms, laws, books",
+    "privacy": "privacy policies",
+    "clauses": "long contracts",
+    "ndas": "yes or no, on contracts",
+    "checklist": "a checklist, on trial papers",
+    "yesno": "yes or no, on Wikipedia",
+    "absent": "Wikipedia, with gaps",
+    "stories": "fairy tales",
+    "outcomes": "figures in trial papers",
+    "hops": "facts from two articles",
+    "verdicts": "trial results, with `--choice`",
+    "advice-en": "advice, in English",
+    "advice-de": "advice, in German",
+    "trials": "trial results",
+}
+
+Marks = Mapping[str, float]  # of one question; a measure that does not apply to it is left out
 
 
-def searched(data, indexes, models):
+def search_table(data: Path, indexes: Path) -> Iterator[list[str]]:
+    rows = defaultdict[str, list[Marks]](list)
     for name in SEARCHED:
-        library, questions = whole(data / name / "dev", indexes, QUESTIONS, **models)
+        library, questions = whole(data / name / "dev", indexes, QUESTIONS)
         for question in (own for own in questions if own.evidence):
             hits = library.search(question.text, doc=question.scope)
             marks = {"found": found(question.evidence, hits, 2000), "top1": found(question.evidence, hits[:1], 500)}
-            yield name, marks | plausibility(question.evidence, hits)
+            rows[f"`{name}`: {ABOUT[name]}"].append(marks | plausibility(question.evidence, hits))
+    return _table(rows, SEARCH_COLUMNS)
 
 
-def asked(data, indexes, models):
+def ask_table(data: Path, indexes: Path) -> Iterator[list[str]]:
     """On the questions that the decision was not fitted on. Follow-ups and languages get rows of their own too."""
-    for name in (name for name, sample in SAMPLES.items() if sample.scored):
-        library, _, questions = opened(name, data, indexes, **models)
+    rows = defaultdict[str, list[Marks]](list)
+    for name in (name for name, sample in DEV.items() if sample.scored):
+        library, _, questions = drawn(DEV[name], data, indexes / name)
         polar = any(golds(question) in POLAR for question in questions)
         for question in questions:
             answer = library.ask(question.text, doc=question.scope, history=question.history, choices=question.choices)
-            marks = marked(question, answer, polar)
-            yield name, marks
+            rows[f"`{name}`: {ABOUT[name]}"].append(marks := marked(question, answer, polar))
             if language := question.fields.get("language"):
-                yield f"{name}, {'in English' if language == 'en' else 'in other languages'}", marks
+                rows[f"`{name}`, {'in English' if language == 'en' else 'in other languages'}"].append(marks)
             if question.history:
-                yield f"{name}, follow-ups", marks
+                rows[f"`{name}`, follow-ups"].append(marks)
+    return _table(rows, ASK_COLUMNS)
 
 
-def marked(question, answer, polar):
+def marked(question: Question, answer: Answer, polar: bool) -> Marks:
     sound, denied = is_sound(question, answer), answer.status == "not_found"
     told = question.evidence or unanswerable(question) or polarity(answer)  # else nothing says which sentence is right
     marks = {"precise": sound} if answer.answer and told else {}
@@ -54,25 +83,7 @@ def marked(question, answer, polar):
     return marks | ({"shown": is_shown(question, answer)} if question.evidence else {})
 
 
-TABLES = {
-    "search": (searched, ("found", "top1", "marked")),
-    "ask": (asked, ("precise", "bare", "polar", "right", "shown", "denied", "absent")),
-}
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", choices=TABLES)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("indexes", type=Path, help="a folder to keep them in")
-    parser.add_argument("--reranker")
-    parser.add_argument("--reader")
-    args = parser.parse_args()
-    (scored, measures), rows = TABLES[args.table], defaultdict(list)
-    for name, marks in scored(args.data, args.indexes, {"reranker": args.reranker, "reader": args.reader}):
-        rows[name].append(marks)
-    print("| set | questions |", " | ".join(f"`{name}`" for name in measures), "|\n|" + " --- |" * (len(measures) + 2))
+def _table(rows: Mapping[str, list[Marks]], columns: Mapping[str, str]) -> Iterator[list[str]]:
+    yield ["set", "questions", *columns.values()]
     for name, marks in rows.items():
-        columns = ([own[measure] for own in marks if measure in own] for measure in measures)
-        print(
-            f"| {name} | {len(marks)} |", " | ".join(f"{100 * fmean(own):.0f}" if own else "" for own in columns), "|"
-        )
+        yield [name, str(len(marks)), *(percent(own[key] for own in marks if key in own) for key in columns)]

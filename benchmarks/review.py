@@ -1,11 +1,5 @@
-"""Fill a review, check three cells of each column, and score the others before and after.
+"""Fill a review, check three cells of each column, and score the others before and after."""
 
-Run `python -m benchmarks.review SET INDEXES`.
-
-SET asks the same questions of many documents.
-"""
-
-import argparse
 import contextlib
 import io
 import json
@@ -13,19 +7,24 @@ import random
 import tempfile
 import threading
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
-import numpy as np
-
-from benchmarks.samples import is_right, whole
+from benchmarks.samples import is_right, percent, whole
+from situate import Library
+from situate.answer.answering import Answerer
+from situate.answer.decision import Reading
 from situate.cli.main import main
 from situate.evaluate.answers import golds
 from situate.evaluate.retrieval import found
 from situate.exchange.question_sets import Question
 from situate.records import Answer, Hit
 from situate.review import solvers, solving
+from situate.review.columns import Column
+from situate.review.lessons import Examples
+from situate.review.records import Row
 
 CHECKS = 3
 
@@ -36,18 +35,19 @@ class Scored(NamedTuple):
     top1: bool
     sound: bool  # it is right, or rightly refused
     doubt: float
-    readings: list  # that the decision was between
+    readings: Sequence[Reading]  # that the decision was between
 
 
-def reviewed(questions, *arguments):
+def reviewed(questions: list[Question], *arguments: object) -> dict[str, Scored]:
     """The unchecked cells that the command prints, by the id of their question."""
-    readings, solve, doubt, last = {}, solving.solve, solving.doubt, threading.local()
+    readings: dict[tuple[str | None, str], Sequence[Reading]] = {}
+    solve, doubt, last = solving.solve, solving.doubt, threading.local()
 
-    def solved(answerer, row, column, examples):
+    def solved(answerer: Answerer, row: Row, column: Column, examples: Examples) -> solving.Solution:
         last.key = row.doc, column.id
         return solve(answerer, row, column, examples)
 
-    def doubted(answer, found):
+    def doubted(answer: Answer, found: Sequence[Reading]) -> float:
         readings[last.key] = found
         return doubt(answer, found)
 
@@ -65,8 +65,8 @@ def reviewed(questions, *arguments):
     return scored
 
 
-def checks(library, questions, seed, any_cell):
-    columns, chance = defaultdict(list), random.Random(seed)
+def checks(library: Library, questions: list[Question], seed: int, any_cell: bool) -> Iterator[dict[str, Any]]:
+    columns, chance = defaultdict[str, list[Question]](list), random.Random(seed)
     for question in sorted(questions, key=lambda question: question.id):
         columns[question.text] += [question] * bool(question.evidence or any_cell)
     for question in (own for pool in columns.values() for own in chance.sample(pool, min(CHECKS, len(pool)))):
@@ -79,27 +79,7 @@ def checks(library, questions, seed, any_cell):
         }
 
 
-def doubted(cells):
-    """Of the cells that need mending: how many are among the third with most doubt, and how much of that they are."""
-    third = sorted(cells, key=lambda cell: -cell.doubt)[: len(cells) // 3]
-    caught = sum(not cell.sound for cell in third)
-    return {"caught": caught / sum(not cell.sound for cell in cells), "of the third": caught / len(third)}
-
-
-def report(name, cells):
-    reported, absent = ([cell for cell in cells if bool(cell.question.evidence) == kind] for kind in (True, False))
-    new = [cell for cell in reported if cell.question.fields.get("new")]
-    figures = {
-        f"top1 of {len(reported)}": np.mean([cell.top1 for cell in reported]),
-        f"top1 of {len(new)} new": np.mean([cell.top1 for cell in new]),
-        "right": np.mean([cell.sound for cell in reported]),
-        "missed": np.mean([not cell.answered for cell in reported]),
-        f"refused of {len(absent)}": np.mean([cell.sound for cell in absent]),
-    }
-    print(f"{name}:", ", ".join(f"{name} {100 * share:.0f}" for name, share in (figures | doubted(cells)).items()))
-
-
-def states(folder, indexes, seed=0, any_cell=False):
+def states(folder: Path, indexes: Path, seed: int = 0, any_cell: bool = False) -> tuple[dict[str, Scored], ...]:
     """The cells before the checks, and those that are still unchecked after them."""
     library, questions = whole(folder, indexes, None)
     with tempfile.TemporaryDirectory() as own:
@@ -110,14 +90,23 @@ def states(folder, indexes, seed=0, any_cell=False):
         return reviewed(questions, *command, "--queries", form), reviewed(questions, *command, "--check", checked)
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("set", type=Path)
-    parser.add_argument("indexes", type=Path, help="a folder to keep them in")
-    parser.add_argument("--seed", type=int, default=0, help="of the cells that are checked")
-    parser.add_argument("--any", action="store_true", help='draw cells that are "not reported" too')
-    args = parser.parse_args()
-    before, after = states(args.set, args.indexes, args.seed, args.any)
-    report("all cells", [*before.values()])
-    report("before", [before[id] for id in after])
-    report("after", [*after.values()])
+def measures(cells: list[Scored]) -> dict[str, list[bool]]:
+    reported = [cell for cell in cells if cell.question.evidence]
+    doubtful = {cell.question.id for cell in sorted(cells, key=lambda cell: -cell.doubt)[: len(cells) // 3]}
+    return {
+        "the paper says: the first quote holds it": [cell.top1 for cell in reported],
+        "the same, in columns that no model was trained on": [c.top1 for c in reported if c.question.fields.get("new")],
+        "the paper says: the cell is right": [cell.sound for cell in reported],
+        "the paper does not say: the cell is empty": [cell.sound for cell in cells if not cell.question.evidence],
+        "the cell is wrong: it is in the third with most `doubt`": [
+            cell.question.id in doubtful for cell in cells if not cell.sound
+        ],
+    }
+
+
+def table(data: Path, indexes: Path) -> Iterator[list[str]]:
+    first, unchecked = states(data / "checklist/dev", indexes)
+    before, after = measures([first[id] for id in unchecked]), measures([*unchecked.values()])
+    yield ["where", "no checks", "three checks"]
+    for name in before:
+        yield [name, *(f"{percent(own[name])}% of {len(own[name])}" for own in (before, after))]

@@ -3,14 +3,16 @@
 import json
 import random
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
 
-from situate import Library
+from situate import Answer, Library
 from situate.evaluate.answers import golds, unanswerable, words
 from situate.evaluate.retrieval import found
-from situate.exchange.question_sets import read_questions, read_set
+from situate.exchange.question_sets import Question, read_questions, read_set
 from situate.text.language import said_yes
-from training import sets
 
 POLAR = (["yes"], ["no"])
 SCREEN = 1500  # characters of quotes that an asker reads
@@ -20,12 +22,16 @@ class Sample(NamedTuple):
     file: str
     fitted: int
     scored: int  # the next ones
-    takes: object = lambda fields: True
+    takes: Callable[[Mapping[str, Any]], bool] = lambda fields: True
 
 
-SAMPLES = {
-    "strangers": Sample("lay/train/queries.jsonl", 421, 0, sets.is_kept_out),
-    "written": Sample("on-lay.jsonl", 150, 0),  # more questions on those of them that are not in English
+class Drawn(NamedTuple):
+    library: Library  # of the documents that are asked
+    fitted: list[Question]
+    scored: list[Question]
+
+
+DEV = {
     "lay": Sample("lay/dev/queries.jsonl", 0, 300),
     "privacy": Sample("privacy/dev/queries.jsonl", 0, 99),
     "clauses": Sample("clauses/dev/queries.jsonl", 100, 100),
@@ -41,12 +47,9 @@ SAMPLES = {
 }
 
 
-def opened(name, data, indexes, **models):
-    """A library of the documents that a sample asks, its questions to fit on, and those to score on."""
-    sample, folder = SAMPLES[name], indexes / name
-    if (file := sets.WRITTEN / sample.file).exists():
-        sets.write(folder, *sets.written(file, data, kept_out=True))
-    questions = read_questions(file := folder / "queries.jsonl" if file.exists() else data / sample.file)
+def drawn(sample: Sample, data: Path, folder: Path) -> Drawn:
+    """The sample's documents and their index are kept in `folder`."""
+    questions = read_questions(file := data / sample.file)
     questions = [own for own in random.Random(0).sample(questions, len(questions)) if sample.takes(own.fields)]
     questions = questions[: sample.fitted + sample.scored]
     if not (corpus := folder / "corpus.jsonl").exists():
@@ -54,24 +57,28 @@ def opened(name, data, indexes, **models):
         lines = file.with_name(corpus.name).read_bytes().splitlines(True)
         folder.mkdir(parents=True, exist_ok=True)
         corpus.write_bytes(b"".join(line for line in lines if json.loads(line)["_id"] in docs))
-    library = Library(folder / "index.sqlite", **models)
+    library = Library(folder / "index.sqlite")
     library.index(corpus)
-    return library, questions[: sample.fitted], questions[sample.fitted :]
+    return Drawn(library, questions[: sample.fitted], questions[sample.fitted :])
 
 
-def whole(path, indexes, count, **models):
+def whole(folder: Path, indexes: Path, count: int | None) -> tuple[Library, list[Question]]:
     """A library of a set's corpus, and a sample of its questions. A smaller sample is part of a larger one."""
-    folder, questions = path if path.is_dir() else path.parent, read_set(path).questions
-    library = Library(indexes / f"{folder.parent.name}-{folder.name}.sqlite", **models)
+    questions = read_set(folder).questions
+    library = Library(indexes / f"{folder.parent.name}-{folder.name}.sqlite")
     library.index(folder / "corpus.jsonl")
     return library, random.Random(0).sample(questions, len(questions))[:count]
 
 
-def polarity(answer):
-    return {True: "yes", False: "no"}.get(said_yes(answer.answer or ""))
+def percent(marks: Iterable[float]) -> str:
+    return f"{100 * fmean(own):.0f}" if (own := list(marks)) else ""
 
 
-def is_right(question, answer):
+def polarity(answer: Answer) -> str | None:
+    return {True: "yes", False: "no", None: None}[said_yes(answer.answer or "")]
+
+
+def is_right(question: Question, answer: Answer) -> bool:
     """It is the gold yes, no or choice, or has 70% of a gold answer's words. With no gold, it rests on the evidence."""
     if unanswerable(question) or not answer.answer:
         return False
@@ -82,7 +89,7 @@ def is_right(question, answer):
     return _rests_on_evidence(question, answer)
 
 
-def is_sound(question, answer):
+def is_sound(question: Question, answer: Answer) -> bool:
     """It is right, or gives the evidence and states nothing false."""
     if is_right(question, answer) or unanswerable(question) or question.choices or not answer.answer:
         return is_right(question, answer)
@@ -92,17 +99,17 @@ def is_sound(question, answer):
     return part and _rests_on_evidence(question, answer)
 
 
-def is_shown(question, answer):
+def is_shown(question: Question, answer: Answer) -> bool:
     seen = is_right(question, answer) or found(question.evidence, answer.hits, SCREEN)
     return seen and answer.status != "not_found"
 
 
-def _holds(text, gold):
+def _holds(text: str, gold: str) -> bool:
     wanted = Counter(words(gold))
     return (Counter(words(text)) & wanted).total() >= 0.7 * max(wanted.total(), 1)
 
 
-def _rests_on_evidence(question, answer):
+def _rests_on_evidence(question: Question, answer: Answer) -> bool:
     """Its first quote holds the evidence, and a third of its words are the evidence's."""
     spans = ((hit, span) for hit in answer.hits for span in question.evidence if span.doc == hit.doc)
     gold = {w for hit, e in spans for w in words(hit.text[max(e.start - hit.start, 0) : max(e.end - hit.start, 0)])}

@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.samples import POLAR, SAMPLES, is_sound, opened, polarity
+from benchmarks.samples import POLAR, is_sound, polarity
 from situate.answer import decision
 from situate.answer.answering import Answerer
 from situate.answer.asking import Asking
 from situate.evaluate.answers import golds, unanswerable
 from situate.search.scope import Scope
 from training.fitting import minimised, update
+from training.samples import SAMPLES, opened
 
 SHORT, QUOTE = 0.9, 0.81  # the share that must be sound: of short forms, and of all answers (labels miss some evidence)
 DENIED = 0.03  # the share of questions with an answer that may be told "not found"

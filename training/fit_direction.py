@@ -9,12 +9,13 @@ import random
 import re
 import sys
 from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 import torch
 from safetensors.torch import save_file
-from torch import nn
+from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as surprise
 from torch.nn.utils.rnn import pad_sequence
 
@@ -25,9 +26,11 @@ from training.sets import lines
 
 DOCUMENTS, MADE, EPOCHS, BATCH = 12, 1200, 13, 48  # a word is known if so many documents' evidence has it
 
+Case = tuple[tuple[str, ...], str, int, str | None]  # the outcome and the arms, evidence, its sign, and its document
+
 
 class Tagger(nn.Module):
-    def __init__(self, vocabulary, marks, outputs):
+    def __init__(self, vocabulary: list[str], marks: int, outputs: int) -> None:
         super().__init__()
         self.ids = {word: number for number, word in enumerate(vocabulary)}
         self.words = nn.Embedding(len(vocabulary), 16)
@@ -35,35 +38,35 @@ class Tagger(nn.Module):
         self.out = nn.Linear(64, outputs)
         nn.init.normal_(self.words.weight, std=0.2)
 
-    def forward(self, texts, marks):
+    def forward(self, texts: Sequence[list[str]], marks: list[Tensor]) -> Tensor:
         """Padding is read too, so a batch has texts of nearly one length. One word in ten is made unknown."""
         ids = pad_sequence([torch.tensor([self.ids.get(known_as(word), 0) for word in own]) for own in texts], True)
         ids *= torch.rand(ids.shape) > 0.1
         return self.out(self.gru(torch.cat([self.words(ids), pad_sequence(marks, True)], -1))[0])
 
 
-def evidence(folder):
-    """The outcome and the arms, a piece of evidence, its sign, and its document."""
+def evidence(folder: Path) -> Iterator[Case]:
     texts = {doc["_id"]: doc["text"] for doc in lines(folder / "corpus.jsonl")}
     for question in lines(folder / "verdicts.jsonl"):
-        for span in question["evidence"][:3] if (parts := arms_of(question["text"])) else ():
-            if 15 < len(text := texts[span["doc"]][span["start"] : span["end"]]) < 500:
+        parts = arms_of(question["text"])
+        for span in question["evidence"][:3]:
+            if parts and 15 < len(text := texts[span["doc"]][span["start"] : span["end"]]) < 500:
                 yield parts, text, (1, -1, 0)[question["choices"].index(question["label"])], span["doc"]
 
 
-def made(cases, rng):
+def made(cases: list[Case], rng: random.Random) -> Iterator[Case]:
     for _ in range(MADE):
         outcome, *arms = rng.choice(cases)[0]
         outcome = rng.choice(PATTERNS["outcomes"]) if rng.random() < 0.3 else outcome
-        arms = rng.sample(rng.choice(PATTERNS["arms"]) if rng.random() < 0.3 or len("".join(arms)) > 70 else arms, 2)
-        yield (outcome, *arms), *comparison(outcome, *arms, rng.choice(cases)[0][0], rng), None
+        a, b = rng.sample(rng.choice(PATTERNS["arms"]) if rng.random() < 0.3 or len("".join(arms)) > 70 else arms, 2)
+        yield (outcome, a, b), *comparison(outcome, a, b, rng.choice(cases)[0][0], rng), None
 
 
-def asked(cases, rng):
+def asked(cases: list[Case], rng: random.Random) -> Iterator[tuple[list[str], Tensor]]:
     """A question's tokens, and the role of each."""
     short = [(rng.choice(PATTERNS["outcomes"]), *rng.sample(rng.choice(PATTERNS["arms"]), 2)) for _ in range(1500)]
     for parts in [*short, *(parts for parts, *_ in cases)]:
-        slots, words, roles = dict(zip("oab", parts, strict=True)), [], []
+        slots, words, roles = dict(zip("oab", parts, strict=True)), list[str](), []
         pattern = rng.choice(PATTERNS["asked"] + PATTERNS["also asked"])
         pattern = pattern.rstrip("?") if rng.random() < 0.3 else pattern
         for at, piece in enumerate(pattern.replace("}", "{").split("{")):
@@ -72,22 +75,22 @@ def asked(cases, rng):
         yield words, torch.tensor(roles)
 
 
-def roles_loss(network, batch):
+def roles_loss(network: Tagger, batch: list[tuple]) -> Tensor:
     texts, roles = zip(*batch, strict=True)
     logits = network(texts, [torch.zeros(len(own), 0) for own in texts])
     return nn.functional.cross_entropy(logits.transpose(1, 2), pad_sequence(roles, True, -100))
 
 
-def marked(cases, rng):
+def marked(cases: list[Case], rng: random.Random) -> Iterator[tuple]:
     for parts, text, sign, _ in [*cases, *made(cases, rng)]:
         own, words, way = Comparison(*map(tokens, parts)), tokens(text), rng.choice([1, 1, -1])
         both = [torch.from_numpy(direction.marks(order, words)) for order in (own, own.swapped)]
         yield words, *both[::way], sign * way
 
 
-def sentence_loss(network, batch):
-    texts, marks, mirrored, signs = zip(*batch, strict=True)
-    outputs, signs = network(texts * 2, [*marks, *mirrored]), torch.tensor(signs)
+def sentence_loss(network: Tagger, batch: list[tuple]) -> Tensor:
+    texts, marks, mirrored, ways = zip(*batch, strict=True)
+    outputs, signs = network(texts * 2, [*marks, *mirrored]), torch.tensor(ways)
     padding = torch.arange(outputs.shape[1]) >= torch.tensor([len(own) for own in texts * 2])[:, None]
     heed = outputs[..., 0].masked_fill(padding, -torch.inf).softmax(1)
     own, mirror = (heed[..., None] * outputs[..., 1:]).sum(1).chunk(2)
@@ -95,7 +98,7 @@ def sentence_loss(network, batch):
     return surprise(differs, signs.abs() * 0.94 + 0.03) + surprise(higher, 0.5 + 0.47 * signs, signs.abs().float())
 
 
-def trained(network, loss, draw, rng):
+def trained(network: Tagger, loss: Callable, draw: Callable[..., Iterable[tuple]], rng: random.Random) -> Tagger:
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
     for epoch in range(EPOCHS):
         optimiser.param_groups[0]["lr"] = 0.012 * (1 - epoch / EPOCHS)
@@ -108,7 +111,7 @@ def trained(network, loss, draw, rng):
     return network
 
 
-def report(cases):
+def report(cases: list[Case]) -> None:
     for name, way in (("as asked", 1), ("with the arms swapped", -1)):
         differing, higher = [], []
         for (outcome, *arms), text, sign, _ in cases:

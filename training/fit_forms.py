@@ -7,6 +7,7 @@ printed; the weights are then fitted on all.
 import json
 import random
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,7 @@ RENAMED = {"yes": "yesno", "no": "yesno", "why": "explain", "how": "explain"}
 DECAY = 0.03
 
 
-def labelled(data):
+def labelled(data: Path) -> Iterator[tuple[list[str], str]]:
     """Groups of wordings of one question, with their form."""
     for question in (own for text in lines(WRITTEN / "reworded.jsonl") for own in text["questions"]):
         yield [question["text"], *question["wordings"]], RENAMED.get(question["form"], question["form"])
@@ -37,11 +38,11 @@ def labelled(data):
             yield [question["text"]], "fact" if words <= 3 else "explain"
 
 
-def fitted(x, y):
+def fitted(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     shares = np.bincount(y)[y] ** -0.5
     x, shares, gold = csr_array(x), shares / shares.mean(), np.eye(len(FORMS))[y]
 
-    def loss(flat):
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         logs = log_softmax(x @ flat.reshape(-1, len(FORMS)), 1)
         gradient = x.T @ ((np.exp(logs) - gold) * shares[:, None])
         return -(shares @ (logs * gold).sum(1)) + DECAY * flat @ flat, gradient.ravel() + 2 * DECAY * flat

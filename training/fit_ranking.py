@@ -5,22 +5,25 @@ same. The slopes make the evidence likeliest among its rivals. The last weights 
 """
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import logsumexp
 
-from benchmarks.samples import opened
+from situate import Library
 from situate.evaluate.retrieval import found
 from situate.exchange.question_sets import Question, read_questions
 from situate.models import roles
+from situate.models.reranker import Judge
 from situate.records import Hit
 from situate.search import scoring
-from situate.search.ranking import SURE, Candidate, adjoining
+from situate.search.ranking import SURE, Candidate, Ranking, adjoining
 from situate.search.scope import Scope
 from situate.text.language import detect
 from training.fitting import logistic, minimised, update
+from training.samples import opened
 
 SETS = ("strangers", "written", "clauses", "ndas", "checklist", "absent", "stories", "hops", "advice-de")
 STRANGER = 8  # what a question on another subject weighs in the first stage: it must score as a weak match
@@ -35,12 +38,12 @@ class Case(NamedTuple):
     answerable: bool
 
 
-def case(library, question, reranker):
-    def work(ranking, _):
+def case(library: Library, question: Question, reranker: Judge | None) -> Case:
+    def work(ranking: Ranking, _: object) -> Case:
         if reranker:
             candidates = ranking.judged(ranking.shortlist(SURE), reranker)
             rows = np.array([candidate.row for candidate in candidates])
-            signs = [[candidate.judgement.logit for candidate in candidates], ranking.first_stage[rows]]
+            signs = [np.array([own.judgement.logit for own in candidates if own.judgement]), ranking.first_stage[rows]]
         else:
             rows = np.sort(scoring.highest(ranking.first_stage, LEADERS))
             candidates = [Candidate(row, ranking.shelf.passage(ranking.index, row), 0) for row in rows]
@@ -54,18 +57,18 @@ def case(library, question, reranker):
     return library._searcher.run(question.text, Scope(doc=question.scope), work, lambda _: ())
 
 
-def surprise(sets, merits, none=-np.inf):
+def surprise(sets: list[list[Case]], merits: Callable[[Case], np.ndarray], none: float = -np.inf) -> float:
     """The mean of -log P(evidence), or of -log P(none) where there is none."""
 
-    def of(case):
+    def of(case: Case) -> float:
         own = merits(case)
         return np.logaddexp(logsumexp(own), none) - (logsumexp(own[case.right]) if case.answerable else none)
 
     usable = ([c for c in cases if c.right.any() or (not c.answerable and none == 0)] for cases in sets)
-    return np.mean([np.mean([of(case) for case in cases]) for cases in usable])
+    return float(np.mean([np.mean([of(case) for case in cases]) for cases in usable]))
 
 
-def first(sets):
+def first(sets: list[list[Case]]) -> dict[str, float]:
     slopes = minimised(lambda w: surprise(sets, lambda case: w @ case.signs), [scoring.TERMS, scoring.VECTOR])
     rows = []
     for cases in sets:
@@ -76,9 +79,9 @@ def first(sets):
     return {"terms": scale * slopes[0], "vector": scale * slopes[1], "bias": bias}
 
 
-def reranked(sets):
-    def merits(weights, case):
-        return scoring.Blend(*weights, 0, 0, 0).merits(*case.signs, case.adjoining)
+def reranked(sets: list[list[Case]]) -> dict[str, float]:
+    def merits(weights: np.ndarray, case: Case) -> np.ndarray:
+        return scoring.Blend._make([*weights, 0, 0, 0]).merits(case.signs[0], case.signs[1], case.adjoining)
 
     weights = minimised(lambda w: surprise(sets, lambda case: merits(w, case), 0), scoring.TRAINED[:4])
     rows = []

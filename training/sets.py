@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ def lines(file: Path) -> list[Record]:
     return [json.loads(line) for line in file.read_bytes().splitlines()]
 
 
-def is_kept_out(question: Record) -> bool:
+def is_kept_out(question: Mapping[str, Any]) -> bool:
     """No model is trained on its document, so that the decision is fitted on a stranger's."""
     foreign = question.get("language", "en") != "en"
     drawn = foreign and zlib.crc32(question["scope"].encode()) % FOREIGN_KEPT_OUT == 0

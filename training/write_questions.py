@@ -10,6 +10,7 @@ import argparse
 import json
 import random
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import torch
@@ -18,6 +19,7 @@ from situate.exchange.question_sets import read_set
 from situate.models import catalog
 from situate.models.networks.pretrained import load_default
 from situate.models.tokenizer import load_tokenizer
+from situate.records import Document
 from situate.text.sentences import sentences
 from situate.text.terms import terms
 
@@ -27,14 +29,14 @@ EXAM = re.compile(
 )  # as in a test paper
 
 
-def drawn(document, count, rng):
+def drawn(document: Document, count: int, rng: random.Random) -> list[tuple[int, int]]:
     """Sentences of prose."""
     spans = [(start, end) for start, end in sentences(document.text, "en", 500) if 50 < end - start < 260]
     prose = [(start, end) for start, end in spans if re.fullmatch(r"(.*:\n)?.*\.", document.text[start:end])]
     return rng.sample(prose, min(count, len(prose)))
 
 
-def questions(texts):
+def questions(texts: list[str]) -> Iterator[str]:
     model, tokenizer = load_default(catalog.READER).bfloat16(), load_tokenizer(catalog.READER)
     for at in range(0, len(texts), BATCH):
         rows = [torch.tensor(tokenizer.encode(PROMPT.format(text)).ids) for text in texts[at : at + BATCH]]
@@ -42,12 +44,12 @@ def questions(texts):
         yield from tokenizer.decode_batch(model.generate(ids, attention_mask=ids > 0, max_new_tokens=20).tolist())
 
 
-def is_usable(question, text):
+def is_usable(question: str, text: str) -> bool:
     own = set(terms(question, "en"))
     return question.endswith("?") and not EXAM.search(question) and 2 * len(own & set(terms(text, "en"))) >= len(own)
 
 
-def main(args):
+def main(args: argparse.Namespace) -> None:
     rng, documents = random.Random(0), read_set(args.folder).documents
     chosen = rng.sample(sorted(documents), min(args.documents, len(documents)))
     spans = [(doc, *span) for doc in chosen for span in drawn(documents[doc], args.sentences, rng)]
