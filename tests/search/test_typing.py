@@ -142,6 +142,8 @@ def test_another_word_a_name_or_an_id_is_left_alone(file, typed):
             "¿Qué armas temían, y quién piensa que dieron?",
             None,
         ),
+        ("El estado de la casa es bueno, y el tubo es nuevo.", "¿Qué tuvo que hacer estando en la casa?", None),
+        ("The actor is in the cabin of the ship.", "¿Qué acto hay en la cabina?", None),
         ("To jest dom, i nie wiem, kto się w nim schował.", "Kto się w nim chował?", None),
         ("El juez es el presidente de la comisión.", "¿Quién es el presidnete?", "¿Quién es el presidente?"),
     ],

@@ -7,10 +7,12 @@ from string import ascii_lowercase
 
 import numpy as np
 
+from situate.models.catalog import ENCODER
+from situate.models.tokenizer import BytePairs
 from situate.search.lookup import Lookup
 from situate.search.shelf import COMMON as MANY
 from situate.text import spelling
-from situate.text.language import COMMON, UNKNOWN, detect
+from situate.text.language import COMMON, UNKNOWN, asked_in, detect
 from situate.text.passages import content
 from situate.text.terms import Located, folded, is_unspaced, locate_words, stem, term_of
 from situate.warnings import warn
@@ -26,10 +28,11 @@ Guess = tuple[int, int, str]  # how far-fetched it is, its rarity, and the spell
 
 def respelt(question: str, lookups: Sequence[Lookup]) -> str:
     languages = {"en", detect(question), *(lookup.language for lookup in lookups)}
+    asked = {asked_in(question, _listed(lookup)) for lookup in lookups}
     for word, start, end in reversed(list(islice(_plain_words(question), WORDS))):
         if not any(word.lower() in COMMON.get(language, ()) for language in languages):
             name = word.istitle() and start > 0 and not question.istitle()
-            meant = _meant(word, name, lookups, languages) or word
+            meant = _meant(word, name, lookups, languages, asked) or word
             if folded(word) != re.sub("[- ]", "", folded(meant)):
                 warn(f'"{word}" is not in the text, and is read as "{meant}": to keep it, put it in double quotes')
             cased = meant.upper() if word.isupper() else meant[0].upper() + meant[1:] if word.istitle() else meant
@@ -48,8 +51,8 @@ def _plain_words(question: str) -> Iterator[Located]:
                     yield word, token.start() + start, token.start() + end
 
 
-def _meant(word: str, name: bool, lookups: Sequence[Lookup], languages: set[str]) -> str | None:
-    """A `name` can only be a slip for another word with a capital."""
+def _meant(word: str, name: bool, lookups: Sequence[Lookup], languages: set[str], asked: set[str]) -> str | None:
+    """A `name` can be a slip for any word with a capital; another word, only for one of a language `asked` in."""
     typed = folded(word)
     if holders := [lookup for lookup in lookups if lookup.has(term_of(word, lookup.language))]:
         accented = _accented(word, holders[0]) or ""
@@ -61,18 +64,29 @@ def _meant(word: str, name: bool, lookups: Sequence[Lookup], languages: set[str]
         return min(apart)[2]
     if spelling.is_word(word, languages):
         return None
-    guesses = [guess for lookup in lookups for guess in _slips(word, name, lookup)]
+    guesses = [guess for own in lookups if name or _listed(own) in asked for guess in _slips(word, name, own)]
     if guesses and spelling.is_compound(word, languages):
         guesses = [guess for guess in guesses if guess[0] < 2]
     guesses += [
         (cost, 0, common)
-        for language in (() if name else languages)
+        for language in (() if name else asked)
         for common in COMMON.get(language, ())
         if abs(len(common) - len(typed)) < 2 and (cost := spelling.slip(typed, common, word.istitle())) in (0, 1, 2)
     ]
+    if guesses and asked != {"en"} and _is_frequent(word):
+        return None
     if guesses and spelling.is_inflected(word, languages):
         guesses = [guess for guess in guesses if guess[0] == 0]
     return min(guesses)[2] if guesses else None
+
+
+def _is_frequent(word: str) -> bool:
+    """The encoder's vocabulary has the irregular forms that word lists lack. In English it has common slips too."""
+    return len(BytePairs(ENCODER).ids(f" {word.lower()}")) == 3  # one token, between the two around any text
+
+
+def _listed(lookup: Lookup) -> str:
+    return "en" if lookup.language == UNKNOWN else lookup.language
 
 
 def _accented(word: str, lookup: Lookup) -> str | None:
@@ -87,7 +101,7 @@ def _accented(word: str, lookup: Lookup) -> str | None:
 def _slips(word: str, name: bool, lookup: Lookup) -> Iterator[Guess]:
     """A slip in a word's ending changes what is stemmed, so the edits are those of the word, and not of its term."""
     language, typed = lookup.language, folded(word)
-    own, listed = stem(typed, language), "en" if language == UNKNOWN else language
+    own, listed = stem(typed, language), _listed(lookup)
     alike = lookup.starting(typed[: 2 if lookup.shelf.vocabulary.in_memory else 3])
     letters = set(ascii_lowercase if typed.isascii() else typed + "".join(alike))
     edits: dict[str, list[str]] = {}
@@ -100,9 +114,7 @@ def _slips(word: str, name: bool, lookup: Lookup) -> Iterator[Guess]:
         capital = not any(map(str.islower, seen))
         if name and not capital:
             continue
-        noun = language == "de" and any(
-            spelling.is_word(other, [language]) for other in seen
-        )  # these all have capitals
+        noun = language == "de" and any(spelling.is_word(other, [language]) for other in seen)  # all have capitals
         wary = listed not in spelling.LISTED - spelling.BASE_FORMS or ((capital or word.istitle()) and not noun)
         forms = {folded(other): other if capital else other.lower() for other in seen}
         for form in forms.keys() | edits.get(term, ()):
