@@ -1,4 +1,6 @@
-"""A warm `search --fast` on a million passages, beside a float32 numpy scan: `million.py BEIR_FOLDER INDEX BIG_INDEX`.
+"""A warm `search --fast` on a million passages, beside a float32 numpy scan.
+
+    python -m benchmarks.million BEIR_FOLDER INDEX BIG_INDEX
 
 The passages are GENERATED, 100 to a document. Words are drawn by their frequency in the folder's corpus. Vectors are
 drawn from a Gaussian with the mean and covariance of its real ones, and a document's share a third of their variance.
@@ -11,10 +13,10 @@ from collections import Counter
 from pathlib import Path
 from statistics import fmean, median
 
-import commands
 import numpy as np
-from engines import timed
 
+from benchmarks import commands
+from benchmarks.engines import timed
 from situate import Library
 from situate.exchange.question_sets import read_set
 from situate.index.analysis import Cutting
@@ -72,7 +74,7 @@ if __name__ == "__main__":
         generate(big, words, real_vectors(small))
     mapping, cold = (commands.situate("search", questions[0], "--fast", "--index", big) for _ in range(2))
     print(f"a whole command: {mapping.seconds:.1f} s the first time, then {cold.seconds:.1f} s")
-    run = commands.python(__file__, folder, small, big, "search")
+    run = commands.python("-m", "benchmarks.million", folder, small, big, "search")
     ours, times = zip(*json.loads(run.out)[1:], strict=True)
     print(f"situate: median {1000 * median(times):.0f} ms, slowest {1000 * max(times):.0f} ms, {run.gigabytes:.2f} GB")
     matrix = real_vectors(big)

@@ -1,4 +1,4 @@
-"""Indexing, searching and asking beside the peers, in one run and on the same passages: `speed.py BEIR_FOLDER`.
+"""Indexing, searching and asking beside other libraries, on the same passages: `python -m benchmarks.speed FOLDER`.
 
 It needs `pip install fastembed`. Times are by the wall's clock, so run it on a quiet machine, or else give `--cpu`.
 """
@@ -10,9 +10,8 @@ import tempfile
 from pathlib import Path
 from statistics import fmean, median
 
-import commands
-from engines import ENGINES
-
+from benchmarks import commands
+from benchmarks.engines import ENGINES
 from situate.evaluate.retrieval import found
 from situate.exchange.question_sets import read_set
 from situate.models import roles
