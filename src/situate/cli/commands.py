@@ -22,7 +22,7 @@ COMMANDS = {
     "status": "say what the index holds, and what could not be read",
     "remove": "forget files, folders or documents",
     "models": "list the models, or fetch them ahead of time",
-    "serve": "open the reading room in a browser, and the HTTP API",
+    "serve": "serve a page for your browser, and the HTTP API",
     "mcp": "serve the library to an agent, over stdio",
     "embed": "write a vector for each line of a JSON Lines file",
     "eval": "measure settings on a question set (experimental)",

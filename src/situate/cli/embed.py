@@ -19,13 +19,21 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--model", metavar="NAME", help="another encoder, with the torch extra")
     parser.add_argument("--query", action="store_true", help="the texts are questions, which are never calibrated")
     parser.add_argument(
-        "--calibration", type=float, default=Calibration.strength, metavar="STRENGTH", help="0 to 1 (%(default)s)"
+        "--calibration",
+        type=float,
+        default=Calibration.strength,
+        metavar="STRENGTH",
+        help="how far to even out attention, 0 to 1 (%(default)s)",
     )
     parser.add_argument(
-        "--basket", type=int, default=Calibration.basket, metavar="TOKENS", help="the size of a basket (%(default)s)"
+        "--basket",
+        type=int,
+        default=Calibration.basket,
+        metavar="TOKENS",
+        help="attention is evened out between runs of so many (%(default)s)",
     )
     parser.add_argument("--layers", type=int, metavar="N", help="calibrate the last N layers (half of them)")
-    parser.add_argument("--device", default="cpu", help="cuda embeds on a GPU, with the torch extra")
+    parser.add_argument("--device", default="cpu", help="cuda runs the models on a GPU, with the torch extra")
 
 
 def run(args: Namespace) -> int:

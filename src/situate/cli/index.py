@@ -30,7 +30,7 @@ def arguments(parser: ArgumentParser) -> None:
         "--calibration", type=float, metavar="STRENGTH", help="for long passages and whole documents (0.5)"
     )
     parser.add_argument("--scheduler", metavar="ADDRESS", help="parse and embed on this Dask cluster")
-    parser.add_argument("--device", default="cpu", help="cuda embeds on a GPU, with the torch extra")
+    parser.add_argument("--device", default="cpu", help="cuda runs the models on a GPU, with the torch extra")
 
 
 def run(args: Namespace) -> int:

@@ -6,27 +6,37 @@ from pathlib import Path
 
 from situate.cli.commands import COMMANDS, parser_of
 
-_BAR = r"\|"  # in a cell
 _HEAD = """\
 # Commands
 
 <!-- `make reference` writes this page from the program. -->
 
 Results go to stdout, and all else to stderr. The exit status is 0 if the work was done or something was found, 1 if
-nothing was found, 2 on an error, and 130 after Ctrl-C. Every command takes these options:
+nothing was found, 2 on an error, and 130 after Ctrl-C. Every command takes `--help`, and:
 """
 
 
 def page() -> str:
-    rows = {name: [_row(own) for own in parser_of(name)._actions if own.help != SUPPRESS] for name in COMMANDS}
+    """An option is described under the first command that takes it."""
+    rows = {name: {_row(own): own for own in parser_of(name)._actions if _is_listed(own)} for name in COMMANDS}
     shared = [row for row in rows["index"] if all(row in own for own in rows.values())]
-    parts = [_HEAD, _table(shared)]
+    parts, seen = [_HEAD, "".join(shared)], set(shared)
     for name, own in rows.items():
-        parser = parser_of(name)
-        usage = " ".join([parser.prog, *(_written(word) for word in parser._actions if _is_needed(word))])
-        parts += f"## {name}\n", f"`{usage}`\n", f"{parser.description}\n"
-        parts += [_table(rest)] if (rest := [row for row in own if row not in shared]) else []
+        usage = " ".join(["situate", name, *(_written(word) for word in own.values() if _is_needed(word))])
+        parts += f"## {name}\n", f"`{usage}`: {COMMANDS[name]}.\n"
+        parts += ["".join(new)] if (new := [row for row in own if row not in seen]) else []
+        again = [
+            f"`{word.option_strings[0]}`"
+            for row, word in own.items()
+            if row in seen and word.option_strings and row not in shared
+        ]
+        parts += [f"As above: {', '.join(again)}.\n"] if again else []
+        seen.update(own)
     return "\n".join(parts)
+
+
+def _is_listed(action: Action) -> bool:
+    return action.help != SUPPRESS and action.dest != "help"
 
 
 def _is_needed(action: Action) -> bool:
@@ -42,12 +52,7 @@ def _written(action: Action) -> str:
 
 
 def _row(action: Action) -> str:
-    cells = f"`{_written(action)}`", (action.help or "") % vars(action)
-    return f"| {' | '.join(cell.replace('|', _BAR) for cell in cells)} |\n"
-
-
-def _table(rows: list[str]) -> str:
-    return "| argument | meaning |\n| --- | --- |\n" + "".join(rows)
+    return f"- `{_written(action)}`: {(action.help or '') % vars(action)}\n"
 
 
 if __name__ == "__main__":
