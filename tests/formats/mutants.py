@@ -16,6 +16,7 @@ from formats.samples import CODES, FORMULAS, workbook
 from situate.errors import UnreadableError
 from situate.formats.archive import DamagedPart
 from situate.formats.registry import parser
+from situate.formats.source import SourceFile
 from situate.limits import Limits
 from situate.text.passages import content as content_of
 from situate.text.passages import split
@@ -164,7 +165,7 @@ def check(folder, suffix, content):
     else:
         path.write_bytes(content)
     try:
-        found = parser(path).read(path, Limits(), lambda: None)
+        found = parser(path).read(SourceFile(path, Limits()))
         documents = list(found) if suffix == "jsonl" else [found]
     except (UnreadableError, DamagedPart, SyntaxError):
         return []

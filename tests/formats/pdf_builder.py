@@ -7,11 +7,16 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
-from situate.formats import pdf
+from situate.formats.pdf import reader
+from situate.formats.source import SourceFile
 from situate.limits import Limits
 
 WIDTH, HEIGHT = 612, 792
 pdfmetrics.registerFont(TTFont("Vera", "Vera.ttf"))
+
+
+def read_pdf(path, tick=lambda: None, **limits):
+    return reader.read(SourceFile(path, Limits(**limits), tick))
 
 
 class Drawing(Canvas):
@@ -37,7 +42,7 @@ class Drawing(Canvas):
 
     def read(self):
         self.save()
-        return pdf.read(self.path, Limits())
+        return read_pdf(self.path)
 
 
 def prose(subject, sentences):

@@ -109,7 +109,9 @@ def test_ods_repeats_merges_notes_and_struck_cells(parse):
         ),
     )
     assert document.text.split("\n")[4:] == ["| North | 5 | 5 |", "| North |  | 7 |", "", "Note on C3: Estimated"]
-    assert [gap.partial for gap in document.gaps] == [True]
+    assert [(gap.partial, gap.reason[-4:]) for gap in document.gaps] == [(True, "(B3)")]
+    far = parse("a.ods", sheet(cell("", 'ta:number-columns-repeated="702"') + noted))
+    assert far.text.endswith("Note on AAA1: Estimated")
 
 
 def test_opendocument_refusals(parse):

@@ -7,15 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from formats.pdf_builder import HEIGHT, WIDTH, Drawing, on_page, prose, wrapped
+from formats.pdf_builder import HEIGHT, WIDTH, Drawing, on_page, prose, read_pdf, wrapped
 from PIL import Image, ImageDraw, ImageFont
 from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.lib.utils import ImageReader
 
 from situate.errors import SituateError, UnreadableError
-from situate.formats import pdf
 from situate.formats.pdf import entry, render
-from situate.limits import Limits
 
 
 def paper(folder, **options):
@@ -100,7 +98,7 @@ def test_a_file_cut_short_is_refused(tmp_path, kept):
     data = page.path.read_bytes()
     page.path.write_bytes(data[: int(kept * len(data))])
     with pytest.raises(UnreadableError, match="cut short"):
-        pdf.read(page.path, Limits())
+        read_pdf(page.path)
 
 
 def test_a_half_written_revision_is_refused_but_padding_is_not(tmp_path):
@@ -108,10 +106,10 @@ def test_a_half_written_revision_is_refused_but_padding_is_not(tmp_path):
     page.save()
     data = page.path.read_bytes()
     page.path.write_bytes(data + bytes(3000))
-    assert "old orchard" in pdf.read(page.path, Limits()).text
+    assert "old orchard" in read_pdf(page.path).text
     page.path.write_bytes(data + b"7 0 obj\n<< /Length 900 >>\nstream\nBT")
     with pytest.raises(UnreadableError, match="cut short"):
-        pdf.read(page.path, Limits())
+        read_pdf(page.path)
 
 
 def test_damaged_bytes_are_read_or_refused(tmp_path, monkeypatch):
@@ -125,7 +123,7 @@ def test_damaged_bytes_are_read_or_refused(tmp_path, monkeypatch):
             damaged[chance.randrange(len(data))] = chance.choice(b"0-9 (/\xff")
         page.path.write_bytes(damaged)
         try:
-            document = pdf.read(page.path, Limits())
+            document = read_pdf(page.path)
         except UnreadableError:
             continue
         assert all(0 <= each.start <= each.end <= len(document.text) for each in document.pages)
@@ -139,20 +137,20 @@ def test_the_page_limit_and_a_tick_for_each_page(tmp_path):
         page.showPage()
     page.save()
     ticks = []
-    assert len(pdf.read(page.path, Limits(pages=3), lambda: ticks.append(1)).pages) == 3
+    assert len(read_pdf(page.path, lambda: ticks.append(1), pages=3).pages) == 3
     assert len(ticks) >= 3
     with pytest.raises(UnreadableError, match="SITUATE_MAX_PAGES"):
-        pdf.read(page.path, Limits(pages=2))
+        read_pdf(page.path, pages=2)
 
 
 def test_the_version_follows_the_ocr_extra_and_loads_no_parser(monkeypatch):
     versions = set()
     for found in (None, object()):
         monkeypatch.setattr(entry, "find_spec", lambda name, found=found: found)
-        versions.add(pdf.version())
+        versions.add(entry.version())
     assert len(versions) == 2
     code = (
-        "import sys, situate.formats; before = {*sys.modules}; from situate.formats import pdf; pdf.version();"
+        "import sys, situate.formats; before = {*sys.modules}; from situate.formats import version; version('pdf');"
         "print({'numpy', 'pypdfium2', 'rapidocr'} & {*sys.modules} - before)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

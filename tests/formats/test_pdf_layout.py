@@ -1,13 +1,10 @@
 import itertools
 
 import pytest
-from formats.pdf_builder import Drawing, on_page, prose, wrapped
+from formats.pdf_builder import Drawing, on_page, prose, read_pdf, wrapped
 from reportlab.lib.enums import TA_JUSTIFY
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import BaseDocTemplate, Frame, PageTemplate, Paragraph, SimpleDocTemplate, Table
-
-from situate.formats import pdf
-from situate.limits import Limits
 
 ARMS = [("Outcome", "Drug", "Placebo", "P"), ("Death", "12", "34", "0.01"), ("Stroke", "5", "6", "0.80")]
 STYLE = ParagraphStyle("body", fontSize=9, leading=11, alignment=TA_JUSTIFY, spaceAfter=6)
@@ -20,7 +17,7 @@ def piped(rows):
 
 def typeset(folder, *story):
     SimpleDocTemplate(str(folder / "set.pdf")).build(list(story))
-    return pdf.read(folder / "set.pdf", Limits())
+    return read_pdf(folder / "set.pdf")
 
 
 @pytest.mark.parametrize("order", ["by column", "by row", "last first"])
@@ -60,7 +57,7 @@ def test_typeset_paragraphs_run_on_over_columns_and_pages(tmp_path, count):
     frames = [Frame(40 + n * 520 / count, 60, 520 / count - 4, 720) for n in range(count)]
     template = BaseDocTemplate(str(tmp_path / "set.pdf"), pageTemplates=[PageTemplate(frames=frames, onPage=margins)])
     template.build([Paragraph(text, STYLE) for text in texts])
-    document = pdf.read(tmp_path / "set.pdf", Limits())
+    document = read_pdf(tmp_path / "set.pdf")
     assert len(document.pages) >= 4
     assert document.text.split() == " ".join(texts).split()
     assert all(paragraph.endswith(".") for paragraph in document.text.split("\n\n"))

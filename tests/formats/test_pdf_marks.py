@@ -2,12 +2,9 @@
 
 import pypdfium2 as pdfium
 import pytest
-from formats.pdf_builder import HEIGHT, Drawing, on_page, prose, wrapped
+from formats.pdf_builder import HEIGHT, Drawing, on_page, prose, read_pdf, wrapped
 from reportlab.pdfbase.pdfdoc import PDFArray, PDFDictionary, PDFName, PDFString
 from reportlab.pdfgen.canvas import Canvas
-
-from situate.formats import pdf
-from situate.limits import Limits
 
 
 def annotate(page, kind, box, **entries):
@@ -228,6 +225,6 @@ def test_page_labels_are_those_that_the_file_states(tmp_path):
 def test_page_labels_are_else_the_printed_numbers_that_run_in_sequence(tmp_path, footers, labels):
     page = book(tmp_path, footers)
     page.save()
-    document = pdf.read(page.path, Limits())
+    document = read_pdf(page.path)
     assert [each.label for each in document.pages] == labels
     assert on_page(document, 1) == prose("pears0", 3)

@@ -1,30 +1,27 @@
 import json
 
 import pytest
-from formats.pdf_builder import Drawing, mapped_pdf, on_page, prose, script_pdf, wrapped
+from formats.pdf_builder import Drawing, mapped_pdf, on_page, prose, read_pdf, script_pdf, wrapped
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
-
-from situate.formats import pdf
-from situate.limits import Limits
 
 
 def test_a_ligature_is_spelled_out(tmp_path):
     path = mapped_pdf(tmp_path, [(72, 200, b"The eXcacy was Yne.")], {ord("X"): "FB03", ord("Y"): "00660069"})
-    document = pdf.read(path, Limits())
+    document = read_pdf(path)
     assert (document.text, document.gaps) == ("The efficacy was fine.", ())
 
 
 @pytest.mark.parametrize("mapping", [{1: "0041"}, {126: "0000"}, {126: "FFFD"}, {126: "D800"}, {126: "DC00"}])
 def test_a_glyph_that_maps_to_nothing_or_a_lone_surrogate_is_reported(tmp_path, mapping):
-    document = pdf.read(mapped_pdf(tmp_path, [(72, 200, b"The e~cacy was high in both arms.")], mapping), Limits())
+    document = read_pdf(mapped_pdf(tmp_path, [(72, 200, b"The e~cacy was high in both arms.")], mapping))
     assert document.text == "The e\ufffdcacy was high in both arms."
     assert [(gap.page, "damaged text" in gap.reason) for gap in document.gaps] == [(1, True)]
     assert json.loads(json.dumps(on_page(document, 1), ensure_ascii=False).encode()) == document.text
 
 
 def test_a_character_beyond_the_basic_plane_counts_once(tmp_path):
-    document = pdf.read(mapped_pdf(tmp_path, [(72, 200, b"Good ~ news here.")], {126: "D83DDE00"}), Limits())
+    document = read_pdf(mapped_pdf(tmp_path, [(72, 200, b"Good ~ news here.")], {126: "D83DDE00"}))
     assert (document.text, document.pages[0].end, document.gaps) == ("Good 😀 news here.", 17, ())
 
 
@@ -59,7 +56,7 @@ def test_chinese_lines_join_without_a_space(tmp_path):
 def test_vertical_writing_is_read_from_the_right(tmp_path):
     columns = {300: "ある日の朝に患者は病院へ行", 282: "って薬を受け取りました"}
     lines = [(x, 200 + 12 * n, letter) for x, text in columns.items() for n, letter in enumerate(text)]
-    assert pdf.read(script_pdf(tmp_path, lines), Limits()).text == "".join(columns.values())
+    assert read_pdf(script_pdf(tmp_path, lines)).text == "".join(columns.values())
 
 
 def test_minus_signs_are_kept(tmp_path):
@@ -96,13 +93,13 @@ def test_an_accent_drawn_over_its_letter_joins_it(tmp_path):
     ],
 )
 def test_right_to_left_text_is_stored_in_reading_order(tmp_path, seen, read):
-    assert pdf.read(script_pdf(tmp_path, [(72, 200, seen)]), Limits()).text == read
+    assert read_pdf(script_pdf(tmp_path, [(72, 200, seen)])).text == read
 
 
 def test_a_right_to_left_table_starts_at_the_right(tmp_path):
     rows = [("ליג", "םש"), ("34", "הנד"), ("56", "ףסוי")]
     lines = [(x, 200 + 16 * n, cell) for n, row in enumerate(rows) for x, cell in zip((200, 400), row, strict=True)]
-    text = pdf.read(script_pdf(tmp_path, lines), Limits()).text
+    text = read_pdf(script_pdf(tmp_path, lines)).text
     assert text == "| שם | גיל |\n| --- | --- |\n| דנה | 34 |\n| יוסף | 56 |"
 
 

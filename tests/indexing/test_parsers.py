@@ -15,10 +15,10 @@ from situate import Library
 TRAPS = """
 import os, sys, time, types
 
-def read(path, limits, tick):
+def read(source):
     from situate.records import Document
 
-    order = path.read_text()
+    order = source.path.read_text()
     if order == "crash":
         os._exit(139)
     if order == "hang":
@@ -29,7 +29,7 @@ def read(path, limits, tick):
     if order == "slow":
         for _ in range(8):
             time.sleep(0.2)
-            tick()
+            source.tick()
     os.write(1, b"noise from a native library")
     print("noise")
     return Document(order)

@@ -5,18 +5,16 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 from situate.errors import UnreadableError
 from situate.formats.builder import find_doi, find_year, year_written
+from situate.formats.source import LOCKED, SourceFile
 from situate.formats.tree import parse_xml, text_of
-from situate.limits import Limits
 
 _COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")  # older Office formats, and encrypted new ones
-_LOCKED = "it is password-protected: save a copy without the password"
 _DEFAULT_TITLES = {"powerpoint presentation", "word document", "untitled"}
 _DEFAULT_AUTHORS = {"python-docx", "openpyxl", "apache poi", "microsoft office user", "windows user", "user", "author"}
 _DEFAULT_AUTHORS |= {"admin", "administrator", "unknown", "un-named"}
@@ -32,9 +30,9 @@ class Link(NamedTuple):
 
 
 class Archive:
-    def __init__(self, members: zipfile.ZipFile, limits: Limits) -> None:
+    def __init__(self, members: zipfile.ZipFile, source: SourceFile) -> None:
         self._members = members
-        self._limits = limits
+        self._source = source
         self._names = {name.replace("\\", "/").lower(): name for name in members.namelist()}
         self._unpacked = 0
 
@@ -46,7 +44,7 @@ class Archive:
             raise DamagedPart(f"{part} is missing")
         member = self._members.getinfo(self._names[part.lower()])
         self._unpacked += member.file_size  # a small member may be linked from many places
-        _check_unpacked(self._unpacked, self._limits)
+        self._source.check_unpacked(self._unpacked)
         try:
             with self._members.open(member) as stream:
                 return stream.read(member.file_size + 1)  # never inflates more than the size that was declared
@@ -55,7 +53,7 @@ class Archive:
 
     def xml(self, part: str) -> Element:
         try:
-            return parse_xml(self.read(part), self._limits)
+            return parse_xml(self.read(part), self._source)
         except SyntaxError as error:
             raise DamagedPart(f"{part} is malformed XML") from error
 
@@ -92,17 +90,17 @@ class Archive:
 
 
 @contextmanager
-def open_archive(path: Path, limits: Limits) -> Iterator[Archive]:
-    with path.open("rb") as file:
+def open_archive(source: SourceFile) -> Iterator[Archive]:
+    with source.path.open("rb") as file:
         if file.read(len(_COMPOUND_FILE)) == _COMPOUND_FILE:
             if "EncryptedPackage".encode("utf-16-le") in file.read():
-                raise UnreadableError(_LOCKED)
+                raise UnreadableError(LOCKED)
             raise UnreadableError("it is in an Office 97-2003 format: save it again as DOCX, XLSX or PPTX")
         with zipfile.ZipFile(file) as members:
             if any(member.flag_bits & 1 for member in members.infolist()):
-                raise UnreadableError(_LOCKED)
-            _check_unpacked(sum(member.file_size for member in members.infolist()), limits)
-            yield Archive(members, limits)
+                raise UnreadableError(LOCKED)
+            source.check_unpacked(sum(member.file_size for member in members.infolist()))
+            yield Archive(members, source)
 
 
 def linked(links: dict[str, Link], *types: str) -> list[str]:
@@ -112,8 +110,3 @@ def linked(links: dict[str, Link], *types: str) -> list[str]:
 def resolve(base: str, target: str) -> str:
     """The member that a link in `base` names."""
     return posixpath.normpath(posixpath.join("/", posixpath.dirname(base), unquote(target))).lstrip("/")
-
-
-def _check_unpacked(size: int, limits: Limits) -> None:
-    if size > limits.unpacked_mb * 2**20:
-        raise UnreadableError(limits.refusal("unpacked_mb", f"it unpacks to {size / 2**20:,.1f} MB"))

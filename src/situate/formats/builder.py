@@ -1,8 +1,10 @@
 """Assembles a Document from blocks. Offsets are carried as the text grows, never searched for."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
+from situate.formats.tables import TextTable
 from situate.records import Document, Gap, Page, Section, storable
 
 _REFERENCES = re.compile(
@@ -21,9 +23,34 @@ _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x01-\x08\x0e-\x1b\x7f\xad\u200b\u2060
 _ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|nde")
 
 
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int
+    references: bool = False
+    written: bool = True  # False for a name that the text itself does not show
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+Block = str | Heading | Code | TextTable
+
+
 def is_references(heading: str) -> bool:
     """Whether a heading, numbered or not, opens a list of cited works."""
     return bool(_REFERENCES.fullmatch(heading.strip()))
+
+
+def with_references(sections: Iterable[Section]) -> Iterator[Section]:
+    """A reference list is known by its title, unless it is marked already, and includes the sections below it."""
+    level = None
+    for section in sections:
+        if level is None or section.level <= level:
+            level = section.level if section.references or is_references(section.title) else None
+        yield replace(section, references=level is not None)
 
 
 def find_doi(text: str) -> str | None:
@@ -69,16 +96,27 @@ def one_line(text: str) -> str:
 class Builder:
     """Takes blocks in reading order. Empty ones are ignored, and white space inside a line is collapsed."""
 
-    def __init__(self) -> None:
+    def __init__(self, blocks: Iterable[Block] = ()) -> None:
         self._parts: list[str] = []
         self._length = 0
         self._pages: list[Page] = []
         self._sections: list[Section] = []
         self._gaps: list[Gap] = []
-        self._references_level: int | None = None
+        self.add(blocks)
 
     def __len__(self) -> int:
         return self._length
+
+    def add(self, blocks: Iterable[Block]) -> None:
+        for block in blocks:
+            if isinstance(block, str):
+                self.paragraph(block)
+            elif isinstance(block, TextTable):
+                self.table(block.rows, block.header_rows)
+            elif isinstance(block, Code):
+                self.code(block.text)
+            else:
+                (self.heading if block.written else self.section)(block.text, block.level, block.references)
 
     def page(self) -> int:
         """Starts the next page, and returns its number. Call it for blank pages too."""
@@ -94,21 +132,13 @@ class Builder:
         self._write(storable(text).lstrip("\n").rstrip(), "\n\n")
 
     def heading(self, text: str, level: int = 1, references: bool = False) -> None:
-        """A reference list is known by its title or by `references`, and includes the headings below it."""
         if title := one_line(text):
             self.section(title, level, references)
             self._write(title, "\n\n")
 
     def section(self, title: str, level: int = 1, references: bool = False) -> None:
         """Opens a section at the next block, without writing its title."""
-        if self._references_level is not None and level <= self._references_level:
-            self._references_level = None
-        if self._references_level is None and (references or is_references(title)):
-            self._references_level = level
-        start = self._length + 2 if self._length else 0
-        if self._sections and self._sections[-1].start == start:
-            self._sections.pop()
-        self._sections.append(Section(one_line(title), start, level, self._references_level is not None))
+        self._sections.append(Section(one_line(title), self._length + 2 if self._length else 0, level, references))
 
     def table(self, rows: Iterable[Sequence[str]], header_rows: int = 1) -> None:
         """Stacked header rows become one, column by column: give a merged header once, in its first column.
@@ -137,6 +167,7 @@ class Builder:
     def document(
         self, title: str = "", authors: Iterable[str] = (), year: int | None = None, doi: str | None = None
     ) -> Document:
+        last_at = {section.start: section for section in with_references(self._sections)}
         return Document(
             text="".join(self._parts),
             title=one_line(title),
@@ -144,7 +175,7 @@ class Builder:
             year=year,
             doi=doi,
             pages=tuple(self._pages),
-            sections=tuple(section for section in self._sections if section.start < self._length),
+            sections=tuple(section for section in last_at.values() if section.start < self._length),
             gaps=tuple(self._gaps),
         )
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 
-from situate.formats.builder import Builder, is_references, lowered, one_line
+from situate.formats.builder import Block, Code, Heading, is_references, lowered, one_line
 from situate.formats.headings import listed, plain_heading
 from situate.formats.tables import Placement, TextTable, is_figure, tabulate, texts
 from situate.text.struck import seamless, standing
@@ -15,28 +15,13 @@ _LONGEST_CELL = 3000  # characters; past this, a table is a page's layout
 _LOWEST_LEVEL = 6
 
 
-@dataclass(frozen=True)
-class Heading:
-    text: str
-    level: int
-    references: bool = False
-    written: bool = True  # False for a name that the text itself does not show
-
-
-@dataclass(frozen=True)
-class Code:
-    text: str
-
-
-Block = str | Heading | Code | TextTable
-
-
 @dataclass
 class TableCell:
     blocks: list[Block]
     columns: int = 1
     rows: int = 1
     start: int | None = None  # its column, where the file names it
+    continues: bool = False  # the cell above it, as Word and RTF merge cells
 
 
 class Flow:
@@ -102,6 +87,7 @@ class Flow:
     def table(self, rows: Sequence[Sequence[TableCell]], header_rows: int | None = None) -> None:
         """A table that only lays out a page is read as the blocks in its cells."""
         self.end()
+        rows = list(_merged_down(rows))
         grid = Placement()
         for row in rows:
             grid.row()
@@ -122,6 +108,22 @@ class Flow:
             self.put(*texts(filled.pop(0)))
             header_rows = (header_rows - 1 or None) if header_rows else header_rows
         self.put(tabulate(filled, header_rows if header_rows != len(filled) else None))
+
+
+def _merged_down(rows: Iterable[Sequence[TableCell]]) -> Iterator[list[TableCell]]:
+    """A cell that continues the one above it becomes part of that one."""
+    above: dict[int, TableCell] = {}  # by column
+    for row in rows:
+        reached, above, own, column = above, {}, [], 0
+        for cell in row:
+            above[column] = first = reached.get(column, cell) if cell.continues else cell
+            if first is cell:
+                own.append(cell)
+            else:
+                first.rows += 1
+                first.blocks += cell.blocks
+            column += cell.columns
+        yield own
 
 
 def _cell_text(cell: TableCell) -> str:
@@ -149,18 +151,9 @@ def first_title(blocks: Iterable[Block]) -> str:
     return first.text if first and first.level == 1 and not plain_heading(first.text) else ""
 
 
-def write(blocks: Iterable[Block], builder: Builder) -> None:
-    for block in blocks:
-        if isinstance(block, str):
-            builder.paragraph(block)
-        elif isinstance(block, TextTable):
-            builder.table(block.rows, block.header_rows)
-        elif isinstance(block, Code):
-            builder.code(block.text)
-        elif block.written:
-            builder.heading(block.text, block.level, block.references)
-        else:
-            builder.section(block.text, block.level, block.references)
+def margin_lines(blocks: Iterable[Block]) -> list[str]:
+    """What the pages' headers and footers say, once each and without bare page numbers."""
+    return [line for line in dict.fromkeys(flatten([block]) for block in blocks) if any(map(str.isalpha, line))]
 
 
 def with_plain_headings(blocks: Sequence[Block]) -> Iterator[Block]:

@@ -1,11 +1,12 @@
-"""Headings in text that has no markup: lines such as "CHAPTER IX" or "References" that stand alone."""
+"""The sections of a plain text. With no markup, a heading is a line such as "CHAPTER IX" that stands alone."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
-from situate.formats.builder import is_references, one_line
+from situate.formats.builder import is_references, one_line, with_references
 from situate.records import Section
 
 _COUNT = (
@@ -83,6 +84,13 @@ def plain_sections(text: str, tick: Callable[[], None] = lambda: None) -> tuple[
     kept = [found for run in runs for found in run[listed([heading for _, heading in run]) :]]
     top = min((heading.level for _, heading in kept), default=1)
     return tuple(Section(title, start, level - top + 1, is_references(title)) for start, (title, level, _) in kept)
+
+
+def sections_of(lines: Sequence[str], headings: Iterable[tuple[int, str, int]]) -> tuple[Section, ...]:
+    """For a text that is kept as it is written. Each heading is its line's index, its title and its level."""
+    starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
+    sections = (Section(one_line(title), starts[number], level) for number, title, level in headings)
+    return tuple(with_references(section for section in sections if section.title))
 
 
 def _candidates(text: str, tick: Callable[[], None]) -> Iterator[tuple[int, int, PlainHeading]]:

@@ -1,7 +1,8 @@
-"""The numbers of list items, in the forms that Word names. Other formats map their own names to these."""
+"""The numbers of list items. A form has the name that Word gives it, or is given by its first number, as in HTML."""
 
 from situate.text.roman import roman
 
+_BY_FIRST = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _LATIN, _CYRILLIC = "abcdefghijklmnopqrstuvwxyz", "абвгдежзиклмнопрстуфхцчшщыэюя"
 _ALPHABETS = {"lowerLetter": _LATIN, "upperLetter": _LATIN.upper()}
 _ALPHABETS |= {"russianLower": _CYRILLIC, "russianUpper": _CYRILLIC.upper(), "chicago": "*†‡§"}
@@ -25,6 +26,7 @@ _ORDINALS |= {"twelve": "twelfth"}
 
 def numeral(number: int, form: str) -> str:
     """A form that is not known, or a number past its reach, gives digits."""
+    form = _BY_FIRST.get(form, form)
     if form == "none":
         return ""
     if not 0 < number < 4000:

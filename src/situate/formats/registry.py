@@ -10,6 +10,8 @@ from types import ModuleType
 from typing import BinaryIO
 
 from situate.errors import SituateError, UnreadableError
+from situate.formats.pdf import entry
+from situate.formats.source import SourceFile
 from situate.limits import Limits
 from situate.records import Document
 
@@ -24,7 +26,7 @@ _PARSERS = {  # a module's own name is the type of its documents
     "web.html": ".html .htm .xhtml",
     "web.xml": ".xml .nxml .jats",
     "plain.markdown": ".md .markdown .qmd .rmd",
-    "text": ".txt .text .rst",
+    "plain.text": ".txt .text .rst",
     "plain.jsonl": ".jsonl .ndjson",
     "plain.beancount": ".beancount .bean",
     "office.odt": ".odt .ott .fodt",
@@ -40,7 +42,7 @@ _PARSERS = {  # a module's own name is the type of its documents
 }
 _MODULES = {suffix: module for module, suffixes in _PARSERS.items() for suffix in suffixes.split()}
 _KINDS = {suffix: module.rpartition(".")[2] for suffix, module in _MODULES.items()}
-_MODULES |= {".rst": "plain.rst", ".xls": "office.xls"}  # but these are of the types `text` and `xlsx`
+_MODULES |= {".rst": "plain.rst", ".xls": "office.xls", ".pdf": "pdf.reader"}  # of the types text, xlsx and pdf
 # With no text, these may still show something that we cannot read.
 _RICH = ("epub", "docx", "pptx", "xlsx", "html", "odt", "ods", "rtf")
 _WITH_OCR = ("image", "email")  # what they hold is read as a PDF is
@@ -91,7 +93,7 @@ def kinds() -> list[str]:
 def version(kind: str) -> str:
     if kind not in ("pdf", *_WITH_OCR):
         return str(_VERSIONS[kind])
-    return f"{_VERSIONS[kind]} " * (kind in _WITH_OCR) + import_module("situate.formats.pdf").version()
+    return f"{_VERSIONS[kind]} " * (kind in _WITH_OCR) + entry.version()
 
 
 def parser(path: Path) -> ModuleType:
@@ -116,7 +118,7 @@ def read(path: Path, limits: Limits, tick: Callable[[], None] = lambda: None) ->
         raise refusal(path)
     try:
         _check_size(path, name, limits)
-        found = parser(path).read(path, limits, tick)
+        found = parser(path).read(SourceFile(path, limits, tick))
         if not isinstance(found, Document):
             yield from (_within_size(document, limits) for document in found)
         elif found.text or name not in _RICH:

@@ -36,5 +36,9 @@ def drawn(text: str, font: str = "") -> str:
     return text.translate(_DRAWN.get(font.lower(), _STORED_PRIVATELY)) if font or not text.isascii() else text
 
 
+def box(ticked: bool) -> str:
+    return " ☒ " if ticked else " ☐ "
+
+
 def is_symbolic(font: str) -> bool:
     return font.lower() in _FONTS

@@ -8,8 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, TreeBuilder, XMLParser
 
 from lxml import etree
 
-from situate.errors import UnreadableError
-from situate.limits import Limits
+from situate.formats.source import SourceFile
 
 Visit = Iterator[Element]
 
@@ -18,23 +17,23 @@ _DEEPEST = 2048  # where libxml2 itself stops
 _ENTITY = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&([A-Za-z_][\w.:-]{0,40});", re.DOTALL)
 
 
-def parse_xml(data: bytes, limits: Limits) -> Element:
+def parse_xml(data: bytes, source: SourceFile) -> Element:
     """Loads no DTD and expands no declared entity. Raises SyntaxError on malformed XML."""
     try:
-        return _parse(io.BytesIO(_ENTITY.sub(_character, data.lstrip())), limits)
+        return _parse(io.BytesIO(_ENTITY.sub(_character, data.lstrip())), source)
     except etree.XMLSyntaxError as error:
         if "Excessive depth" in str(error):
-            check_depth(_DEEPEST + 1, limits)
+            source.check_depth(_DEEPEST + 1)
         raise
 
 
-def _parse(source: io.BytesIO, limits: Limits) -> Element:
+def _parse(data: io.BytesIO, source: SourceFile) -> Element:
     options = {"resolve_entities": False, "no_network": True, "remove_comments": True, "remove_pis": True}
     stack = [Element("")]
     # A parser target would save this copy, but lxml expands entities for one whatever it is told.
-    for event, node in etree.iterparse(source, ("start", "end"), huge_tree=True, **options):
+    for event, node in etree.iterparse(data, ("start", "end"), huge_tree=True, **options):
         if event == "start":
-            check_depth(len(stack), limits)
+            source.check_depth(len(stack))
             attributes = {_attribute_name(name): value for name, value in node.items()}
             stack.append(SubElement(stack[-1], _local(node.tag), attributes))
             continue
@@ -90,11 +89,6 @@ def walk(root: Element, visit: Callable[[Element], Visit], tick: Callable[[], No
         else:
             tick()
             stack.append(visit(child))
-
-
-def check_depth(depth: int, limits: Limits) -> None:
-    if depth > limits.depth:
-        raise UnreadableError(limits.refusal("depth", "its markup is nested too deeply"))
 
 
 def text_of(element: Element | None) -> str:

@@ -3,13 +3,10 @@
 import html
 import re
 from collections import defaultdict
-from collections.abc import Callable
-from pathlib import Path
 
 from situate.errors import UnreadableError
 from situate.formats.bank import banking
-from situate.formats.text import decode
-from situate.limits import Limits
+from situate.formats.source import SourceFile
 from situate.records import Document
 
 Fields = defaultdict[str, str]
@@ -20,12 +17,12 @@ _MOVEMENT = re.compile(r"STMTTRN|(BUY|SELL)(?:STOCK|MF|DEBT|OPT|OTHER)|INCOME|IN
 _PART = re.compile(rf"{_MOVEMENT.pattern}|LEDGERBAL|SECINFO|REINVEST")
 
 
-def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
-    text = decode(path.read_bytes())
+def read(source: SourceFile) -> Document:
+    text = source.text()
     statements: list[tuple[Fields, list[Fields]]] = []
     fields: Fields = defaultdict(str)
     for token in _TAG.finditer(text):
-        tick()
+        source.tick()
         closes, tag, value = token[1], token[2].upper(), (token[3] or html.unescape(token[4] or "")).strip()
         if _STATEMENT.fullmatch(tag) and not closes:
             statements.append((fields := defaultdict(str), []))

@@ -1,13 +1,11 @@
 """iCalendar, as invitations carry it: a section for each event or task."""
 
 import re
-from collections.abc import Callable
-from pathlib import Path
 
 from situate.errors import UnreadableError
 from situate.formats.builder import Builder
+from situate.formats.source import CUT_SHORT, SourceFile
 from situate.formats.text import decode
-from situate.limits import Limits
 from situate.records import Document
 
 _LINE = re.compile(r'^([\w-]++)((?:"[^"\n]*+"|[^:"\n])*+):(.*)', re.MULTILINE)  # a name, its parameters and its value
@@ -19,11 +17,11 @@ _LABELS |= {"ATTENDEE": "Invited"}
 Property = tuple[str, dict[str, str], str]
 
 
-def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
-    data = re.sub(rb"\r?\n[ \t]", b"", path.read_bytes())  # a long line may be folded inside a character
+def read(source: SourceFile) -> Document:
+    data = re.sub(rb"\r?\n[ \t]", b"", source.path.read_bytes())  # a long line may be folded inside a character
     builder, opened, cancelled = Builder(), list[list[Property]](), False
     for name, parameters, value in _LINE.findall(text := decode(data)):
-        tick()
+        source.tick()
         name, keyword = name.upper(), value.strip().upper()
         cancelled |= (name, keyword) == ("METHOD", "CANCEL")
         if name == "BEGIN":
@@ -38,7 +36,7 @@ def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
     if "BEGIN:VCALENDAR" not in text.upper():
         raise UnreadableError("it holds no calendar: export it again as iCalendar")
     if opened:
-        builder.gap("it is cut short: save or fetch it again")
+        builder.gap(CUT_SHORT)
     return builder.document()
 
 

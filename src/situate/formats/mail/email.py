@@ -4,7 +4,7 @@ import codecs
 import mimetypes
 import re
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from email.message import Message
 from email.utils import parsedate_tz
 from pathlib import Path
@@ -12,13 +12,10 @@ from typing import Any
 
 from situate.errors import UnreadableError
 from situate.formats import registry
-from situate.formats.builder import Builder
-from situate.formats.flow import Heading, write
+from situate.formats.builder import Builder, Heading
 from situate.formats.mail import mime
-from situate.formats.text import decode
-from situate.formats.tree import check_depth
-from situate.formats.web.html import html_blocks, parse_html
-from situate.limits import Limits
+from situate.formats.source import SourceFile
+from situate.formats.web.html import page_blocks
 from situate.records import Document
 
 _SHOWN = ("From", "To", "Cc", "Date")
@@ -31,26 +28,25 @@ _MEMBERS = {b"word/document": ".docx", b"xl/workbook": ".xlsx", b"ppt/presentati
 _NO_WORDS = re.compile(r"<(style|script|head)\b.*?(?:</\1|\Z)|<[^<>]*+>|&\w+;|https?://\S+", re.DOTALL | re.I)
 
 
-def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
-    data = path.read_bytes().removeprefix(codecs.BOM_UTF8).lstrip()
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = decode(data).encode()
-    if path.suffix.lower() == ".emlx":  # Apple Mail gives the message's length first, and its own notes last
+def read(source: SourceFile) -> Document:
+    data = source.path.read_bytes().removeprefix(codecs.BOM_UTF8).lstrip()
+    if source.path.suffix.lower() == ".emlx":  # Apple Mail gives the message's length first, and its own notes last
         length, _, rest = data.partition(b"\n")
         data = rest[: int(length)]
-    sources = mime.split_mailbox(data) if path.suffix.lower() == ".mbox" or data.startswith(b"From ") else [data]
-    writer, about = _Writer(limits, tick), {}
-    for number, source in enumerate(sources, 1):
+    several = source.path.suffix.lower() == ".mbox" or data.startswith(b"From ")
+    messages = mime.split_mailbox(data) if several else [data]
+    writer, about = _Writer(source), {}
+    for number, written in enumerate(messages, 1):
         try:
-            message = mime.parse(source)
-            if len(sources) == 1:
+            message = mime.parse(written)
+            if len(messages) == 1:
                 if not any(name in message for name in (*_SHOWN, "Subject", "Content-Type")):
                     raise UnreadableError("it has none of an e-mail's headers: save it again from the mail program")
                 about = _about(message)
             writer.message(message, 1)
         except (UnreadableError, RecursionError, LookupError, ValueError) as error:
             reason = _TOO_DEEP if isinstance(error, RecursionError) else str(error)
-            if len(sources) == 1 or writer.is_full():
+            if len(messages) == 1 or writer.is_full():
                 raise UnreadableError(reason) from error
             writer.builder.gap(f"message {number} is not read whole: {reason}")
     return Document(**vars(writer.builder.document()) | about)
@@ -69,20 +65,20 @@ def _about(message: Message) -> dict[str, Any]:
 
 
 class _Writer:
-    def __init__(self, limits: Limits, tick: Callable[[], None]) -> None:
+    def __init__(self, source: SourceFile) -> None:
         self.builder = Builder()
-        self._limits, self._tick = limits, tick
+        self._source = source
 
     def is_full(self) -> bool:
-        return len(self.builder) > self._limits.unpacked_mb * 2**20
+        return len(self.builder) > self._source.limits.unpacked_mb * 2**20
 
     def message(self, message: Message, level: int) -> None:
-        check_depth(level, self._limits)
+        self._source.check_depth(level)
         self.builder.heading(subject := mime.header(message, "Subject") or "(no subject)", level)
         self.builder.paragraph("\n".join(f"{name}: {text}" for name in _SHOWN if (text := mime.header(message, name))))
         attachments: dict[object, Message] = {}
         for part in self._parts(message, level):
-            self._tick()
+            self._source.tick()
             if part.get_content_type() in _SEALED:
                 self.builder.gap("a message is encrypted: save it again from the mail program, decrypted")
             elif _is_body(part):
@@ -95,7 +91,7 @@ class _Writer:
 
     def _parts(self, part: Any, depth: int) -> Iterator[Any]:
         """Of several forms of one text, only one gives its text, but each gives its files and invitations."""
-        check_depth(depth, self._limits)
+        self._source.check_depth(depth)
         if part.get_content_maintype() != "multipart" or part.get_content_type() in _SEALED:
             yield part
             return
@@ -114,8 +110,8 @@ class _Writer:
             self.builder.gap(f"the text of {subject!r} is damaged: save it again from the mail program")
             return
         if part.get_content_subtype() == "html":
-            blocks = html_blocks(parse_html(text, self._limits), self._tick)
-            write((Heading(b.text, level + b.level) if isinstance(b, Heading) else b for b in blocks), self.builder)
+            blocks = page_blocks(text, self._source)
+            self.builder.add(Heading(b.text, level + b.level) if isinstance(b, Heading) else b for b in blocks)
             return
         if str(part.get_param("format")).lower() == "flowed":  # a line that ends in a space runs on
             text = re.sub(r"(?<!\n--) \n>* ?(?=.)", "" if str(part.get_param("delsp")).lower() == "yes" else " ", text)
@@ -143,7 +139,7 @@ class _Writer:
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, file).write_bytes(part.get_payload(decode=True))
             try:
-                documents = list(registry.read(Path(folder, file), self._limits, self._tick))
+                documents = list(registry.read(Path(folder, file), self._source.limits, self._source.tick))
             except UnreadableError as error:
                 self.builder.gap(f"{shown} is not read: {error}")
                 return
@@ -151,7 +147,7 @@ class _Writer:
         for document in documents:
             self._append(document, shown, level)
         if self.is_full():
-            raise UnreadableError(self._limits.refusal("unpacked_mb", "its attachments unpack to too many MB"))
+            raise UnreadableError(self._source.limits.refusal("unpacked_mb", "its attachments unpack to too many MB"))
 
     def _append(self, document: Document, name: str, level: int) -> None:
         done = 0

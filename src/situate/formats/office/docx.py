@@ -3,20 +3,18 @@
 import re
 from collections.abc import Callable, Iterator
 from itertools import groupby
-from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from situate.formats.archive import Archive, DamagedPart, linked, open_archive
-from situate.formats.builder import Builder, lowered, raised
+from situate.formats.builder import Builder, Heading, lowered, raised
 from situate.formats.equations import office_math
-from situate.formats.flow import Flow, Heading, TableCell, flatten, with_plain_headings, write
-from situate.formats.forms import box, word_field
+from situate.formats.flow import Flow, TableCell, flatten, margin_lines, with_plain_headings
 from situate.formats.office import drawing
 from situate.formats.office.numbering import Numbering
 from situate.formats.office.styles import Look, Styles
-from situate.formats.symbols import drawn, is_symbolic
+from situate.formats.source import SourceFile
+from situate.formats.symbols import box, drawn, is_symbolic
 from situate.formats.tree import Visit, attribute, integer, is_on, walk
-from situate.limits import Limits
 from situate.records import Document
 from situate.text.struck import struck
 
@@ -29,20 +27,19 @@ _FRACTION_FIELD = re.compile(r"\s*EQ +(\d*) *\\f *\(([\w.]+)[,;]([\w.]+)\)\s*", 
 _OLD_EQUATIONS = "its equations from Equation Editor 3 or MathType are not read: convert them to Office Math in Word"
 
 
-def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
+def read(source: SourceFile) -> Document:
     builder = Builder()
-    with open_archive(path, limits) as archive:
+    with open_archive(source) as archive:
         part, root = archive.main_part("document")
         reader = _Reader(archive, part, builder)
-        walk(root, reader.visit, tick)
+        walk(root, reader.visit, source.tick)
         reader.flow.end()
-        write(with_plain_headings(reader.flow.blocks), builder)
+        builder.add(with_plain_headings(reader.flow.blocks))
         title = reader.title
         with reader.flow.nested() as margins:
             for margin in reader.parts("header", "footer"):
-                walk(margin, reader.visit, tick)
-        lines = [line for line in dict.fromkeys(flatten([block]) for block in margins) if any(map(str.isalpha, line))]
-        write([Heading("Headers and footers", 1, written=False), *lines], builder)
+                walk(margin, reader.visit, source.tick)
+        builder.add([Heading("Headers and footers", 1, written=False), *margin_lines(margins)])
         if reader.old_equations:
             builder.gap(_OLD_EQUATIONS, partial=True)
         return builder.document(**archive.properties(title))
@@ -145,7 +142,7 @@ class _Reader:
         """Most fields store their result as text. Those that Word draws afresh each time do not."""
         instruction, self._instruction = "".join(self._instruction), []
         if (data := mark.find("ffData")) is not None:
-            self.flow.add(word_field(data))
+            self.flow.add(_filled(data))
         elif mark.get("fldCharType") == "end":
             if symbol := _SYMBOL_FIELD.match(instruction):
                 self.flow.add(_symbol(f"{int(symbol[1]):x}", symbol[2]))
@@ -195,7 +192,6 @@ class _Reader:
 
     def _table(self, element: Element) -> Visit:
         rows: list[list[TableCell]] = []
-        merging: dict[int, TableCell] = {}  # by column, the cell that may reach further down
         header_rows = 0
         for row in _members(element, "tr"):
             if is_on(row, "trPr/del") or is_on(row, "trPr/hidden"):
@@ -203,7 +199,6 @@ class _Reader:
             header_rows += header_rows == len(rows) and is_on(row, "trPr/tblHeader")
             column = integer(attribute(row, "trPr/gridBefore"), 0)
             rows.append([TableCell([], column)] if column else [])
-            reached, merging = merging, {}
             controls = (control for control in row.iterfind("sdt") if is_on(control, "sdtPr/showingPlcHdr"))
             prompts = {cell for control in controls for cell in _members(control, "tc")}
             for cell in _members(row, "tc"):
@@ -212,14 +207,7 @@ class _Reader:
                         yield cell
                 span = integer(attribute(cell, "tcPr/gridSpan"), 1)
                 continues = cell.find("tcPr/vMerge") is not None and attribute(cell, "tcPr/vMerge") != "restart"
-                if continues and column in reached:
-                    merging[column] = reached[column]
-                    merging[column].rows += 1
-                    merging[column].blocks += blocks
-                else:
-                    merging[column] = TableCell(blocks, span)
-                    rows[-1].append(merging[column])
-                column += span
+                rows[-1].append(TableCell(blocks, span, continues=continues))
         self.flow.table(rows, header_rows or None)
 
 
@@ -231,6 +219,15 @@ def _members(element: Element, tag: str) -> Iterator[Element]:
             yield child
         elif child.tag in ("sdt", "sdtContent", "customXml", "ins"):
             stack += reversed(child)
+
+
+def _filled(data: Element) -> str:
+    """A legacy tick box or drop-down list keeps its value in `ffData`, and none in the text."""
+    if (tick := data.find("checkBox")) is not None:
+        return box(is_on(tick, "default" if tick.find("checked") is None else "checked"))
+    entries = [entry.get("val", "") for entry in data.iterfind("ddList/listEntry")]
+    chosen = integer(attribute(data, "ddList/result") or attribute(data, "ddList/default"), 0)
+    return entries[chosen] if chosen < len(entries) else ""
 
 
 def _symbol(code: str, font: str) -> str:

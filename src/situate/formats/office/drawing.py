@@ -7,9 +7,9 @@ from itertools import groupby
 from xml.etree.ElementTree import Element
 
 from situate.formats.archive import Archive, Link
-from situate.formats.builder import lowered, raised
+from situate.formats.builder import Block, lowered, raised
 from situate.formats.equations import office_math
-from situate.formats.flow import Block, Flow, TableCell
+from situate.formats.flow import Flow, TableCell
 from situate.formats.numerals import numeral
 from situate.formats.office.numbers import shown
 from situate.formats.symbols import drawn
@@ -17,7 +17,7 @@ from situate.formats.tables import TextTable
 from situate.formats.tree import attribute, integer, text_of
 from situate.text.struck import struck
 
-_FORMS = {"alphaLc": "lowerLetter", "alphaUc": "upperLetter", "romanLc": "lowerRoman", "romanUc": "upperRoman"}
+_FORMS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
 _FORMS |= {"circleNum": "decimalEnclosedCircle", "ea1": "chineseCounting"}
 _PUNCTUATION = {"ParenBoth": "({}) ", "ParenR": "{}) ", "Plain": "{} "}
 _BULLETS = ("buAutoNum", "buNone", "buChar", "buBlip")

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {"=": operator.eq, "<>": operator.ne, "<": operator.lt}
@@ -129,7 +130,7 @@ def _section(tokens: list[re.Match[str]]) -> _Section | None:
         return _Section("words", condition, words)
     if not places:
         return None
-    before, inside, after = ("".join(texts[start:end]) for start, end in _thirds(places[0], places[-1]))
+    before, inside, after = ("".join(texts[start:end]) for start, end in pairwise([0, places[0], places[-1], None]))
     if not pattern.strip("0#") and "%" not in bare and "/" not in bare and (inside.strip() or pattern.count("0") > 1):
         return _Section("mask", condition, "".join(t["digits"] or text for t, text in zip(tokens, texts, strict=True)))
     if "%" in bare:
@@ -142,10 +143,6 @@ def _section(tokens: list[re.Match[str]]) -> _Section | None:
     return _Section(
         "number", condition, before + " " * before[-1:].isalpha(), after, "%" in bare, len(zeros[1]) if zeros else 0
     )
-
-
-def _thirds(first: int, last: int) -> list[tuple[int, int | None]]:
-    return [(0, first), (first, last), (last, None)]
 
 
 def _choose(sections: list[_Section | None], number: Decimal) -> _Section | None:

@@ -1,23 +1,21 @@
 """OpenDocument spreadsheets: a section for each sheet, with values written as those of an Excel workbook are."""
 
 import re
-from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Decimal
-from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from openpyxl.utils.cell import get_column_letter
+from xlsxwriter.utility import xl_rowcol_to_cell
 
-from situate.errors import UnreadableError
 from situate.formats.archive import DamagedPart
 from situate.formats.builder import Builder
-from situate.formats.flow import Block, flatten, write
+from situate.formats.flow import flatten
 from situate.formats.office.numbers import shown
-from situate.formats.office.opendocument import TextReader, is_struck, load, properties, rows_in
-from situate.formats.office.xlsx import UNCOMPUTED
-from situate.formats.tables import Row, is_label, sheet_blocks, spaced
+from situate.formats.office.opendocument import TextReader, is_struck, load, properties, rows_in, spans_of
+from situate.formats.office.workbook import Sheet
+from situate.formats.office.xlsx import UNCOMPUTED, write_sheet
+from situate.formats.source import SourceFile
+from situate.formats.tables import Row
 from situate.formats.tree import integer
-from situate.limits import Limits
 from situate.records import Document
 from situate.text.struck import standing
 
@@ -27,78 +25,60 @@ _DISPLAYED = re.compile(r"(\D*)(\d(?:[\d.,'’\s]*\d)?)(\D*)")
 _DURATION = re.compile(r"(-?)PT(\d+)H(\d+)M(\d+)[\d.]*S")
 
 
-def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
-    root = load(path, limits)
+def read(source: SourceFile) -> Document:
+    root = load(source)
     if (body := root.find("body/spreadsheet")) is None:
         raise DamagedPart("it holds no spreadsheet")
-    reader, builder = _SheetReader(TextReader(root, tick), limits), Builder()
+    reader, builder = _SheetReader(TextReader(root, source.tick), source), Builder()
     for table in body.iterfind("table"):
-        name = table.get("name", "")
-        if blocks := reader.blocks(table):
-            builder.heading(name)
-            write(blocks, builder)
-        if reader.uncomputed:
-            builder.gap(f"the sheet {name!r} has formulas with no result ({reader.uncomputed:,}): open it and save it")
-        if reader.struck:
-            builder.gap(f"the sheet {name!r} has struck-out cells, which count for nothing", partial=True)
+        write_sheet(table.get("name", ""), reader.sheet(table), builder)
     return builder.document(**properties(root))
 
 
 class _SheetReader:
-    def __init__(self, text: TextReader, limits: Limits) -> None:
-        self.uncomputed = self.struck = 0  # in the last sheet
-        self._text, self._limits, self._size = text, limits, 0
+    def __init__(self, text: TextReader, source: SourceFile) -> None:
+        self._text, self._source, self._size = text, source, 0
 
-    def blocks(self, table: Element) -> list[Block]:
-        self.uncomputed = self.struck = 0
-        notes = [block for shapes in table.iterfind("shapes") for block in self._text.blocks(shapes)]
+    def sheet(self, table: Element) -> Sheet:
+        sheet = Sheet(notes=[block for shapes in table.iterfind("shapes") for block in self._text.blocks(shapes)])
         styles: list[str] = []
         for column in table.iter("table-column"):
             count = min(integer(column.get("number-columns-repeated"), 1), _COLUMNS - len(styles))
             styles += [column.get("default-cell-style-name", "")] * count
-        rows: dict[int, Row] = {}
-        labels: dict[int, tuple[int, str]] = {}  # by column: a merged label, and the row that it stops before
         number = 1
         for element, _ in rows_in(table):
             count = integer(element.get("number-rows-repeated"), 1)
-            if row := self._row(element, number, styles, labels, notes):
+            if row := self._row(element, number, styles, sheet):
                 self._grow((count - 1) * sum(_CELL_BYTES + len(text) for text in row.values()))
-                rows |= dict.fromkeys(range(number, number + count), row)
+                sheet.rows |= {at: dict(row) for at in range(number, number + count)}
             number += count
-        return [*sheet_blocks(spaced(rows)), *notes]
+        return sheet
 
-    def _row(
-        self, element: Element, number: int, styles: list[str], labels: dict[int, tuple[int, str]], notes: list[Block]
-    ) -> Row:
+    def _row(self, element: Element, number: int, styles: list[str], sheet: Sheet) -> Row:
         row: Row = {}
-        headed: Row = {}
         column = 0
         for cell in element:
             count = min(integer(cell.get("number-columns-repeated"), 1), _COLUMNS - column)
-            if cell.tag == "covered-table-cell":
-                reached = (at for at in range(column, column + min(count, 100)) if labels.get(at, (0,))[0] > number)
-                headed |= {at: labels[at][1] for at in reached}
-            elif count and (text := self._cell(cell, cell.get("style-name") or "".join(styles[column : column + 1]))):
+            text = self._cell(cell) if count and cell.tag != "covered-table-cell" else ""
+            if text and is_struck(self._text.look(cell.get("style-name") or "".join(styles[column : column + 1]))):
+                sheet.struck.append(xl_rowcol_to_cell(number - 1, column))
+            elif text:
                 self._grow((count - 1) * (_CELL_BYTES + len(text)))
-                across, down = (integer(cell.get(f"number-{way}-spanned"), 1) for way in ("columns", "rows"))
-                row |= dict.fromkeys(range(column, column + min(across, 100)), "")
                 row |= dict.fromkeys(range(column, column + count), text)
-                if down > 1 and is_label(text):
-                    labels[column] = number + down, text
+                sheet.unknown += text == UNCOMPUTED
+                across, down = spans_of(cell)
+                if across > 1 or down > 1:
+                    sheet.merged.append((number, column, number + down - 1, column + across - 1))
             for extra in cell:
                 if extra.tag != "p" and (note := flatten(self._text.blocks(extra)).removeprefix("Comment: ")):
-                    notes.append(f"Note on {get_column_letter(column + 1)}{number}: {note}")
+                    sheet.notes.append(f"Note on {xl_rowcol_to_cell(number - 1, column)}: {note}")
             column += count
-        return dict(sorted((headed | row).items())) if row else row
+        return row
 
-    def _cell(self, cell: Element, style: str) -> str:
+    def _cell(self, cell: Element) -> str:
         kind, paragraphs = cell.get("value-type", ""), cell.findall("p")
         if not kind and not paragraphs:
-            self.uncomputed += "formula" in cell.attrib
             return UNCOMPUTED * ("formula" in cell.attrib)
-        if is_struck(self._text.look(style)):
-            self.struck += 1
-            return ""
         text = standing(flatten(block for paragraph in paragraphs for block in self._text.blocks(paragraph)))
         if kind == "date":
             return cell.get("date-value", text)[:19].replace("T", " ").removesuffix(" 00:00:00")
@@ -113,8 +93,7 @@ class _SheetReader:
     def _grow(self, size: int) -> None:
         """A few bytes can repeat a cell a million times."""
         self._size += max(size, 0)
-        if self._size > self._limits.unpacked_mb * 2**20:
-            raise UnreadableError(self._limits.refusal("unpacked_mb", f"it unpacks to {self._size / 2**20:,.1f} MB"))
+        self._source.check_unpacked(self._size)
 
 
 def _number(stored: str, displayed: str, percent: bool) -> str:
@@ -128,9 +107,8 @@ def _number(stored: str, displayed: str, percent: bool) -> str:
         for places in range(min(len(digits), 16)):
             if exact.scaleb(places).to_integral_value(ROUND_HALF_UP) == Decimal(digits):
                 before, after = (re.sub(r'[-−+()%"]', "", side) for side in (found[1], found[3]))
-                zeros = "0" * (len(digits) if re.fullmatch(r"0\d+", found[2]) else 1) + ("." + "0" * places) * bool(
-                    places
-                )
+                whole = "0" * (len(digits) if re.fullmatch(r"0\d+", found[2]) else 1)
+                zeros = f"{whole}.{'0' * places}".removesuffix(".")
                 code = f'"{before}"{zeros}{"%" * percent}"{after}"'.replace('""', "")
                 return shown(value, code if re.search(r"[-−(]", displayed) else f"{code};{code}")  # as in 500 Cr
     return shown(value, "0%" if percent else "General")

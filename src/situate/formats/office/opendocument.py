@@ -3,38 +3,35 @@
 import re
 from collections.abc import Callable
 from itertools import islice
-from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
 
 from situate.errors import UnreadableError
 from situate.formats.archive import DamagedPart, open_archive, resolve
-from situate.formats.builder import find_doi, find_year, lowered, raised, year_written
+from situate.formats.builder import Block, Heading, find_doi, find_year, lowered, raised, year_written
 from situate.formats.equations import mathml
-from situate.formats.flow import Block, Flow, Heading, TableCell, flatten
-from situate.formats.forms import box
+from situate.formats.flow import Flow, TableCell, flatten
 from situate.formats.numerals import numeral
-from situate.formats.symbols import drawn
+from situate.formats.source import LOCKED, SourceFile
+from situate.formats.symbols import box, drawn
 from situate.formats.tree import Visit, integer, parse_xml, text_of, walk
-from situate.limits import Limits
 from situate.text.struck import struck
 
 _UNREAD = re.compile(
     "tracked-changes|forms|.*-decls|.*-source|binary-data|number|note-citation|ruby-text|script|creator.*|desc|title"
 )
-_FORMS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman", "": "none"}
 _ROW_GROUPS = ("table-header-rows", "table-rows", "table-row-group")
 _LEVELS = 10
 
 
-def load(path: Path, limits: Limits) -> Element:
+def load(source: SourceFile) -> Element:
     """The whole document as one tree, as a flat `.fodt` or `.fods` file has it."""
-    if path.suffix.lower().startswith(".f"):
-        return parse_xml(path.read_bytes(), limits)
+    if source.path.suffix.lower().startswith(".f"):
+        return parse_xml(source.path.read_bytes(), source)
     root = Element("document")
-    with open_archive(path, limits) as archive:
+    with open_archive(source) as archive:
         if b"encrypt" in (archive.read("META-INF/manifest.xml") if "META-INF/manifest.xml" in archive else b""):
-            raise UnreadableError("it is password-protected: save a copy without the password")
+            raise UnreadableError(LOCKED)
         for part in ("meta.xml", "styles.xml"):
             root.extend(archive.xml(part) if part in archive else ())
         root.extend(archive.xml("content.xml"))
@@ -70,6 +67,10 @@ def rows_in(table: Element) -> list[tuple[Element, bool]]:
         elif element.tag in _ROW_GROUPS:
             pending += ((child, element.tag == _ROW_GROUPS[0]) for child in reversed(element))
     return rows
+
+
+def spans_of(cell: Element) -> tuple[int, int]:
+    return integer(cell.get("number-columns-spanned"), 1), integer(cell.get("number-rows-spanned"), 1)
 
 
 class TextReader:
@@ -199,7 +200,7 @@ class TextReader:
         following = counts[level - 1] + 1 if len(counts) >= level else integer(own.get("start-value"), 1)
         counts[:] = [*(counts + [1] * level)[: level - 1], integer(item.get("start-value"), following)]
         shown = range(max(level - integer(own.get("display-levels"), 1), 0), level)
-        forms = (_FORMS.get(levels.get(at + 1, own).get("num-format", "1"), "") for at in shown)
+        forms = (levels.get(at + 1, own).get("num-format", "1") or "none" for at in shown)
         number = ".".join(filter(None, map(numeral, counts[shown.start :], forms)))
         return f"{own.get('num-prefix', '')[:40]}{number}{own.get('num-suffix', '')[:40]} ".lstrip()
 
@@ -210,8 +211,7 @@ class TextReader:
             for cell in row.iterfind("table-cell"):
                 with self._flow.nested() as blocks:
                     yield cell
-                spans = (integer(cell.get(f"number-{way}-spanned"), 1) for way in ("columns", "rows"))
-                cells += [TableCell(blocks, *spans)] * min(integer(cell.get("number-columns-repeated"), 1), 64)
+                cells += [TableCell(blocks, *spans_of(cell))] * min(integer(cell.get("number-columns-repeated"), 1), 64)
             rows.append(cells)
         self._flow.table(rows, sum(header for _, header in marked) or None)
 

@@ -4,17 +4,15 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from situate.errors import UnreadableError
 from situate.formats.archive import Archive, DamagedPart, linked, open_archive
-from situate.formats.builder import Builder
-from situate.formats.flow import Block, Heading, first_title, flatten, write
+from situate.formats.builder import Block, Builder, Heading
+from situate.formats.flow import first_title, flatten
 from situate.formats.office import drawing
 from situate.formats.office.reading_order import Box, reading_order
+from situate.formats.source import SourceFile
 from situate.formats.tree import Visit, attribute, text_of, walk
-from situate.limits import Limits
 from situate.records import Document
 
 _RUNNING = ("sldNum", "dt", "ftr", "hdr", "sldImg")
@@ -22,16 +20,15 @@ _TITLES = ("title", "ctrTitle")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u06ff]")
 
 
-def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
+def read(source: SourceFile) -> Document:
     builder = Builder()
     title = ""
-    with open_archive(path, limits) as archive:
+    with open_archive(source) as archive:
         part, root = archive.main_part("presentation")
         links = archive.links(part)
         slides = [links.get(slide.get("r:id", "")) for slide in root.iterfind("sldIdLst/sldId")]
-        if len(slides) > limits.pages:
-            raise UnreadableError(limits.refusal("pages", f"it has {len(slides):,} slides"))
-        reader = _Reader(archive, tick)
+        source.check_pages(len(slides), "slides")
+        reader = _Reader(archive, source.tick)
         for slide in slides:
             page = builder.page()
             try:
@@ -43,11 +40,11 @@ def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
                     builder.gap(f"slide {page} holds only pictures: save the file as PDF to have them read", page)
                 if blocks and not isinstance(blocks[0], Heading):
                     builder.section(f"Slide {page}")
-                write(blocks, builder)
+                builder.add(blocks)
                 for notes in linked(archive.links(slide.part), "notesSlide"):
-                    write(reader.blocks(notes), builder)
+                    builder.add(reader.blocks(notes))
                 for comments in linked(archive.links(slide.part), "comments"):
-                    write(_comments(archive.xml(comments)), builder)
+                    builder.add(_comments(archive.xml(comments)))
             except DamagedPart as error:
                 builder.gap(f"slide {page} is damaged ({error}): save the file again", page)
         return builder.document(**archive.properties(title))

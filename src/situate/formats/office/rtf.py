@@ -2,38 +2,34 @@
 
 import codecs
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from situate.errors import UnreadableError
-from situate.formats import text
-from situate.formats.builder import Builder, lowered, raised, year_written
-from situate.formats.flow import flatten, with_plain_headings, write
-from situate.formats.forms import box
+from situate.formats.builder import Block, Builder, lowered, raised, year_written
+from situate.formats.flow import flatten, margin_lines, with_plain_headings
 from situate.formats.office.rtf_story import Story
 from situate.formats.office.rtf_words import CHARACTERS, CHARSETS, STORIES, TOKEN, UNREAD, read_equation
-from situate.formats.symbols import drawn, is_symbolic
-from situate.formats.tree import check_depth
+from situate.formats.plain import text
+from situate.formats.source import CUT_SHORT, SourceFile
+from situate.formats.symbols import box, drawn, is_symbolic
 from situate.formats.web import html
-from situate.limits import Limits
 from situate.records import Document
 from situate.text.struck import struck
 
 _HIDING, _STRIKING = {"v", "deleted"}, {"strike", "striked"}
 
 
-def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
-    data = path.read_bytes()
+def read(source: SourceFile) -> Document:
+    data = source.path.read_bytes()
     if b"{\\rtf" not in data[:100]:  # programs export text and web pages under this suffix, as Word opens them
-        return (html if b"<html" in data[:1000].lower() else text).read(path, limits, tick)
-    reader, builder = _Reader(limits), Builder()
-    if not reader.run(data, tick):
-        builder.gap("it is cut short: save or fetch it again")
-    write(with_plain_headings(reader.body.blocks()), builder)
-    write(dict.fromkeys(reader.margins), builder)
+        return (html if b"<html" in data[:1000].lower() else text).read(source)
+    reader, builder = _Reader(source), Builder()
+    if not reader.run(data):
+        builder.gap(CUT_SHORT)
+    builder.add(with_plain_headings(reader.body.blocks()))
+    builder.add(margin_lines(reader.margins))
     if not builder and reader.open_groups:
-        raise UnreadableError("it is cut short: save or fetch it again")
+        raise UnreadableError(CUT_SHORT)
     facts = reader.facts
     year = year_written(reader.years.get("creatim"), reader.years.get("revtim"))
     return builder.document(facts.get("title", ""), facts.get("author", "").split(";"), year)
@@ -54,11 +50,11 @@ class _Group:
 
 
 class _Reader:
-    def __init__(self, limits: Limits) -> None:
-        self.body, self.margins, self.facts = Story(), list[str](), dict[str, str]()
+    def __init__(self, source: SourceFile) -> None:
+        self.body, self.margins, self.facts = Story(), list[Block](), dict[str, str]()
         self.years: dict[str, int | None] = {}
         self.open_groups: list[_Group] = []
-        self._limits, self._group = limits, _Group(self.body)
+        self._source, self._group = source, _Group(self.body)
         self._encoding, self._fonts, self._font = "cp1252", dict[int | None, str](), 0
         self._names: dict[int | None, str] = {}  # of the fonts
         self._levels: dict[int, int] = {}  # of the styles that are headings
@@ -67,7 +63,7 @@ class _Reader:
         self._form: dict[str, int] = {}
         self._options: list[str] = []
 
-    def run(self, data: bytes, tick: Callable[[], None]) -> bool:
+    def run(self, data: bytes) -> bool:
         """Whether the document came to its end."""
         at = data.index(b"{\\rtf")
         while token := TOKEN.search(data, at):
@@ -95,10 +91,10 @@ class _Reader:
                 if not brace:
                     self._word((word or mark).decode("latin-1"), int(number) if number else None)
                 elif brace == b"{":
-                    tick()
+                    self._source.tick()
                     self.open_groups.append(self._group)
                     self._group = replace(self._group)
-                    check_depth(len(self.open_groups), self._limits)
+                    self._source.check_depth(len(self.open_groups))
                 elif self.open_groups:
                     self._close()
                     if not self.open_groups and not data[at : at + 100].lstrip(b"\0\r\n ").startswith((b"\\", b"{")):
@@ -213,7 +209,7 @@ class _Reader:
         if inner.place in ("title", "author"):
             self.facts[inner.place] = line
         elif inner.place.startswith(("header", "footer")):
-            self.margins += (part for block in blocks if any(map(str.isalpha, part := flatten([block]))))
+            self.margins += blocks
         elif inner.place in ("listtext", "pntext"):
             outer.marker = f"{line} " if any(map(str.isalnum, line)) and line != "o" else "- " * bool(line)
         elif inner.place == "ffl":

@@ -1,6 +1,7 @@
 """Paragraphs and tables, from the marks that end them in RTF."""
 
-from situate.formats.flow import Block, Flow, Heading, TableCell
+from situate.formats.builder import Block, Heading
+from situate.formats.flow import Flow, TableCell
 
 
 class Story:
@@ -46,17 +47,12 @@ class Story:
         columns = {edge: at for at, edge in enumerate(sorted({edge for row in self._rows for _, edge, _ in row}))}
         even = len({len(row) for row in self._rows}) == 1
         rows: list[list[TableCell]] = []
-        above: dict[int, TableCell] = {}
         for row in self._rows:
             rows.append([])
             last = -1
             for blocks, edge, merged in row:
-                if merged and last in above:
-                    above[last].rows += 1
-                else:
-                    above[last] = TableCell(blocks, 1 if even else max(columns[edge] - last, 1))
-                    rows[-1].append(above[last])
-                last += above[last].columns
+                rows[-1].append(TableCell(blocks, 1 if even else max(columns[edge] - last, 1), continues=merged))
+                last += rows[-1][-1].columns
         if rows:
             self._done.table(rows)
         self._done.put(*(block for cell in (*self._cells, self._cell) for block in cell))

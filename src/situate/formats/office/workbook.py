@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
 from situate.formats.archive import Archive, DamagedPart, linked
-from situate.formats.builder import lowered, one_line, raised
+from situate.formats.builder import Block, lowered, one_line, raised
 from situate.formats.office.formulas import Cells, Formula, column_number, corners
 from situate.formats.office.functions import ErrorValue, Value
 from situate.formats.office.numbers import BUILT_IN, formatter
@@ -40,7 +40,10 @@ class Sheet:
     rows: dict[int, Row] = field(default_factory=dict)
     merged: list[tuple[int, int, int, int]] = field(default_factory=list)
     uncomputed: dict[tuple[int, int], Style] = field(default_factory=dict)
+    unknown: int = 0  # formulas that stay without a result
     struck: list[str] = field(default_factory=list)  # the names of cells
+    notes: list[Block] = field(default_factory=list)
+    cuts: list[int] = field(default_factory=list)  # the columns at which a table is known to start beside another
 
 
 class Workbook:
@@ -69,27 +72,14 @@ class Workbook:
         sheet, readers = Sheet(), cache(self._reader)
         rest = b"</row>".join(self._take_usual_rows(self._archive.read(self.parts[name]), sheet.rows))
         formulas: dict[tuple[int, int], tuple[Style, str | None]] = {}
-        for number, element, space in self._rows(rest, sheet.merged):
-            row, column, value_tag = sheet.rows.get(number, {}), -1, space + "v"
-            for cell in element:
-                place = cell.get("r")
-                column = column_number(place.rstrip("0123456789")) if place else column + 1
-                read, stored = readers(cell.get("t"), cell.get("s")), cell.findtext(value_tag)
-                if read and stored:
-                    text = read(stored)
-                elif len(cell):
-                    style = self._style(cell.get("s"))
-                    text = self._unusual(cell, style, space)
-                    if style.struck and not text:
-                        sheet.struck.append(place or f"row {number}")
-                else:
-                    continue
-                if text:
-                    row[column] = text
-                if (len(cell) > 1 or not stored) and cell.find(space + "f") is not None:
-                    formulas[number, column] = self._style(cell.get("s")), _result(cell, stored)
-            if row:
-                sheet.rows[number] = row
+        for number, column, cell, space in self._cells(rest, sheet.merged):
+            read, stored = readers(cell.get("t"), cell.get("s")), cell.findtext(space + "v")
+            if text := read(stored) if read and stored else self._unusual(cell, stored, space):
+                sheet.rows.setdefault(number, {})[column] = text
+            elif self._style(cell).struck:
+                sheet.struck.append(cell.get("r") or f"row {number}")
+            if cell.find(space + "f") is not None:
+                formulas[number, column] = self._style(cell), _result(cell, stored)
         missing = self._missing(result for _, result in formulas.values())
         sheet.uncomputed = {
             at: style for at, (style, result) in formulas.items() if result in missing and not style.struck
@@ -100,21 +90,17 @@ class Workbook:
         cells: Cells = {}
         formulas: dict[tuple[int, int], tuple[Formula, str | None]] = {}
         shared: dict[str | None, tuple[str, int, int]] = {}
-        for number, element, space in self._rows(self._archive.read(self.parts[name]), []):
-            column = -1
-            for cell in element:
-                place = cell.get("r")
-                column = column_number(place.rstrip("0123456789")) if place else column + 1
-                kind, stored = cell.get("t", "n"), cell.findtext(space + "v")
-                if stored or kind in ("inlineStr", "str"):
-                    cells[number, column] = self._value(cell, kind, stored or "", space)
-                if (source := cell.find(space + "f")) is not None:
-                    text, top, left = source.text or "", number, column
-                    if source.get("t") == "shared":
-                        text, top, left = shared.setdefault(source.get("si"), (text, top, left))
-                    elif ":" in source.get("ref", ""):  # an array, whose other cells have no formula of their own
-                        text = ""
-                    formulas[number, column] = Formula(text, number - top, column - left), _result(cell, stored)
+        for number, column, cell, space in self._cells(self._archive.read(self.parts[name]), []):
+            kind, stored = cell.get("t", "n"), cell.findtext(space + "v")
+            if stored or kind in ("inlineStr", "str"):
+                cells[number, column] = self._value(cell, kind, stored or "", space)
+            if (formula := cell.find(space + "f")) is not None:
+                text, top, left = formula.text or "", number, column
+                if formula.get("t") == "shared":
+                    text, top, left = shared.setdefault(formula.get("si"), (text, top, left))
+                elif ":" in formula.get("ref", ""):  # an array, whose other cells have no formula of their own
+                    text = ""
+                formulas[number, column] = Formula(text, number - top, column - left), _result(cell, stored)
         missing = self._missing(result for _, result in formulas.values())
         return cells | {at: formula for at, (formula, result) in formulas.items() if result in missing}
 
@@ -151,11 +137,11 @@ class Workbook:
         """The results that are none. Some programs store 0 for every formula, and leave the rest to Excel."""
         return {None, "0"} if self._recalculates and set(results) <= {None, "0"} else {None}
 
-    def _style(self, number: str | None) -> Style:
-        return self._styles.get(number or "0", self._plain)
+    def _style(self, cell: Element) -> Style:
+        return self._styles.get(cell.get("s") or "0", self._plain)
 
     def _reader(self, kind: str | None, number: str | None) -> Callable[[str], str] | None:
-        style = self._style(number)
+        style = self._styles.get(number or "0", self._plain)
         return None if style.struck or style.font else self._plain_reader(kind or "n", style)
 
     def _plain_reader(self, kind: str, style: Style) -> Callable[[str], str]:
@@ -163,14 +149,17 @@ class Workbook:
             return lambda stored: self._strings[int(stored)]
         return {"n": style.show, "b": _truth, "d": _date}.get(kind, _unescaped)
 
-    def _rows(self, data: bytes, merged: list[tuple[int, int, int, int]]) -> Iterator[tuple[int, Element, str]]:
-        """Each row with its number and its namespace, which is another in Strict files."""
+    def _cells(self, data: bytes, merged: list[tuple[int, int, int, int]]) -> Iterator[tuple[int, int, Element, str]]:
+        """Each cell that holds something, with its row, its column and its namespace, which differs in Strict files."""
         number = 0
         for element in stream(data, 2):
             if element.tag.endswith("}row") or element.tag == "row":
                 self._tick()
-                number = integer(element.get("r"), number + 1)
-                yield number, element, element.tag[:-3]
+                number, column, space = integer(element.get("r"), number + 1), -1, element.tag[:-3]
+                for cell in element:
+                    column = column_number(place.rstrip("0123456789")) if (place := cell.get("r")) else column + 1
+                    if len(cell):
+                        yield number, column, cell, space
             elif element.tag.endswith("mergeCell") and (area := corners(element.get("ref", ""))):
                 merged.append(area)
 
@@ -181,8 +170,8 @@ class Workbook:
                 self._rich[len(self._strings)] = item
             self._strings.append(_string(item, self._plain))
 
-    def _unusual(self, cell: Element, style: Style, space: str) -> str:
-        kind, stored = cell.get("t", "n"), cell.findtext(space + "v")
+    def _unusual(self, cell: Element, stored: str | None, space: str) -> str:
+        kind, style = cell.get("t", "n"), self._style(cell)
         if kind == "inlineStr":
             return _string(cell.find(space + "is"), style)
         if kind == "s" and stored and int(stored) in self._rich:

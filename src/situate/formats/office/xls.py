@@ -3,7 +3,6 @@
 import io
 from collections.abc import Callable
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import xlrd
@@ -14,49 +13,48 @@ from situate.formats.office import xlsx
 from situate.formats.office.numbers import BUILT_IN, formatter
 from situate.formats.office.workbook import Sheet
 from situate.formats.plain import csv
+from situate.formats.source import LOCKED, SourceFile
 from situate.formats.symbols import drawn
 from situate.formats.text import decode
 from situate.formats.web import html
-from situate.limits import Limits
 from situate.records import Document
 
 _SHIFTS = {1: raised, 2: lowered}
 
 
-def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
-    data = path.read_bytes()
+def read(source: SourceFile) -> Document:
+    data = source.path.read_bytes()
     if data.startswith(b"PK\3\4"):
-        return xlsx.read(path, limits, tick)
+        return xlsx.read(source)
     if not data.startswith((xlrd.XLS_SIGNATURE, b"\x09\x00\x04", b"\x09\x02\x06", b"\x09\x04\x06", b"\x09\x08")):
         text = decode(data).lstrip().lower()
         if text.startswith("<") and "<td" not in text:
             raise UnreadableError("it is XML, or a web page with no table: open it, and save it as XLSX")
-        return (html if text.startswith("<") else csv).read(path, limits, tick)
+        return (html if text.startswith("<") else csv).read(source)
     try:
         book = xlrd.open_workbook(
             file_contents=data, formatting_info=True, on_demand=True, ragged_rows=True, logfile=io.StringIO()
         )
     except xlrd.XLRDError as error:
         if "encrypted" in str(error):
-            raise UnreadableError("it is password-protected: save a copy without the password") from error
+            raise UnreadableError(LOCKED) from error
         raise
     builder = Builder()
     for number, name in enumerate(book.sheet_names()):
-        source = book.sheet_by_index(number)
-        notes = [f"Note on {xlrd.cellname(*at)}: {note.text}" for at, note in sorted(source.cell_note_map.items())]
-        xlsx.write_sheet(name, _sheet(book, source, tick), [], notes, builder)
+        xlsx.write_sheet(name, _sheet(book, book.sheet_by_index(number), source.tick), builder)
         book.unload_sheet(number)
     return builder.document()
 
 
-def _sheet(book: Any, source: Any, tick: Callable[[], None]) -> Sheet:
-    sheet = Sheet(merged=[(top + 1, left, bottom, right - 1) for top, bottom, left, right in source.merged_cells])
-    for row in range(source.nrows):
+def _sheet(book: Any, stored: Any, tick: Callable[[], None]) -> Sheet:
+    sheet = Sheet(merged=[(top + 1, left, bottom, right - 1) for top, bottom, left, right in stored.merged_cells])
+    sheet.notes += (f"Note on {xlrd.cellname(*at)}: {note.text}" for at, note in sorted(stored.cell_note_map.items()))
+    for row in range(stored.nrows):
         tick()
-        for column, cell in enumerate(source.row(row)):
+        for column, cell in enumerate(stored.row(row)):
             if cell.value == "":
                 continue
-            if text := _text(book, cell, source.rich_text_runlist_map.get((row, column), [])):
+            if text := _text(book, cell, stored.rich_text_runlist_map.get((row, column), [])):
                 sheet.rows.setdefault(row + 1, {})[column] = text
             elif book.font_list[book.xf_list[cell.xf_index].font_index].struck_out:
                 sheet.struck.append(xlrd.cellname(row, column))

@@ -1,22 +1,20 @@
 """Excel workbooks: a section for each sheet."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from decimal import Decimal
 from itertools import combinations
-from pathlib import Path
 
 from situate.formats.archive import Archive, DamagedPart, linked, open_archive
 from situate.formats.builder import Builder, one_line
-from situate.formats.flow import write
 from situate.formats.office import drawing
 from situate.formats.office.formulas import Calculator, Cells, corners
 from situate.formats.office.functions import ErrorValue
 from situate.formats.office.numbers import shown
 from situate.formats.office.workbook import Sheet, Workbook
+from situate.formats.source import SourceFile
 from situate.formats.tables import is_label, sheet_blocks, spaced
 from situate.formats.tree import text_of
-from situate.limits import Limits
 from situate.records import Document
 
 UNCOMPUTED = "#UNCOMPUTED!"  # a blank would be summed as nothing
@@ -26,38 +24,38 @@ _THREAD = re.compile(r"\[Threaded comment\].{0,400}?Comment: ")  # Excel's notic
 _MOST_TABLES = 100
 
 
-def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
+def read(source: SourceFile) -> Document:
     builder = Builder()
-    with open_archive(path, limits) as archive:
-        workbook = Workbook(archive, tick)
-        calculator = Calculator(lambda name: _values(workbook, name), workbook.names, tick)
+    with open_archive(source) as archive:
+        workbook = Workbook(archive, source.tick)
+        calculator = Calculator(lambda name: _values(workbook, name), workbook.names, source.tick)
         for name, part in workbook.parts.items():
             try:
                 sheet = workbook.sheet(name)
             except _DAMAGE:
                 builder.gap(f"the sheet {name!r} is damaged and is left out: save the workbook again")
                 continue
-            if count := _compute(sheet, name, calculator):
-                builder.gap(f"the sheet {name!r} has formulas with no result ({count:,}): open it and save it")
-            cuts, notes = [], []
+            _compute(sheet, name, calculator)
             try:
-                cuts, notes = _cuts(archive, part), list(_annotations(archive, part))
+                sheet.cuts, sheet.notes = _cuts(archive, part), list(_annotations(archive, part))
             except DamagedPart as error:
                 builder.gap(f"the notes of the sheet {name!r} are left out ({error}): save the workbook again")
-            write_sheet(name, sheet, cuts, notes, builder)
+            write_sheet(name, sheet, builder)
         return builder.document(**archive.properties())
 
 
-def write_sheet(name: str, sheet: Sheet, cuts: list[int], notes: list[str], builder: Builder) -> None:
-    """`cuts` are the columns at which a table is known to start beside another."""
+def write_sheet(name: str, sheet: Sheet, builder: Builder) -> None:
+    """For a workbook of any format."""
+    if sheet.unknown:
+        builder.gap(f"the sheet {name!r} has formulas with no result ({sheet.unknown:,}): open it and save it")
     if sheet.struck:
         cells = ", ".join(sheet.struck[:3]) + f" and {len(sheet.struck) - 3:,} more" * (len(sheet.struck) > 3)
         builder.gap(f"the sheet {name!r} has struck-out cells, which count for nothing ({cells})", partial=True)
     _merge(sheet)
     left = min(map(min, sheet.rows.values()), default=0)
-    if blocks := [*sheet_blocks(spaced(sheet.rows), [cut - left for cut in cuts]), *notes]:
+    if blocks := [*sheet_blocks(spaced(sheet.rows), [cut - left for cut in sheet.cuts]), *sheet.notes]:
         builder.heading(name)
-        write(blocks, builder)
+        builder.add(blocks)
 
 
 def _values(workbook: Workbook, name: str) -> Cells:
@@ -67,15 +65,14 @@ def _values(workbook: Workbook, name: str) -> Cells:
         raise LookupError(name) from error
 
 
-def _compute(sheet: Sheet, name: str, calculator: Calculator) -> int:
+def _compute(sheet: Sheet, name: str, calculator: Calculator) -> None:
     """Fills in the formulas that have no stored result, and counts those that stay without one."""
-    unknown = 0
     for (number, column), style in sheet.uncomputed.items():
         try:
             value = calculator.result(name, number, column)
         except LookupError:
             value = None
-        unknown += value is None
+        sheet.unknown += value is None
         if value is None or isinstance(value, ErrorValue):
             text = value.text if value else UNCOMPUTED
         else:
@@ -86,7 +83,6 @@ def _compute(sheet: Sheet, name: str, calculator: Calculator) -> int:
             del row[column]
         if not row:
             del sheet.rows[number]
-    return unknown
 
 
 def _merge(sheet: Sheet) -> None:

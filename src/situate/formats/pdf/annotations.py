@@ -1,9 +1,8 @@
 """What was added to a page after it was set: the values of form fields, comments, and marks that strike or cover."""
 
-import ctypes
 import html
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -12,6 +11,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from situate.formats.builder import one_line
+from situate.formats.pdf.file import string_of
 from situate.formats.pdf.parts import Box
 
 TICKED, UNTICKED = "☒", "☐"
@@ -64,7 +64,7 @@ def read_annotations(page: pdfium.PdfPage, form: Any) -> Annotations:
                 raw.FORM_OnAfterLoadPage(page, form)
                 loaded = True
             if box[0] < box[2] and (value := _value(form, annotation)) is not None:
-                name = _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, annotation)
+                name = string_of(raw.FPDFAnnot_GetFormFieldAlternateName, form, annotation)
                 found.fields.append(FormField(box, value, name))
         elif shown and kind not in _SILENT:
             _add_mark(annotation, kind, box, found)
@@ -83,7 +83,7 @@ def _add_mark(annotation: Any, kind: int, box: Box, found: Annotations) -> None:
         start, end = raw.FS_POINTF(), raw.FS_POINTF()
         if raw.FPDFAnnot_GetLine(annotation, start, end):
             found.lines.append(_around([start.x, end.x], [start.y, end.y]))
-    plain, rich = (_string(raw.FPDFAnnot_GetStringValue, annotation, key) for key in (b"Contents", b"RC"))
+    plain, rich = (string_of(raw.FPDFAnnot_GetStringValue, annotation, key) for key in (b"Contents", b"RC"))
     if text := plain or one_line(html.unescape(re.sub("<[^<>]*>", "", rich.replace("</p>", " ")))):
         found.comments.append(Comment(box, text, kind == raw.FPDF_ANNOT_FREETEXT))
 
@@ -97,10 +97,10 @@ def _value(form: Any, widget: Any) -> str | None:
         options = range(raw.FPDFAnnot_GetOptionCount(form, widget))
         chosen = [at for at in options if raw.FPDFAnnot_IsOptionSelected(form, widget, at)]
         if chosen:
-            return ", ".join(_string(raw.FPDFAnnot_GetOptionLabel, form, widget, at) for at in chosen)
+            return ", ".join(string_of(raw.FPDFAnnot_GetOptionLabel, form, widget, at) for at in chosen)
     elif kind != raw.FPDF_FORMFIELD_TEXTFIELD or raw.FPDFAnnot_GetFormFieldFlags(form, widget) & _PASSWORD:
         return None
-    return _string(raw.FPDFAnnot_GetFormFieldValue, form, widget)
+    return string_of(raw.FPDFAnnot_GetFormFieldValue, form, widget)
 
 
 def _quadrilaterals(annotation: Any) -> list[Box]:
@@ -113,10 +113,3 @@ def _quadrilaterals(annotation: Any) -> list[Box]:
 
 def _around(xs: list[float], ys: list[float]) -> Box:
     return min(xs), min(ys), max(xs), max(ys)
-
-
-def _string(function: Callable[..., int], *arguments: Any) -> str:
-    size = function(*arguments, None, 0)
-    units = (ctypes.c_ushort * (size // 2))()
-    function(*arguments, units, size)
-    return one_line(bytes(units)[:-2].decode("utf-16-le", "replace"))

@@ -1,22 +1,25 @@
 """Opens a PDF. Pdfium is not thread-safe, even across documents, so one lock covers all use of it."""
 
+import ctypes
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from situate.errors import UnreadableError
+from situate.formats.builder import one_line
+from situate.formats.source import LOCKED
 
 _LOCK = threading.RLock()
 _TAIL_BYTES = 2**16
 _DAMAGED = "it is damaged, cut short or not a PDF: download or export it again"
 _REFUSALS = {
-    raw.FPDF_ERR_PASSWORD: "it is password-protected: save a copy without the password",
+    raw.FPDF_ERR_PASSWORD: LOCKED,
     raw.FPDF_ERR_SECURITY: "it is locked by DRM or a certificate: save a copy without the protection",
 }
 
@@ -34,6 +37,14 @@ def opened(path: Path) -> Iterator[pdfium.PdfDocument]:
             yield pdf
         finally:
             pdf.close()
+
+
+def string_of(function: Callable[..., int], *arguments: Any) -> str:
+    """What one of pdfium's functions writes as UTF-16. Pypdfium2's own wrappers raise on a half character."""
+    size = function(*arguments, None, 0)
+    units = (ctypes.c_ushort * (size // 2))()
+    function(*arguments, units, size)
+    return one_line(bytes(units)[:-2].decode("utf-16-le", "replace"))
 
 
 def _is_cut_short(stream: BinaryIO) -> bool:

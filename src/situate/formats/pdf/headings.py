@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pypdfium2 as pdfium
+import pypdfium2.raw as raw
 
 from situate.formats.builder import is_references
+from situate.formats.pdf.file import string_of
 from situate.formats.pdf.parts import Block, Paragraph
 from situate.formats.pdf.wording import BULLET, CAPTION
 from situate.text.terms import letters
@@ -34,10 +36,7 @@ def read_outline(pdf: pdfium.PdfDocument) -> Iterator[OutlineEntry]:
     for bookmark in pdf.get_toc():
         place = bookmark.get_dest()
         index = place.get_index() if place else None
-        try:
-            title = bookmark.get_title().strip()
-        except UnicodeDecodeError:
-            continue
+        title = string_of(raw.FPDFBookmark_GetTitle, bookmark)
         if index is not None and index < len(pdf) and title:
             yield OutlineEntry(title, bookmark.level + 1, index + 1)
 

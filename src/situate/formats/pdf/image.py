@@ -1,8 +1,6 @@
 """Photographs and scans, through OCR. Each frame of a TIFF is a page."""
 
 import warnings
-from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +11,7 @@ from situate.formats.pdf import entry, ocr
 from situate.formats.pdf.paragraphs import lay_out
 from situate.formats.pdf.parts import PageText
 from situate.formats.pdf.reader import write_pages
-from situate.limits import Limits
+from situate.formats.source import SourceFile
 from situate.records import Document
 
 _PIXELS = 2000  # on the longer side; rapidocr shrinks anything larger
@@ -21,25 +19,23 @@ _SCALE = 2.5  # pixels to a point, as in a page of that size
 _FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF")  # Pillow would hand some others to another program
 
 
-def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
+def read(source: SourceFile) -> Document:
     if not entry.has_ocr():
         raise UnreadableError("it is a picture, which needs OCR: install situate with its `ocr` extra, and index again")
     from PIL import Image
 
     builder, pages = Builder(), []
-    with warnings.catch_warnings(action="ignore"), path.open("rb") as file, Image.open(file, formats=_FORMATS) as image:
+    with warnings.catch_warnings(action="ignore"), Image.open(source.path, formats=_FORMATS) as image:
         count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
-        if count > limits.pages:
-            raise UnreadableError(limits.refusal("pages", f"it has {count:,} pages"))
+        source.check_pages(count)
         for number in range(1, count + 1):
             image.seek(number - 1)
-            if (size := 4 * image.width * image.height / 2**20) > limits.unpacked_mb:
-                raise UnreadableError(limits.refusal("unpacked_mb", f"it unpacks to {size:,.1f} MB"))
+            source.check_unpacked(4 * image.width * image.height)
             scanned = ocr.recognise(_pixels(image), _SCALE)
             if not scanned.legible:
                 builder.gap("OCR could not read all of it: check the picture, or take it again", number)
             pages.append(lay_out(PageText(number, scanned.height, scanned.spans, [])))
-            tick()
+            source.tick()
     if not any(pages):
         raise UnreadableError("OCR found no text in it: check the picture, or take it again")
     write_pages(pages, builder)

@@ -1,12 +1,11 @@
 """The numbers that a document's pages bear, which need not be their places in the file."""
 
-import ctypes
 from collections.abc import Sequence
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from situate.formats.builder import one_line
+from situate.formats.pdf.file import string_of
 from situate.text.roman import ROMAN
 
 _REACH = 4  # pages to each side
@@ -16,17 +15,12 @@ _FRONT_PAGES = {numeral: number for numeral, number in ROMAN.items() if number <
 
 def page_labels(pdf: pdfium.PdfDocument, printed: Sequence[Sequence[str]]) -> list[str | None]:
     """The labels that the file states, unless they only count from 1; else those in the margins, from `printed`."""
-    stated = [_stated(pdf, at) for at in range(len(printed))]
+    given = (string_of(raw.FPDF_GetPageLabel, pdf, at) for at in range(len(printed)))
+    stated = [label if 0 < len(label) <= _LONGEST else None for label in given]
     if any(label not in (None, str(number)) for number, label in enumerate(stated, 1)):
         return stated
     found = _in_sequence(printed)
     return found if any(found) else stated
-
-
-def _stated(pdf: pdfium.PdfDocument, at: int) -> str | None:
-    text = ctypes.create_string_buffer(2 * _LONGEST + 2)
-    size = raw.FPDF_GetPageLabel(pdf, at, text, len(text))
-    return (one_line(text.raw[: size - 2].decode("utf-16-le", "replace")) or None) if 2 < size <= len(text) else None
 
 
 def _in_sequence(printed: Sequence[Sequence[str]]) -> list[str | None]:

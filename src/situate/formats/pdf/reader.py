@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -11,11 +10,11 @@ import pypdfium2.raw as raw
 
 from situate.errors import UnreadableError
 from situate.formats.builder import Builder
-from situate.formats.pdf import flow, ocr
+from situate.formats.pdf import entry, flow, ocr
 from situate.formats.pdf.annotations import form_of, read_annotations
 from situate.formats.pdf.drawing import Drawing, read_drawing
 from situate.formats.pdf.fields import annotate
-from situate.formats.pdf.file import opened
+from situate.formats.pdf.file import opened, string_of
 from situate.formats.pdf.front import read_front
 from situate.formats.pdf.headings import OutlineEntry, body_size, mark_bare_references, mark_headings, read_outline
 from situate.formats.pdf.labels import page_labels
@@ -24,30 +23,31 @@ from situate.formats.pdf.paragraphs import lay_out
 from situate.formats.pdf.parts import Block, Inset, PageText
 from situate.formats.pdf.pictures import is_scan, pictures_of_text, rendered
 from situate.formats.pdf.spans import read_sheet
-from situate.limits import Limits
+from situate.formats.source import SourceFile
 from situate.records import Document
 
 _FEW_LOST = "map to nothing, and stand as \ufffd: check the page"
 _INSTALL = "install situate with its `ocr` extra, and index again"
 _ILLEGIBLE = "OCR could not read all of it: check the page, or scan it again"
 _XFA = "it is an XFA form, whose pages only Adobe's reader draws: print it to PDF from there"
+_FIELDS = ("Title", "Author", "Subject", "Keywords", "CreationDate")
 _GARBLED = 0.3  # the share of lost characters past which a page is read as an image
 
 
-def read_pdf(path: Path, limits: Limits, tick: Callable[[], None], with_ocr: bool) -> Document:
+def read(source: SourceFile) -> Document:
     builder = Builder()
     pages, printed = [], []
-    with opened(path) as pdf, form_of(pdf) as form:
-        if len(pdf) > limits.pages:
-            raise UnreadableError(limits.refusal("pages", f"it has {len(pdf):,} pages"))
+    with opened(source.path) as pdf, form_of(pdf) as form:
+        source.check_pages(len(pdf))
         if pdf.get_formtype() == raw.FORMTYPE_XFA_FULL:
             builder.gap(_XFA)
-        sheets = _sheets(pdf, form, builder, tick, with_ocr)
+        sheets = _sheets(pdf, form, builder, source.tick)
         opening = list(islice(sheets, 2))
         for sheet in without_margins(chain(opening, sheets)):
             pages.append(lay_out(sheet))
             printed.append(sheet.printed)
-        outline, fields, labels = list(read_outline(pdf)), _fields(pdf), page_labels(pdf, printed)
+        outline, labels = list(read_outline(pdf)), page_labels(pdf, printed)
+        fields = {name: string_of(raw.FPDF_GetMetaText, pdf, name.encode()) for name in _FIELDS}
     margins = ["\n".join(s.text for s in sheet.spans if not 0.1 < s.baseline / sheet.height < 0.9) for sheet in opening]
     front = read_front(fields, pages[:2], margins, body_size(pages))
     write_pages(pages, builder, outline)
@@ -63,15 +63,13 @@ def write_pages(pages: list[list[Block]], builder: Builder, outline: Sequence[Ou
     flow.write(pages, unprinted, builder)
 
 
-def _sheets(
-    pdf: pdfium.PdfDocument, form: Any, builder: Builder, tick: Callable[[], None], with_ocr: bool
-) -> Iterator[PageText]:
+def _sheets(pdf: pdfium.PdfDocument, form: Any, builder: Builder, tick: Callable[[], None]) -> Iterator[PageText]:
     for number in range(1, len(pdf) + 1):
         try:
             page = pdf[number - 1]
             drawing, annotations = read_drawing(page), read_annotations(page, form)
             sheet = read_sheet(page, number, drawing, annotations)
-            fault = _complete(sheet, page, drawing, with_ocr, tick)
+            fault = _complete(sheet, page, drawing, tick)
             annotate(sheet, annotations)
             page.close()
         except pdfium.PdfiumError:
@@ -82,9 +80,7 @@ def _sheets(
         yield sheet
 
 
-def _complete(
-    sheet: PageText, page: pdfium.PdfPage, drawing: Drawing, with_ocr: bool, tick: Callable[[], None]
-) -> str | None:
+def _complete(sheet: PageText, page: pdfium.PdfPage, drawing: Drawing, tick: Callable[[], None]) -> str | None:
     """Reads by OCR what the page shows but does not hold as text. Returns the reason if some of it is still unread."""
     text = "".join(span.text for span in chain(sheet.spans, *sheet.sideways))
     if lost := text.count("\ufffd"):
@@ -98,7 +94,7 @@ def _complete(
         cause = "a picture of text"
     else:
         return f"damaged text: {lost:,} of its characters {_FEW_LOST}" if lost else None
-    if not with_ocr:
+    if not entry.has_ocr():
         return f"{cause}: {_INSTALL}"
     legible = True
     try:
@@ -116,13 +112,3 @@ def _complete(
     except UnreadableError as error:
         return f"{cause}, and {error}"
     return None if legible else f"{cause}, and {_ILLEGIBLE}"
-
-
-def _fields(pdf: pdfium.PdfDocument) -> dict[str, str]:
-    fields = {}
-    for name in ("Title", "Author", "Subject", "Keywords", "CreationDate"):
-        try:
-            fields[name] = pdf.get_metadata_value(name)
-        except UnicodeDecodeError:
-            continue
-    return fields

@@ -1,16 +1,14 @@
 """A ledger as text. Its lines are entries, never headings."""
 
 import re
-from collections.abc import Callable
-from pathlib import Path
 
+from situate.formats.source import SourceFile
 from situate.formats.text import decode
-from situate.limits import Limits
 from situate.records import Document
 
 
-def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
-    return Document(text_of(path.read_bytes()))
+def read(source: SourceFile) -> Document:
+    return Document(text_of(source.path.read_bytes()))
 
 
 def text_of(content: bytes) -> str:

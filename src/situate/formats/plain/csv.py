@@ -4,23 +4,20 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 
 from situate.formats.builder import Builder, one_line
-from situate.formats.flow import write
+from situate.formats.source import SourceFile
 from situate.formats.tables import sheet_blocks
-from situate.formats.text import decode
-from situate.limits import Limits
 from situate.records import Document
 
 # One column, under one name, of numbers with a decimal comma.
 _DECIMALS = re.compile(r"[^\W\d][^,;\t|\n]*+(?:\n(?:-?[\d.]++(?:,\d++)?)?)*+")
 
 
-def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
-    text = decode(path.read_bytes())
+def read(source: SourceFile) -> Document:
+    text = source.text()
     csv.field_size_limit(2**31 - 1)
     if declared := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):  # Excel's own hint
         delimiter, text = declared[1], text[declared.end() - 1 :]
@@ -31,9 +28,9 @@ def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
     builder = Builder()
     rows = []
     for cells in _records(text, delimiter, builder):
-        tick()
+        source.tick()
         rows.append({column: cell for column, cell in enumerate(map(one_line, cells)) if cell})
-    write(sheet_blocks(rows), builder)
+    builder.add(sheet_blocks(rows))
     return builder.document()
 
 

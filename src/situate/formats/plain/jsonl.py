@@ -3,31 +3,30 @@
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from situate.errors import UnreadableError
 from situate.formats.builder import find_doi, find_year, one_line
 from situate.formats.headings import plain_sections
-from situate.limits import Limits
+from situate.formats.source import SourceFile
 from situate.records import Document, Gap, storable
 
 _NAMED_LINES = 20
 
 
-def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Iterator[Document]:
+def read(source: SourceFile) -> Iterator[Document]:
     """Streams the documents. Lines that are left out become gaps of the last one, each named by its number."""
     lines: dict[str | None, int] = {}
     faults: list[str] = []
     left_out = 0
     last = None
-    with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
+    with source.path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
         for number, line in enumerate(file, 1):
-            tick()
+            source.tick()
             if not line.strip():
                 continue
             try:
-                document = _document(line, tick)
+                document = _document(line, source.tick)
                 if (first := lines.setdefault(document.id, number)) != number:
                     raise ValueError(f"repeats the _id {document.id!r:.80} of line {first}: give each its own")
             except ValueError as error:

@@ -2,22 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from html import unescape
-from pathlib import Path
 
 from pylatexenc.latex2text import LatexNodes2Text
 
-from situate.formats.builder import Builder, find_year
-from situate.formats.flow import Heading, flatten, write
+from situate.formats.builder import Builder, Heading, find_year
+from situate.formats.flow import flatten
 from situate.formats.plain.latex_commands import COMMANDS, ENVIRONMENTS
 from situate.formats.plain.latex_source import PARAGRAPH, Html, Stream, escaped, tokens_of
-from situate.formats.text import decode
-from situate.formats.tree import check_depth
-from situate.formats.web.html import html_blocks, parse_html
-from situate.limits import Limits
+from situate.formats.source import SourceFile
+from situate.formats.web.html import page_blocks
 from situate.records import Document
 
 _SIGNS = {"~": " ", "--": "–", "---": "—", "``": "“", "''": "”", "`": "‘", "$": "", "&": " "}
@@ -29,20 +25,19 @@ _CONDITION = re.compile(r"if(?:true|false|x|num|dim|defined|case|odd|[hvm]mode|p
 _FRONT = re.compile(r"<(title|author|date)-text>((?:(?!<\w+-text>).)*?)</\1-text>", re.DOTALL)
 
 
-def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
-    printer = _Printer(tokens_of(decode(path.read_bytes())), limits)
-    page = re.sub(r"<td>\s*+(?=<td colspan)", "", printer.run(tick))
+def read(source: SourceFile) -> Document:
+    printer = _Printer(tokens_of(source.text()), source)
+    page = re.sub(r"<td>\s*+(?=<td colspan)", "", printer.run())
     page = re.sub(f"(&lt;|.){_STROKE}", lambda sign: unicodedata.normalize("NFC", unescape(sign[0])), page)
     front: dict[str, list[str]] = {"title": [], "author": [], "date": []}
     for name, text in _FRONT.findall(page):
         text = re.sub(r"<sup>[^<]*+</sup>", "", text.partition("<br>")[0]) if name == "author" else text
-        front[name].append(flatten(html_blocks(parse_html(text, limits), tick)))
+        front[name].append(flatten(page_blocks(text, source)))
     preamble, opening, body = page.rpartition("<body>")
     shown = "".join(found[0] for found in _FRONT.finditer(preamble)) + opening + body
-    blocks = html_blocks(parse_html(re.sub(r"<(/?)\w+-text>", r"<\1div>", shown), limits), tick)
+    blocks = page_blocks(re.sub(r"<(/?)\w+-text>", r"<\1div>", shown), source)
     top = min((block.level for block in blocks if isinstance(block, Heading)), default=1)
-    builder = Builder()
-    write((replace(b, level=b.level - top + 1) if isinstance(b, Heading) else b for b in blocks), builder)
+    builder = Builder(replace(b, level=b.level - top + 1) if isinstance(b, Heading) else b for b in blocks)
     if printer.included:
         names = ", ".join(list(printer.included)[:5])
         builder.gap(f"it includes other files ({names}), which are read only by themselves: index them", partial=True)
@@ -50,9 +45,9 @@ def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
 
 
 class _Printer:
-    def __init__(self, tokens: list[str], limits: Limits) -> None:
+    def __init__(self, tokens: list[str], source: SourceFile) -> None:
         self.included: dict[str, None] = {}
-        self._stream, self._limits = Stream(tokens, limits), limits
+        self._stream, self._source = Stream(tokens, source), source
         self._page: list[str] = []
         self._macros: dict[str, tuple[str, list[str], list[str]]] = {}  # signature, default of #1, and body
         self._flags = {"iftrue": True, "iffalse": False}
@@ -60,7 +55,7 @@ class _Printer:
         self._depth = self._count = 0
         self._notes: list[str] = []
 
-    def run(self, tick: Callable[[], None]) -> str:
+    def run(self) -> str:
         stream = self._stream
         while stream or self._notes:
             token = stream.take() or PARAGRAPH
@@ -68,7 +63,7 @@ class _Printer:
                 self._page.append(token)
             elif token in ("{", "}"):
                 self._depth += 1 if token == "{" else -1
-                check_depth(self._depth, self._limits)
+                self._source.check_depth(self._depth)
                 if token == "}" and stream.peek() == "{" and "".join(self._page[-1:])[-1:].isalnum():
                     self._page.append(" ")  # between the arguments of a command that we do not know
             elif token == "&" and self._tables[-1:] == [self._depth]:
@@ -78,7 +73,7 @@ class _Printer:
                 several = not {"+", "-", "=", "/", "\\times"}.isdisjoint(script[1:])
                 stream.put(_filled(_template(f"{token}(#1)" if several else COMMANDS[token][1]), [script]))
             elif token[0] == "\\":
-                tick()
+                self._source.tick()
                 self._command(token[1:])
             else:
                 self._page.append(_SIGNS[token] if token in _SIGNS else escaped(token))
@@ -164,7 +159,7 @@ class _Printer:
         elif opens:
             self._stream.arguments(signature)
             self._tables.append(self._depth if opening.startswith("<table") else -1)
-            check_depth(len(self._tables), self._limits)
+            self._source.check_depth(len(self._tables))
             self._page.append(opening)
         else:
             del self._tables[-1:]

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 
 from situate.errors import UnreadableError
-from situate.formats.tree import check_depth
-from situate.limits import Limits
+from situate.formats.source import SourceFile
 
 PARAGRAPH = "\\par"
 _VERBATIM = r"verbatim\*?|Verbatim|lstlisting|minted|comment|tikzpicture|filecontents\*?"
@@ -48,8 +47,8 @@ def escaped(text: str) -> str:
 
 
 class Stream:
-    def __init__(self, tokens: list[str], limits: Limits) -> None:
-        self._ahead, self._limits = tokens[::-1], limits
+    def __init__(self, tokens: list[str], source: SourceFile) -> None:
+        self._ahead, self._source = tokens[::-1], source
         self._room = 100_000 + 30 * len(tokens)  # to put back: a macro may call itself
 
     def __bool__(self) -> bool:
@@ -92,7 +91,7 @@ class Stream:
                 return tokens[1:]
             tokens.append(token)
             depth += (token == "{") - (token == "}")
-            check_depth(depth, self._limits)
+            self._source.check_depth(depth)
         if kind == "*":
             return tokens
         self.put(tokens[kind == "{" :])  # it is never closed, and what follows is not to be lost with it

@@ -1,13 +1,10 @@
 """Org files, kept as they are written. Comments and struck text turn into spaces, so that lines and columns hold."""
 
 import re
-from collections.abc import Callable
-from pathlib import Path
 
 from situate.formats.builder import find_doi, find_year, one_line
-from situate.formats.plain.outline import sections_of
-from situate.formats.text import decode
-from situate.limits import Limits
+from situate.formats.headings import sections_of
+from situate.formats.source import SourceFile
 from situate.records import Document
 
 _HEADLINE = re.compile(r"(\*+) +(?:(?:TODO|DONE) +)?(?:\[#\w\] +)?(.*)")
@@ -22,13 +19,13 @@ _STRUCK = re.compile(
 )  # verbatim text and code are matched too, to be passed over
 
 
-def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
-    lines = decode(path.read_bytes()).split("\n")
+def read(source: SourceFile) -> Document:
+    lines = source.text().split("\n")
     fields: dict[str, str] = {}
     headings, literal = [], set()
     block, commented = "", 0  # the open block, and the level of the commented-out subtree that we are in
     for number, line in enumerate(lines):
-        tick()
+        source.tick()
         edge = _BLOCK.match(line)
         if headline := _HEADLINE.match(line):
             level, block = len(headline[1]), ""

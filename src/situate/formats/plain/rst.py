@@ -2,13 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 from situate.formats.builder import find_doi, find_year, one_line
-from situate.formats.headings import plain_sections
-from situate.formats.plain.outline import sections_of
-from situate.formats.text import decode
-from situate.limits import Limits
+from situate.formats.headings import plain_sections, sections_of
+from situate.formats.source import SourceFile
 from situate.records import Document
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1*+\s*+")
@@ -18,8 +15,8 @@ _STRUCK = re.compile(r":(?:del|deleted|strike|strikethrough|s):`[^`]*+`")
 _FIELD = re.compile(r"^:(authors?|date|doi): +(.*)", re.IGNORECASE | re.MULTILINE)
 
 
-def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
-    lines = list(_without_comments(decode(path.read_bytes()).split("\n"), tick))
+def read(source: SourceFile) -> Document:
+    lines = list(_without_comments(source.text().split("\n"), source.tick))
     text = _STRUCK.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), "\n".join(lines))
     sections = sections_of(lines, _headings(text.split("\n")))
     fields = {name.lower().rstrip("s"): one_line(value) for name, value in _FIELD.findall(text[:2000])}
@@ -29,7 +26,7 @@ def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
         authors=tuple(filter(None, map(str.strip, fields.get("author", "").split(";")))),
         year=find_year(fields.get("date", "")),
         doi=find_doi(fields.get("doi", "")),
-        sections=sections or plain_sections(text, tick),
+        sections=sections or plain_sections(text, source.tick),
     )
 
 

@@ -2,15 +2,13 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from situate.errors import UnreadableError
 from situate.formats.builder import Builder, one_line
 from situate.formats.pdf.wording import ends_sentence, is_unspaced
-from situate.formats.text import decode
-from situate.limits import Limits
+from situate.formats.source import SourceFile
 from situate.records import Document
 
 _TIME = r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})"
@@ -32,15 +30,15 @@ class _Cue(NamedTuple):
     lines: list[str]
 
 
-def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
-    text = decode(path.read_bytes())
+def read(source: SourceFile) -> Document:
+    text = source.text()
     cues = sorted(_events(text) if _EVENT.search(text) else _cues(text), key=lambda cue: cue.start)
     if not cues and text.strip() not in ("", "WEBVTT"):
         raise UnreadableError("it holds no timed lines, as subtitles do: give it its true suffix")
     builder = Builder()
     opened, speaker, last = None, "", ""
     for cue in cues:
-        tick()
+        source.tick()
         lines = cue.lines[cue.lines[:1] == [last] and len(cue.lines) + (not ends_sentence(last)) > 1 :]  # it rolls up
         if lines and (opened is None or cue.start - opened >= _SECTION * (1 if ends_sentence(last) else 2)):
             opened = cue.start

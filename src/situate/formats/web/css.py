@@ -67,11 +67,10 @@ def apply_styles(root: Element, linked: Iterable[StyleSheet], tick: Callable[[],
     def visit(element: Element) -> Visit:
         names = {element.tag, "#" + element.get("id", ""), *("." + name for name in element.get("class", "").split())}
         style = {"text-decoration": "line-through"} if element.tag in ("del", "s", "strike") else {}
-        for rule in sorted((rule for sheet in sheets for rule in sheet.matching(names, ancestors)), key=_weight):
+        rules = (rule for sheet in sheets for rule in sheet.matching(names, ancestors))
+        for rule in sorted(rules, key=lambda rule: rule.weight):
             style |= rule.declarations
-        if style and (
-            may_open(element, names) or any(names & sheet.shown for sheet in sheets)
-        ):  # a closed panel is still text
+        if style and (may_open(element, names) or any(names & sheet.shown for sheet in sheets)):  # as a closed panel
             style = {name: value for name, value in style.items() if name not in ("display", "visibility")}
         style |= _own_style(element.get("style", ""))
         if _is_hidden(element, style):
@@ -96,10 +95,6 @@ def apply_styles(root: Element, linked: Iterable[StyleSheet], tick: Callable[[],
 
 def roles_of(element: Element) -> list[str]:
     return f"{element.get('role', '')} {element.get('epub:type', '')}".replace("doc-", "").split()
-
-
-def _weight(rule: _Rule) -> tuple[int, ...]:
-    return rule.weight
 
 
 def _rules(text: str) -> Iterator[tuple[str, dict[str, str], bool]]:

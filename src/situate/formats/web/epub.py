@@ -6,20 +6,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from itertools import islice
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 from situate.errors import UnreadableError
 from situate.formats.archive import Archive, DamagedPart, open_archive, resolve
-from situate.formats.builder import Builder, find_doi, find_year
-from situate.formats.flow import Block, Heading, with_plain_headings, write
+from situate.formats.builder import Block, Builder, Heading, find_doi, find_year
+from situate.formats.flow import with_plain_headings
+from situate.formats.source import SourceFile
 from situate.formats.text import decode
 from situate.formats.tree import Visit, attribute, parse_xml, text_of, walk
 from situate.formats.web.css import StyleSheet
 from situate.formats.web.html import html_blocks, parse_html
-from situate.limits import Limits
 from situate.records import Document
 
 _ENCRYPTION = "META-INF/encryption.xml"
@@ -27,14 +26,14 @@ _AUTHOR = {"aut", "author", "cre"}  # of MARC's roles; translators, editors and 
 _OF_THE_FILE = re.compile("modif|conver|ops-", re.IGNORECASE)  # events that date the file, not the work
 
 
-def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
+def read(source: SourceFile) -> Document:
     builder = Builder()
     blocks: list[Block] = []
-    with open_archive(path, limits) as archive:
+    with open_archive(source) as archive:
         base = attribute(archive.xml("META-INF/container.xml"), ".//rootfile", "full-path")
         package = archive.xml(base)
         items = {item.get("id"): item for item in package.iterfind("manifest/item")}
-        contents = _contents(archive, base, list(items.values()), tick)
+        contents = _contents(archive, base, list(items.values()), source.tick)
         locked = _locked_parts(archive)
         sheet = cache(lambda part: _style_sheet(archive, part))
         for name in dict.fromkeys(entry.get("idref") for entry in package.iterfind("spine/itemref")):
@@ -43,17 +42,16 @@ def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
                 part = resolve(base, item.get("href", ""))
                 if part in locked:
                     raise UnreadableError("it is locked by DRM: use a copy without it")
-                root = _chapter(archive.read(part), part, limits, builder)
+                root = _chapter(archive.read(part), part, source, builder)
             except DamagedPart as error:
                 builder.gap(f"a chapter is left out ({error}): fetch the book again")
                 continue
             anchors = contents[resolve(base, items[name].get("href", ""))] | contents[part]
             blocks += [anchors.pop("")] if "" in anchors else []
             links = (link for link in root.iter("link") if link.get("rel", "").lower() == "stylesheet")
-            blocks += html_blocks(
-                root, tick, anchors, [sheet(resolve(part, link.get("href", ""))) for link in islice(links, 20)]
-            )
-    write(with_plain_headings(blocks), builder)
+            sheets = [sheet(resolve(part, link.get("href", ""))) for link in islice(links, 20)]
+            blocks += html_blocks(root, source.tick, anchors, sheets)
+    builder.add(with_plain_headings(blocks))
     return builder.document(**_describe(package))
 
 
@@ -107,10 +105,10 @@ def _style_sheet(archive: Archive, part: str) -> StyleSheet:
         return StyleSheet("")
 
 
-def _chapter(data: bytes, part: str, limits: Limits, builder: Builder) -> Element:
+def _chapter(data: bytes, part: str, source: SourceFile, builder: Builder) -> Element:
     """XML comes first, since an HTML parser takes `<div/>` for an element that is still open."""
     try:
-        return parse_xml(data, limits)
+        return parse_xml(data, source)
     except SyntaxError:
         try:
             text = decode(data)
@@ -119,7 +117,7 @@ def _chapter(data: bytes, part: str, limits: Limits, builder: Builder) -> Elemen
     if "<" not in text:
         raise DamagedPart(f"{part} is not XHTML")
     builder.gap(f"the chapter {part} is malformed, so some of its text may be missing: fetch the book again")
-    return parse_html(text, limits)
+    return parse_html(text, source)
 
 
 def _locked_parts(archive: Archive) -> set[str]:

@@ -3,21 +3,19 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from situate.formats.builder import Builder
-from situate.formats.flow import Block, Code, Flow, Heading, first_title, flatten, with_plain_headings, write
-from situate.formats.forms import box
+from situate.formats.builder import Block, Builder, Code, Heading
+from situate.formats.flow import Flow, first_title, flatten, with_plain_headings
 from situate.formats.numerals import numeral
-from situate.formats.text import decode
-from situate.formats.tree import Visit, check_depth, integer, text_of, walk
+from situate.formats.source import SourceFile
+from situate.formats.symbols import box
+from situate.formats.tree import Visit, integer, text_of, walk
 from situate.formats.web import markup
 from situate.formats.web.css import StyleSheet, apply_styles, roles_of
 from situate.formats.web.html_metadata import describe
-from situate.limits import Limits
 from situate.records import Document
 
 _BLOCKS = re.compile(
@@ -26,28 +24,25 @@ _BLOCKS = re.compile(
 )
 _UNREAD = re.compile("head|title|script|style|template|nav|datalist|iframe|noframes|rt|rp|desc|metadata")
 _REFERENCE_CLASSES = {"references", "reflist", "ref-list", "refbegin", "bibliography", "csl-bib-body"}
-_NUMERALS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _NOT_FILLED = ("hidden", "password", "submit", "reset", "button", "image", "file", "search")
 _CONTAINER = re.compile(r"<(/?)(?:div|section|article|blockquote|ul|ol|dl|center)[\s>]", re.IGNORECASE)
 _SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe|a)(\s[^<>]*)?/>", re.IGNORECASE)
 
 
-def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
-    root = parse_html(decode(path.read_bytes()), limits)
+def read(source: SourceFile) -> Document:
+    root = parse_html(source.text(), source)
     about = describe(root)  # before the hidden parts of the page, which may hold it, are dropped
-    blocks = html_blocks(root, tick)
-    builder = Builder()
-    write(with_plain_headings(blocks), builder)
+    blocks = html_blocks(root, source.tick)
     about["title"] = about["title"] or first_title(blocks)
-    return builder.document(**about)
+    return Builder(with_plain_headings(blocks)).document(**about)
 
 
-def parse_html(text: str, limits: Limits) -> Element:
+def parse_html(text: str, source: SourceFile) -> Element:
     # The parser's time grows with the square of the depth, so what is far too deep is refused before it starts.
     depth = 0
     for tag in _CONTAINER.finditer(text):
         depth = max(0, depth + (-1 if tag[1] else 1))
-        check_depth(depth // 10, limits)
+        source.check_depth(depth // 10)
     builder = TreeBuilder()
     node = LexborHTMLParser(_SELF_CLOSED.sub(r"<\1\2></\1>", text)).root
     parents: list[LexborNode] = []
@@ -58,13 +53,17 @@ def parse_html(text: str, limits: Limits) -> Element:
         elif node.is_element_node:
             builder.start(node.tag or "", {name: value or "" for name, value in node.attributes.items()})
             parents.append(node)
-            check_depth(len(parents), limits)
+            source.check_depth(len(parents))
             node = node.first_child
             continue
         elif node.is_text_node:
             builder.data(node.text_content or "")
         node = node.next if parents else None
     return builder.close()
+
+
+def page_blocks(text: str, source: SourceFile) -> list[Block]:
+    return html_blocks(parse_html(text, source), source.tick)
 
 
 def html_blocks(
@@ -152,7 +151,7 @@ class _Reader:
                 number = integer(child.get("value"), number)
                 form = child.get("type") or element.get("type", "")
                 numbered = element.tag == "ol" and form != "none"
-                flow.marker = f"{numeral(number, _NUMERALS.get(form, ''))}. " if numbered else "- "
+                flow.marker = f"{numeral(number, form)}. " if numbered else "- "
                 number += step
             yield child
             flow.marker = ""

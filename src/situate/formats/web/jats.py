@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from xml.etree.ElementTree import Element
 
-from situate.formats.builder import Builder, find_doi, find_year
-from situate.formats.flow import Code, Flow, Heading, flatten, write
+from situate.formats.builder import Builder, Code, Heading, find_doi, find_year
+from situate.formats.flow import Flow, flatten
 from situate.formats.numerals import numeral
 from situate.formats.tree import Visit, text_of, walk
 from situate.formats.web import markup
@@ -36,8 +36,7 @@ _BLOCKS = re.compile(
 _FIELDS = re.compile("element-citation|nlm-citation|citation|person-group|name|kwd-group|def-item|institution-wrap")
 _UNREAD = re.compile("object-id|institution-id|journal-meta|processing-meta|permissions|index-term")
 _NOTES = ("bibr", "fn", "table-fn", "aff", "author-notes", "corresp")
-_NUMERALS = {"order": "decimal", "alpha-lower": "lowerLetter", "alpha-upper": "upperLetter"}
-_NUMERALS |= {"roman-lower": "lowerRoman", "roman-upper": "upperRoman"}
+_NUMERALS = {"order": "1", "alpha-lower": "a", "alpha-upper": "A", "roman-lower": "i", "roman-upper": "I"}
 _NOT_OF_A_NAME = ("contrib-group", "xref", "fn", "aff", "address", "email", "author-comment", "bio", "role", "strike")
 _NOT_PUBLICATION = re.compile("received|accepted|rev-|corrected|retracted|update|release")
 _FRONT = ("aff", "author-notes", "abstract", "trans-abstract", "kwd-group")
@@ -54,10 +53,8 @@ def read_jats(articles: list[Element], tick: Callable[[], None]) -> Document:
         markup.strike(article, lambda element: element.tag == "strike")
         walk(article, reader.visit, tick)
     reader.flow.end()
-    builder = Builder()
-    write(reader.flow.blocks, builder)
     meta = next(articles[0].iterfind("front/article-meta"), Element("article-meta"))
-    return builder.document(
+    return Builder(reader.flow.blocks).document(
         title=reader.title,
         authors=_authors(meta),
         year=_year(meta),

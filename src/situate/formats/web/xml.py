@@ -1,41 +1,37 @@
 """XML: a JATS article with its structure, a bank's statement as a table, and any other as plain blocks."""
 
-from collections.abc import Callable
-from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from situate.formats.bank import camt
 from situate.formats.builder import Builder
 from situate.formats.equations import mathml
-from situate.formats.flow import Flow, first_title, write
+from situate.formats.flow import Flow, first_title
+from situate.formats.source import SourceFile
 from situate.formats.tree import Visit, parse_xml, text_of, walk
 from situate.formats.web import markup
 from situate.formats.web.html import html_blocks
 from situate.formats.web.jats import is_jats, read_jats
-from situate.limits import Limits
 from situate.records import Document
 
 _PARAGRAPHS = ("p", "para", "title", "head")
 
 
-def read(path: Path, limits: Limits, tick: Callable[[], None]) -> Document:
-    root = parse_xml(path.read_bytes(), limits)
+def read(source: SourceFile) -> Document:
+    root = parse_xml(source.path.read_bytes(), source)
     articles = root.findall("article") if root.tag == "pmc-articleset" else [root]
     if articles and all(map(is_jats, articles)):
-        return read_jats(articles, tick)
+        return read_jats(articles, source.tick)
     if statements := camt.statements(root):
-        return camt.read_camt(statements, tick)
+        return camt.read_camt(statements, source.tick)
     flow = Flow()
     if root.tag == "html":
-        flow.put(*html_blocks(root, tick))
+        flow.put(*html_blocks(root, source.tick))
     else:
         markup.strike(root, _is_struck)
         running: set[Element] = set()
-        walk(root, lambda element: _visit(element, flow, running), tick)
+        walk(root, lambda element: _visit(element, flow, running), source.tick)
     flow.end()
-    builder = Builder()
-    write(flow.blocks, builder)
-    return builder.document(title=text_of(root.find("title")) or first_title(flow.blocks))
+    return Builder(flow.blocks).document(title=text_of(root.find("title")) or first_title(flow.blocks))
 
 
 def _is_struck(element: Element) -> bool:
