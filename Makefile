@@ -51,5 +51,5 @@ reference: .venv/ready
 	$(PYTHON) -m venv --clear --without-pip .venv-lowest
 	.venv/$(BIN)/uv pip install --quiet --system-certs --python .venv-lowest --resolution lowest-direct \
 		--only-binary :all: --requirement pyproject.toml $(addprefix --extra ,ledger server mcp langchain llm)
-	.venv/$(BIN)/uv pip install --quiet --system-certs --python .venv-lowest --editable . pytest hypothesis httpx
+	.venv/$(BIN)/uv pip install --quiet --system-certs --python .venv-lowest --editable . pytest hypothesis httpx openpyxl
 	touch $@
