@@ -67,3 +67,10 @@ def test_with_no_question_a_terminal_holds_a_conversation(rules):
         os.close(end)
     _, first, second, _ = done.stdout.split("? ")
     assert done.returncode == 0 and "book the crane" in first and "35 pounds" in second.splitlines()[0]
+
+
+def test_a_terminal_shows_the_likeliest_passages_before_the_answer(situate, rules, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    result = situate("ask", CRANE, rules)
+    assert "Found so far" in result.err and "book the crane" in result.err and "Found so far" not in result.out

@@ -154,7 +154,7 @@ def test_it_searches_once_more_in_its_own_words(ask, llm):
     answer = ask(
         "What does a ticket cost?", again, pointing("12% were seasick {seasick}."), passages=1, on_evidence=seen.append
     )
-    assert answer.hits[0].doc == "log" and [hits[0].doc for hits in seen] == ["fares", "log"]
+    assert answer.hits[0].doc == "log" and [hits[0].doc for hits in seen] == ["fares", "fares", "log", "log"]
     llm.requests.clear()
     ask("What does a ticket cost?", again, passages=1)
     assert len(llm.requests) == 2

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 PATIENCE = 120_000  # ms: models may be built on first use
+QUOTES = "#results > :not(.meanwhile) a.quote"  # those that stay once the answer has come
 PHONE = {"width": 360, "height": 640}
 
 expect.set_options(timeout=PATIENCE)

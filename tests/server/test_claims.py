@@ -4,7 +4,7 @@ import csv
 
 import pytest
 from playwright.sync_api import expect
-from server.browsing import ask
+from server.browsing import QUOTES, ask
 
 from situate import Answer, Hit, Library
 from situate.display.notebook import Hits
@@ -73,7 +73,7 @@ def test_the_page_links_each_claim_to_its_quotes(page, url):
         expect(page.locator(".said").get_by_label("Open quote 2")).to_have_count(2)
     ask(page, "doubt")
     expect(page.get_by_role("heading", name="Possibly here")).to_be_visible()
-    expect(page.locator("a.quote .prose")).to_have_text([hit.text for hit in HITS])
+    expect(page.locator(f"{QUOTES} .prose")).to_have_text([hit.text for hit in HITS])
 
 
 def test_the_page_and_an_export_say_how_much_an_answer_claims(page, url, library):

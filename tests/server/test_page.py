@@ -5,7 +5,7 @@ import csv
 import pytest
 from playwright.sync_api import expect
 from server import samples
-from server.browsing import PHONE, ask, upload
+from server.browsing import PHONE, QUOTES, ask, upload
 
 MARKUP = "<img src=x onerror=alert(1)>"
 DRAGGED = """([name, text]) => {
@@ -22,7 +22,7 @@ def test_upload_ask_click_bookmark_and_review(page, serving):
         upload(page, "report.pdf", samples.report())
         ask(page, "What broke the fence?")
         expect(page.locator(".answer")).to_contain_text("boar")
-        page.locator("a.quote").first.click()
+        page.locator(QUOTES).first.click()
         expect(page.locator(".sheet[data-page='3'] mark").first).to_be_in_viewport()
         expect(page.locator("#reader-strip a.cited").first).to_be_visible()
 
@@ -58,7 +58,7 @@ def test_on_a_phone_with_a_token_marks_follow_emoji_and_markup_stays_text(page, 
         page.goto(f"{url}/#q=What did the lamp burn?&mode=search")
         page.get_by_label("Token", exact=True).fill("secret")
         page.keyboard.press("Enter")
-        quote = page.locator("a.quote").first
+        quote = page.locator(QUOTES).first
         expect(quote.locator("b")).to_have_text(MARKUP)
         assert page.locator("main").evaluate("main => main.scrollWidth <= innerWidth")
         (hit,) = library.search("What did the lamp burn?", 1)
@@ -97,3 +97,14 @@ def test_a_dropped_ledger_shows_its_program_postings_and_months(page, serving):
         expect(page.locator("#shelf li")).to_have_count(0)
     ask(page, "And in 2023?")
     expect(page.locator("#results [role=alert]")).to_contain_text("does not answer")
+
+
+def test_the_likeliest_passages_are_shown_until_the_answer_comes(page, url, library):
+    library.add("ferry", "The ferry sails from Oban.")
+    held = []
+    page.route("**/api/ask", lambda route: held.append(route))
+    page.goto(f"{url}/#q=Where does the ferry sail from?")
+    expect(page.locator(".meanwhile a.quote")).to_contain_text("The ferry sails from Oban.")
+    held[0].continue_()
+    expect(page.locator(".answer")).to_contain_text("Oban")
+    expect(page.locator(".meanwhile")).to_have_count(0)

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 from server import samples
-from server.browsing import PHONE
+from server.browsing import PHONE, QUOTES
 
 from situate import Hit, Library
 from situate.display.notebook import Hits
@@ -57,7 +57,7 @@ def test_an_old_link_follows_its_words_or_says_that_they_are_gone(page, url, lib
     story.write_text(samples.STORY, "utf-8")
     library.index(story)
     page.goto(f"{url}/{LAMP}")
-    page.locator("a.quote").first.click()
+    page.locator(QUOTES).first.click()
     expect(page.locator("#reader mark").first).to_be_visible()
     marked, link = page.locator("#reader mark").all_text_contents(), page.url.replace("q=", "was=")
 
@@ -106,7 +106,7 @@ def test_a_phone_keeps_its_place_in_the_quotes_and_j_stops_at_the_last(page, url
     monkeypatch.setattr(Library, "search", lambda *_, **__: Hits(hits))
     page.set_viewport_size(PHONE)
     page.goto(f"{url}/{LAMP}")
-    quote = page.locator("a.quote").nth(6)
+    quote = page.locator(QUOTES).nth(6)
     quote.scroll_into_view_if_needed()
     before = quote.bounding_box()
     quote.click()
@@ -124,7 +124,7 @@ def test_a_phone_keeps_its_place_in_the_quotes_and_j_stops_at_the_last(page, url
 def test_a_click_on_the_open_quote_scrolls_back_to_it(page, url, library):
     library.add("log", f"{chapter(1, 1)}{chapter(1, 2)}The lamp burned whale oil.")
     page.goto(f"{url}/{LAMP}")
-    quote, mark = page.locator("a.quote").first, page.locator("#reader mark").last
+    quote, mark = page.locator(QUOTES).first, page.locator("#reader mark").last
     quote.click()
     expect(mark).to_be_in_viewport()
     page.locator("#reader-body").evaluate("pane => pane.scrollTo(0, 0)")

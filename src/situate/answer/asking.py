@@ -28,7 +28,7 @@ class Asking:
     assume: tuple[str, ...] = ()  # what a table cannot show of itself, such as "day-first"
     history: tuple[str, ...] = ()  # the earlier questions of the conversation, oldest first
     llm: bool = True  # whether the user's language model reads, if she has one
-    on_evidence: Callable[[Sequence[Hit]], None] | None = None  # is given what that model is about to read
+    on_evidence: Callable[[Sequence[Hit]], None] | None = None  # is given the likeliest passages so far
     ranked: Callable[[Ranking], Ranking] = lambda plain: plain  # a review's column ranks with its examples
     values: Finder | None = None  # and may want one type of value
     on_readings: Callable[[Sequence[Reading]], None] = lambda _: None  # is given what the decision is between

@@ -65,6 +65,8 @@ def _reranked(ranking: Ranking, asking: Asking, reranker: Judge) -> list[Candida
     if asking.history:
         joined = Ranking(ranking.index, ranking.shelf, f"{asking.history[-1]} {ranking.question}")
         ranking.history, ranking.first_stage = asking.history, np.maximum(ranking.first_stage, joined.first_stage)
+    if asking.on_evidence:
+        asking.on_evidence([ranking.hit(own) for own in ranking.candidates(FEWEST, None)])
     found = ranking.candidates(count, reranker)
     if found and (ranking.form == "list" or max(own.merit for own in found) < CONTENT):
         rest = set(scoring.best(ranking.first_stage, DEEPER)) - set(ranking.shortlist(count))

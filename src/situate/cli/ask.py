@@ -1,4 +1,5 @@
 import os
+import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from datetime import date
@@ -99,11 +100,11 @@ def _options(args: Namespace, question: Question) -> dict[str, Any]:
 
 
 def _answer(library: Library, question: str, options: dict[str, Any], watched: bool, **chosen: Any) -> Answer:
-    if not (watched and library.llm_model):
+    if not (watched and sys.stderr.isatty()):
         return library.ask(question, each=False, **options | chosen)
     from situate.cli.meanwhile import evidence_shown
 
-    with evidence_shown(library.llm_model) as show:
+    with evidence_shown() as show:
         return library.ask(question, each=False, on_evidence=show, **options | chosen)
 
 

@@ -1,6 +1,5 @@
-"""What a terminal shows while the user's language model writes. It is gone when the answer comes."""
+"""What a terminal shows while a question is being answered. It is gone when the answer comes."""
 
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -16,17 +15,17 @@ SHOWN, LONGEST = 3, 300  # passages, and characters of each
 
 
 @contextmanager
-def evidence_shown(model: str) -> Iterator[Callable[[Sequence[Hit]], None]]:
+def evidence_shown() -> Iterator[Callable[[Sequence[Hit]], None]]:
     live = Live(console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False)
 
     def show(hits: Sequence[Hit]) -> None:
-        text = Text(inert(f"{model} is reading:"), "dim")
+        text = Text("Found so far:\n", "dim")
         for hit in hits[:SHOWN]:
             marked = [hit.text[mark.start - hit.start : mark.end - hit.start] for mark in hit.highlights]
-            text.append(f"\n{short(hit.doc)}: ", "cyan").append(inert(" ".join(" ".join(marked).split())[:LONGEST]))
-        if sys.stderr.isatty():
-            live.start()
-            live.update(text, refresh=True)
+            words = inert(" ".join(" ".join(marked).split()))
+            text.append(f"{short(hit.doc)}: ", "cyan").append(f"{words[:LONGEST]}\n")
+        live.start()
+        live.update(text, refresh=True)  # a progress bar may take its last line, which is empty
 
     try:
         yield show

@@ -135,7 +135,7 @@ class Library(Collection):
 
         `assume` answers a choice about a table, with an option from `details["assume"]`. It is remembered.
         `history` has the earlier questions of the conversation, oldest first. Without `llm` the built-in reader
-        answers, though the library has a language model. `on_evidence` is given the passages before that one writes.
+        answers, though the library has a language model. `on_evidence` is given the likeliest passages as they turn up.
         """
         if isinstance(history, str):
             raise SituateError("the history is one text: give a list of the earlier questions, oldest first")

@@ -59,7 +59,7 @@ async function run(request, { mode, program, where, assume, llm }, signal) {
     const step = tasks.findLast((task) => !task.docs.length && task.total);
     if (step) wait.firstChild.textContent = `${step.task}, ${Math.floor((100 * step.done) / step.total)}%`;
   };
-  const meanwhile = h("div");
+  const meanwhile = h("div.meanwhile");
   fill($("results"), wait, meanwhile);
   libraryChanged();
   try {
@@ -68,9 +68,11 @@ async function run(request, { mode, program, where, assume, llm }, signal) {
       throw Object.assign(new Error(`No document matches the filter “${where}”: ${nameOf(request.doc)}, which you chose, does not.`), { filter: true });
     }
     const history = earlier();
-    if (library.model && llm && !mode && !program) {
-      const found = ({ hits }) => fill(meanwhile, quotes(`Found so far, while ${library.model} writes`, hits.map((hit, at) => ({ ...hit, number: at + 1 }))));
-      post("search", { ...request, k: 3 }, signal).then(found, () => {}); // the answer reports any failure
+    if (!mode && !program) {
+      const model = llm && library.model;
+      const found = ({ hits }) => fill(meanwhile, quotes(model ? `Found so far, while ${model} writes` : "Found so far", hits.map((hit, at) => ({ ...hit, number: at + 1 }))));
+      const question = [...history.slice(-1), request.question].join(" ");
+      post("search", { ...request, question, k: 3, fast: !model }, signal).then(found, () => {}); // the answer reports any failure
     }
     const answer = mode === "search" ? null : await watched(post("ask", { ...request, program, assume, history, llm }, signal), progress).finally(() => meanwhile.remove());
     if (answer?.kind === "computed") await load(); // a posting's link names its file's version
