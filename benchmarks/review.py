@@ -31,7 +31,6 @@ CHECKS = 3
 
 class Scored(NamedTuple):
     question: Question
-    answered: bool
     top1: bool
     sound: bool  # it is right, or rightly refused
     doubt: float
@@ -61,7 +60,7 @@ def reviewed(questions: list[Question], *arguments: object) -> dict[str, Scored]
             given = Answer("answered", answer=answer, hits=tuple(hits))
             sound = is_right(question, given) if question.evidence else not answer
             top1 = found(question.evidence, hits[:1], 500)
-            scored[question.id] = Scored(question, bool(answer), top1, sound, cell["doubt"], readings.get(key, []))
+            scored[question.id] = Scored(question, top1, sound, cell["doubt"], readings.get(key, []))
     return scored
 
 
