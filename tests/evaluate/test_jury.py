@@ -1,34 +1,21 @@
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from chat_server import failure
 
 REPLIES = {"kind": "3", "harsh": "<think>3 or 1?</think> Grade: 2.", "vague": "It is hard to say.", "wild": "10"}
 
 
 @pytest.fixture
-def endpoint(monkeypatch):
-    """A chat endpoint on loopback, and the requests that it got."""
-    requests = []
+def endpoint(llm):
+    """A juror's address, and the requests that it got."""
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            requests.append(body | {"key": self.headers["Authorization"]})
-            self.send_response(200 if body["model"] in REPLIES else 404)
-            self.send_header("Content-Type", "application/json")
-            self.end_headers()
-            self.wfile.write(json.dumps({"choices": [{"message": {"content": REPLIES.get(body["model"])}}]}).encode())
+    def grade(handler):
+        said = REPLIES.get(llm.requests[-1]["model"])
+        return handler.stream(said) if said else failure(404, "no such model")(handler)
 
-        def log_message(self, *_):
-            pass
-
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield f"url=http://127.0.0.1:{server.server_port}/v1", requests
-        server.shutdown()
+    llm.script = [grade]
+    return f"url={llm.url}/v1", llm.requests
 
 
 def judged(situate, beir, *jurors):
@@ -41,13 +28,15 @@ def test_the_grade_is_the_mean_of_the_jurors_that_gave_one(situate, beir, endpoi
     assert result.json["measures"]["jury"] == 2.5 and "vague" in result.err and "wild" in result.err
     case = json.loads(requests[0]["messages"][1]["content"])
     assert case["reference"][-1] in case["result"] and case["question"].endswith("?")
+    assert requests[0]["temperature"] == 0
 
 
 def test_a_key_goes_only_to_the_juror_that_names_it(situate, beir, endpoint, monkeypatch):
     url, requests = endpoint
     monkeypatch.setenv("OPENAI_API_KEY", "made-up")
+    monkeypatch.setenv("SITUATE_LLM_KEY", "another")
     judged(situate, beir, f"{url},model=kind", f"{url},model=kind,key=OPENAI_API_KEY")
-    assert [request["key"] for request in requests] == ["Bearer none", "Bearer made-up"]
+    assert [request["headers"]["Authorization"] for request in requests] == ["Bearer none", "Bearer made-up"]
 
 
 def test_a_juror_that_fails_is_named(situate, beir, endpoint):

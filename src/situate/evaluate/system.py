@@ -1,10 +1,8 @@
 """One setting at work on one corpus."""
 
 import hashlib
-import os
-import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -40,7 +38,8 @@ class System:
         self._mode = setting.mode
         encoding = Settings().changed(setting.index)
         options = setting.index if index else asdict(encoding)
-        self._library = Library(index or _cached_index(files, encoding), device=device, **setting.models)
+        name = hashlib.sha256(ascii((files, encoding)).encode()).hexdigest()[:16]
+        self._library = Library(index or indexes_folder() / f"{name}.sqlite", device=device, **setting.models)
         if skipped := self._library.index(files, **options).skipped:
             raise SituateError(f"{skipped[0].doc}: {skipped[0].reason}")
         shared = {entry.path for entry in self._library.documents()} - set(files)
@@ -100,15 +99,3 @@ class System:
 
 def indexes_folder() -> Path:
     return private.own_folder(private.cache_folder() / "eval")
-
-
-def _cached_index(files: Sequence[str], settings: Settings) -> Path:
-    """An index that differs from another only in calibration starts as its copy: short passages keep their vectors."""
-    family = hashlib.sha256(ascii((files, replace(settings, calibration=0))).encode()).hexdigest()[:16]
-    file = indexes_folder() / f"{family}-{settings.calibration:g}.sqlite"
-    if not file.exists() and (sibling := next(file.parent.glob(f"{family}-*.sqlite"), None)):
-        draft = file.with_suffix(f".{os.getpid()}.part")
-        with Store(sibling).reading(), closing(sqlite3.connect(sibling)) as old, closing(sqlite3.connect(draft)) as new:
-            old.backup(new)
-        draft.replace(file)
-    return file

@@ -21,7 +21,7 @@ _TOO_LONG = re.compile(
     r"|maximum.{0,20}(?:length|tokens)|tokens exceed"
 )
 # At temperature 0 Qwen3 repeats itself without end, and with none given Ollama takes 1. Unless told, it also thinks.
-_OPTIONS = {"temperature": 0.6, "seed": 0, "reasoning_effort": "none", "stream_options": {"include_usage": True}}
+_OPTIONS = {"seed": 0, "reasoning_effort": "none", "stream_options": {"include_usage": True}}
 _CALLED = {"reasoning_effort": "reasoning|think", "response_format": "response.format|schema|grammar"}  # in a refusal
 _WHOLE = ("stop", "eos", "eos_token", "stop_sequence", "end_turn")
 _PIECE = re.compile(r"[\u0e00-\ud7af]{1,4}|[^\w\s]?[^\W\d]+|\d{1,3}|[^\w\s]+")  # each takes a token, at least
@@ -37,9 +37,9 @@ class UnusableError(Exception):
 
 
 class Chat:
-    """`url` may be a key of SERVERS. The server's key, if it needs one, is `SITUATE_LLM_KEY`."""
+    """`url` may be a key of SERVERS. The server's key, if it needs one, is `key` or else `SITUATE_LLM_KEY`."""
 
-    def __init__(self, url: str, model: str) -> None:
+    def __init__(self, url: str, model: str, key: str | None = None, temperature: float = 0.6) -> None:
         try:
             parts = urlsplit(SERVERS.get(url, url))
             valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -50,7 +50,7 @@ class Chat:
         seconds = os.environ.get("SITUATE_LLM_TIMEOUT") or "180"
         if not re.fullmatch(r"\d{1,6}(\.\d+)?", seconds) or not float(seconds):
             raise SituateError(f"SITUATE_LLM_TIMEOUT is {seconds!r}: set it to a number of seconds above 0")
-        self._key = os.environ.get("SITUATE_LLM_KEY", "").strip()
+        self._key = (os.environ.get("SITUATE_LLM_KEY", "") if key is None else key).strip()
         if not re.fullmatch(r"[ -~]*", self._key):
             raise SituateError("SITUATE_LLM_KEY holds characters that no key has: copy it again")
         self._url = parts._replace(path=parts.path.rstrip("/") or "/v1")
@@ -59,6 +59,7 @@ class Chat:
         self._too_long = f"the prompt is too long for {self._name}: give the model a larger context"
         self._called, self._seconds = model, float(seconds)
         self.model = model  # then as the server names it: llama.cpp answers to any name, with the one model that it has
+        self._options = _OPTIONS | {"temperature": temperature}
         self._refused: set[str] = set()  # options that are not sent again
         if not model.strip():
             raise SituateError(f"{self._name} has no name: {self._naming()}")
@@ -69,7 +70,7 @@ class Chat:
         import openai
 
         form = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": schema}}
-        wanted, attempt = _OPTIONS | ({"response_format": form} if schema else {}), 1
+        wanted, attempt = self._options | ({"response_format": form} if schema else {}), 1
         while True:
             options = {name: value for name, value in wanted.items() if name not in self._refused}
             try:
