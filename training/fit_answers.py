@@ -5,16 +5,21 @@ readings that pass it are sound often enough. For that, each chance is from weig
 """
 
 import argparse
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from benchmarks.samples import POLAR, is_sound, polarity
+from situate import Library
 from situate.answer import decision
 from situate.answer.answering import Answerer
 from situate.answer.asking import Asking
+from situate.answer.decision import Reading, Signs
 from situate.evaluate.answers import golds, unanswerable
+from situate.exchange.question_sets import Question
 from situate.search.scope import Scope
 from training.fitting import minimised, update
 from training.samples import SAMPLES, opened
@@ -29,18 +34,18 @@ class Case(NamedTuple):
     sample: str
     question: int
     says: str
-    signs: dict
+    signs: Signs
     sound: bool
 
 
-def readings_of(library, question):
-    found = []
+def readings_of(library: Library, question: Question) -> list[Reading]:
+    found: list[Reading] = []
     asking = Asking(choices=question.choices, history=question.history, on_readings=found.extend)
     Answerer(library._searcher, None, None, "cpu", None).answer(question.text, Scope(doc=question.scope), asking, True)
     return found
 
 
-def soundness(question, reading, polar):
+def soundness(question: Question, reading: Reading, polar: bool) -> bool | None:
     """None where the set does not tell. If it is `polar`, it says which of its questions want a yes or a no."""
     if reading.says == "absent" or unanswerable(question):
         return reading.says == "absent" and unanswerable(question)
@@ -50,7 +55,7 @@ def soundness(question, reading, polar):
     return is_sound(question, reading.answer) if told else None
 
 
-def cases_of(name, data, indexes):
+def cases_of(name: str, data: Path, indexes: Path) -> Iterator[Case]:
     library, questions, _ = opened(name, data, indexes)
     polar = any(golds(question) in POLAR for question in questions)
     for question in questions:
@@ -59,33 +64,26 @@ def cases_of(name, data, indexes):
                 yield Case(name, question.line, reading.says, reading.signs, sound)
 
 
-def fitted(cases):
+def fitted(cases: Sequence[Case]) -> Signs:
     names = sorted({name for case in cases for name in case.signs})
     x = np.array([[case.signs.get(name, 0) for name in names] for case in cases], float)
     y = np.array([case.sound for case in cases], float)
 
-    def loss(w):
+    def loss(w: np.ndarray) -> tuple[float, np.ndarray]:
         z = x @ w
-        return np.mean(np.logaddexp(0, z) - y * z) + DECAY * w @ w / 2, x.T @ (chance(z) - y) / len(y) + DECAY * w
+        return np.mean(np.logaddexp(0, z) - y * z) + DECAY * w @ w / 2, x.T @ (expit(z) - y) / len(y) + DECAY * w
 
     return dict(zip(names, minimised(loss, np.zeros(len(names)), jac=True), strict=True))
 
 
-def chance(log_odds):
-    return 1 / (1 + np.exp(-log_odds))
-
-
-def held_out_chances(cases):
+def held_out_chances(cases: Sequence[Case]) -> np.ndarray:
     weights = [fitted([case for case in cases if case.question % FOLDS != fold]) for fold in range(FOLDS)]
-    sums = (sum(weights[case.question % FOLDS][name] * sign for name, sign in case.signs.items()) for case in cases)
-    return chance(np.array(list(sums)))
+    return expit([decision.weighed(case.signs, weights[case.question % FOLDS]) for case in cases])
 
 
-def lines(cases):
-    chances, says, sound = (
-        held_out_chances(cases),
-        *map(np.array, zip(*((c.says, c.sound) for c in cases), strict=True)),
-    )
+def lines(cases: Sequence[Case]) -> dict[str, float]:
+    chances = held_out_chances(cases)
+    says, sound = np.array([case.says for case in cases]), np.array([case.sound for case in cases])
     asked, grid = np.array([f"{case.sample} {case.question}" for case in cases]), np.arange(0.5, 0.99, 0.01)
     found, stated = {}, np.zeros(len(cases), bool)
     for kind in sorted({*says} - {"quote", "absent"}):

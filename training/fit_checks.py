@@ -22,6 +22,6 @@ if __name__ == "__main__":
     cases = [(signs, 2 * sound - 1) for signs, sound in marked if sound is not None]
     names = sorted({name for signs, _ in cases for name in signs if "checks: " in name})
     x, y = np.array([[signs.get(name, 0) for name in names] for signs, _ in cases]), np.array([y for _, y in cases])
-    odds = np.array([decision.log_odds({n: own for n, own in signs.items() if n not in names}) for signs, _ in cases])
+    odds = np.array([decision.weighed({n: own for n, own in signs.items() if n not in names}) for signs, _ in cases])
     weights = minimised(lambda w: np.logaddexp(0, -y * (odds + x @ w)).mean() + DECAY * w @ w, np.zeros(len(names)))
     update(decision.WEIGHTS, checks=dict(zip(names, weights, strict=True)))

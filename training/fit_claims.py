@@ -1,17 +1,19 @@
 """Fit the decision on a language model's replies: `python -m training.fit_claims DATA INDEXES`.
 
-It takes the first batch of the replay in benchmarks/, and leaves the second to score on.
+It takes the replay in benchmarks/, and leaves its last batch to score on.
 """
 
 import random
 import sys
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.replay import replayed
+from benchmarks.replay import Replayed, batches, replayed
 from situate.answer import decision
+from situate.answer.decision import Signs
 from situate.answer.judging import clipped
 from situate.evaluate.answers import unanswerable
 from situate.models import roles
@@ -22,9 +24,11 @@ ERRS = 0.1  # the share of a model's claims that is taken to be false, and of it
 LOST = 0.03  # the share of true claims that may fall below the line
 DECAY = 3e-4
 
+Case = tuple[str, Signs, bool]  # a kind of reading, its signs, and whether it is sound
 
-def cases(own):
-    """Each is a kind, signs, and whether it is sound. A right reply also gives a false denial and a false pointer."""
+
+def cases(own: Replayed) -> Iterator[Case]:
+    """A right reply also gives a false denial and a false pointer."""
     denial = {"model: absent": 1, "model: absent: merit": clipped(own.rounds[0][0].merit)}
     yield "absent", denial, unanswerable(own.question)
     if own.is_right:
@@ -37,7 +41,7 @@ def cases(own):
         yield from (("claim", part.signs, False) for part in own.errors(planted["reply"]) if not part.fault)
 
 
-def fitted(found):
+def fitted(found: Sequence[Case]) -> Signs:
     names, counts = sorted({name for _, signs, _ in found for name in signs}), Counter((k, y) for k, _, y in found)
     x = np.array([[signs.get(name, 0) for name in names] for _, signs, _ in found], float)
     y = np.array([2 * sound - 1 for *_, sound in found])
@@ -47,8 +51,9 @@ def fitted(found):
 
 
 if __name__ == "__main__":
-    found = list(replayed(cases, 1, *map(Path, sys.argv[1:]), roles.reader()))
+    data, indexes = map(Path, sys.argv[1:])
+    found = [case for batch in list(batches())[:-1] for case in replayed(cases, batch, data, indexes, roles.reader())]
     weights = fitted(found)
     true = (signs for kind, signs, sound in found if kind == "claim" and sound)
-    odds = [sum(weights[name] * sign for name, sign in signs.items()) for signs in true]
+    odds = [decision.weighed(signs, weights) for signs in true]
     update(decision.WEIGHTS, **{"llm": weights, "llm lines": {"claim": probability(np.quantile(odds, LOST))}})

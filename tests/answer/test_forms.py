@@ -102,6 +102,18 @@ def test_a_list_is_whole_across_passages_and_says_what_does_not_fit(guide):
     assert len(guide.ask("what things do visitors have to bring", k=1).hits) == 1
 
 
+def test_one_item_of_the_minutes_does_not_bring_all_the_others(library):
+    others = "".join(f"- The warden checked that there is {thing}.\n" for thing in GEAR)
+    library.add("minutes", f"Highlights include:\n\n{others}- Two talks on puffins were given at the county fair.")
+    assert "Two talks on puffins" in library.ask("what did they present at the fair").answer
+
+
+def test_a_list_is_not_cut_to_one_of_its_values(library):
+    library.add("minutes", "# Minutes\n\nPresent:\n\n- The chair\n- The treasurer\n- The clerk\n- The warden\n")
+    answer = library.ask("who showed up", threshold=0).answer
+    assert all(name in answer for name in ("chair", "treasurer", "clerk", "warden"))
+
+
 def test_an_item_keeps_what_leads_into_its_list(library):
     library.add("terms", "The rent covers water.\n\nThese are not included:\n\n- Parking\n- Cleaning\n- Broadband")
     assert "These are not included:\n- " in library.ask("is cleaning part of the rent").answer

@@ -32,13 +32,13 @@ class Reading(NamedTuple):
         return chance(self.signs)
 
 
-def log_odds(signs: Signs) -> float:
-    weights = _FITTED["weights"] | _FITTED["llm"] | _FITTED["checks"]
+def weighed(signs: Signs, weights: Signs = _FITTED["weights"] | _FITTED["llm"] | _FITTED["checks"]) -> float:
+    """The log-odds that a reading with these signs is right."""
     return sum(weights.get(name, 0) * sign for name, sign in signs.items())
 
 
 def chance(signs: Signs) -> float:
-    return round(probability(log_odds(signs)), 4)
+    return round(probability(weighed(signs)), 4)
 
 
 def line_for(says: str, threshold: float | None) -> float:

@@ -7,32 +7,42 @@ from situate.answer.quoting import Quote, fitting
 from situate.answer.selection import beside
 from situate.search import highlights
 from situate.search.ranking import Candidate, Ranking
+from situate.search.scoring import probability
 from situate.text.sentences import ITEM
 from situate.text.terms import terms
 
-# By the question's form: how far a passage's merit may lie below the best, and the share of its best sentence's chance
-# that another sentence needs.
-WIDTH = {"fact": (0.6, 0.75), "yesno": (0.5, 0.75), "list": (1.2, 0.35)}
-WIDE = (0.7, 0.4)
+LEVEL = 2.0  # the merit of a passage that is as likely as not to be part of the answer
+NAMED = 0.5  # a list is asked for if its opening has this share of the question's terms
 SIDE_GAP, SIDE_SHARE = 4.0, 0.15  # the same gap for the other side of a comparison, and what it must add to the terms
 ASKS, REPLY = ("?", "？"), 3  # a question in the text is answered by so many sentences after it
 LONGEST_LIST = 8  # passages on each side
 
 
 def sentences(ranking: Ranking, candidates: Sequence[Candidate]) -> list[Quote]:
-    gap, keep = WIDTH.get(ranking.form, WIDE)
-    near = [candidate for candidate in candidates if candidate.merit >= candidates[0].merit - gap]
-    quotes = [quote for candidate in near for quote in best_of(ranking, candidate, keep)]
-    if quotes[0].text.endswith(ASKS):  # as in a FAQ
-        return fitting([quotes[0], *islice(_onwards(ranking, quotes[0], 1), REPLY)])
+    best, *others = _marked(ranking, candidates)
+    if best.text.endswith(ASKS):  # as in a FAQ
+        return fitting([best, *islice(_onwards(ranking, best, 1), REPLY)])
     if ranking.form == "compare":
-        quotes[1:1] = _other_sides(ranking, quotes[0], candidates)
-    whole = ranking.form in ("list", "explain") or _leads_in(quotes[0])
-    for quote in best_of(ranking, near[0], keep) if whole else ():
-        if (items := _list_at(ranking, quote)) and _is_the_answer(items, ranking.form):
-            return [*items, *fitting([*items, *quotes])]
-    quotes[1:1] = _lead_in(ranking, quotes[0])
+        others[:0] = _other_sides(ranking, best, candidates)
+    items = _list_at(ranking, best)
+    leads = [own for own in items[1:2] if own.sentence.start < best.sentence.start and _leads_in(own)]
+    if items and (_leads_in(best) or _is_asked_for(ranking, items, leads, [best, *others])):
+        return [*items, *fitting([*items, *others])]
+    # An item says little without what leads into its list, which may be "not included:".
+    quotes = [best, *(leads if ITEM.match(best.text) else ()), *others]
     return quotes if ranking.form == "list" else fitting(quotes, 590)
+
+
+def _marked(ranking: Ranking, candidates: Sequence[Candidate]) -> list[Quote]:
+    """The sentences that are nearly as likely as the best, by their own chance and their passage's."""
+    chances: dict[Quote, float] = {}
+    for candidate in candidates:
+        quotes = best_of(ranking, candidate)
+        scale = probability(min(candidate.merit, candidates[0].merit) - LEVEL) / (quotes[0].sentence.chance or 1)
+        chances |= {quote: scale * quote.sentence.chance for quote in quotes}
+    first, *others = chances
+    others = [quote for quote in others if chances[quote] >= highlights.KEEP * chances[first]]
+    return [first, *sorted(others, key=lambda quote: -chances[quote])]
 
 
 def best_of(ranking: Ranking, candidate: Candidate, keep: float = highlights.KEEP) -> list[Quote]:
@@ -51,20 +61,17 @@ def _other_sides(ranking: Ranking, first: Quote, candidates: Sequence[Candidate]
             yield quote
 
 
-def _is_the_answer(items: Sequence[Quote], form: str) -> bool:
-    """Notes and minutes are one long list, of which an item says nothing of the others. The first is the best quote."""
-    announced = _leads_in(items[0]) or (form == "list" and _leads_in(items[1]) and not ITEM.match(items[1].text))
-    return announced or len(fitting(items)) == len(items)
+def _is_asked_for(ranking: Ranking, items: Sequence[Quote], leads: Sequence[Quote], marked: Sequence[Quote]) -> bool:
+    """Minutes and laws are long lists too, of which an item says nothing of the others."""
+    brief = len(fitting(items)) == len(items) or all(ITEM.match(own.text) for own in items if own not in leads)
+    language, texts = ranking.language(items[0].candidate.row), {own.text for own in marked}
+    announced = any(highlights.share_of(own.text, language, ranking.matches.weights) >= NAMED for own in leads)
+    mostly = 2 * sum(own.text in texts for own in items) > len(items)
+    return ranking.form in ("list", "explain") and brief and (announced or mostly)
 
 
 def _leads_in(quote: Quote) -> bool:
     return quote.text.endswith((":", "："))
-
-
-def _lead_in(ranking: Ranking, quote: Quote) -> list[Quote]:
-    """An item says little without what leads into its list, which may be "not included:"."""
-    listed = _list_at(ranking, quote)[1:2] if ITEM.match(quote.text) else []
-    return [own for own in listed if own.sentence.start < quote.sentence.start and _leads_in(own)]
 
 
 def _list_at(ranking: Ranking, quote: Quote) -> list[Quote]:
@@ -81,11 +88,11 @@ def _list_at(ranking: Ranking, quote: Quote) -> list[Quote]:
             and not own.sentence.text.startswith("#")
         )
         listed.append(bool(ITEM.match(own.text)) or goes_on)
-    first = at - len(list(takewhile(bool, reversed(listed[:at])))) if listed[at] else at
+    first = at - len(list(takewhile(bool, reversed(listed[:at])))) if listed[at] and not _leads_in(quote) else at
     end = at + 1 + len(list(takewhile(bool, listed[at + 1 :])))
     if end - first == 1:
         return stream[at : at + 2] if _leads_in(quote) else []
-    if listed[first] and first and _leads_in(stream[first - 1]):
+    if first and not _leads_in(stream[first]) and listed[first] and _leads_in(stream[first - 1]):
         first -= 1
     return [quote, *stream[first:at], *stream[at + 1 : end]]
 

@@ -26,7 +26,7 @@ def quoted(ranking: Ranking, judged: Sequence[Judged], asking: Asking) -> Readin
     else:
         quotes = evidence.sentences(ranking, candidates)
     answer, signs = quoting.compose(ranking, quotes, asking.k), support(judged, judged[0], quotes[0].sentence, asking)
-    length = float(np.log(len(quotes[0].text) / USUAL))
+    length = float(np.log(max(len(quotes[0].text) / USUAL, 1)))
     return Reading("quote", answer, {**signs, "quote": 1.0, "length": length})
 
 

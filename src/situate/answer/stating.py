@@ -13,6 +13,7 @@ from situate.answer import direction, evidence, readings, values
 from situate.answer.asking import Asking
 from situate.answer.decision import Reading, Signs
 from situate.answer.judging import Judged, clipped, fused, log_odds
+from situate.answer.locating import locate
 from situate.answer.quoting import led_by
 from situate.answer.values import Value
 from situate.models.reader import Decoded, Reader
@@ -25,6 +26,7 @@ from situate.text.language import asked_in, yes_or_no
 
 WORTH = -1.0  # the merit below which no short form could be sure, and none is written
 USED = 0.3  # a passage with this share of the attention was used, even if it does not hold the answer's words
+MANY = 2  # so many other sentences that answer too, and a value is only a part of the answer
 UNLIKELY = -5.0  # a log-chance below this tells no more
 
 
@@ -40,14 +42,14 @@ def short_forms(
     said = written.text.lower() if written else max(replies, key=replies.__getitem__)
     polar = said in ("yes", "no") and not asking.values
     if (polar or ranking.form == "yesno") and not quoted.answer.claims[0].text.endswith(evidence.ASKS):
-        yield _polar(reader, ranking, _cited(ranking, judged, quoted), quoted)  # but a FAQ gives its own yes or no
+        yield _polar(reader, ranking, _cited(judged, quoted), quoted)  # but a FAQ gives its own yes or no
     if polar or ranking.form not in ("fact", "yesno"):
         return
     if asking.values:
         value = values.likeliest(reader, ranking, read or [best], written, asking.values)
     else:
         value = values.located(ranking, read, written) if written else values.marked(ranking, best)
-    if value:
+    if value and (asking.values or not _is_one_of_many(value, quoted)):
         yield _stated(reader, ranking, judged, value, written, asking)
 
 
@@ -56,7 +58,7 @@ def chosen(reader: Reader, ranking: Ranking, judged: Sequence[Judged], quoted: R
     if not judged[0].read:
         reason = "choices are weighed only where question and passage are English: read the quotes, or use --llm"
         return quoted._replace(answer=Answer("unclear", "quote", hits=quoted.answer.hits, reason=reason))
-    cited, choices = _cited(ranking, judged, quoted), sorted(asking.choices)
+    cited, choices = _cited(judged, quoted), sorted(asking.choices)
     odds = np.array([reader.score(fused(reader, cited), choice).logprobs.sum() for choice in choices])
     chances = dict(zip(choices, np.exp(odds - np.logaddexp.reduce(odds)).tolist(), strict=True))
     marked = {
@@ -68,6 +70,10 @@ def chosen(reader: Reader, ranking: Ranking, judged: Sequence[Judged], quoted: R
     best = max(chances, key=chances.__getitem__)
     signs = {**quoted.signs, "quote": 0.0, "choice": 1.0, "choice's odds": log_odds(chances[best])}
     return Reading("choice", _claiming(best, quoted.answer.hits), signs)
+
+
+def _is_one_of_many(value: Value, quoted: Reading) -> bool:
+    return sum(not locate(value.text, claim.text) for claim in quoted.answer.claims) >= MANY
 
 
 def _polar(reader: Reader, ranking: Ranking, cited: Sequence[Judged], quoted: Reading) -> Reading:
@@ -122,10 +128,9 @@ def _of(kind: str, own: Judged, signs: Signs) -> Signs:
     return {_kind(kind, own) + name: float(sign) for name, sign in signs.items()}
 
 
-def _cited(ranking: Ranking, judged: Sequence[Judged], quoted: Reading) -> list[Judged]:
-    starts = {(hit.doc, hit.start) for hit in quoted.answer.hits}
-    others = (own for own in judged[1:] if own.read and ((hit := ranking.hit(own.candidate)).doc, hit.start) in starts)
-    return [judged[0], *others]
+def _cited(judged: Sequence[Judged], quoted: Reading) -> list[Judged]:
+    texts = {hit.text for hit in quoted.answer.hits}
+    return [judged[0], *(own for own in judged[1:] if own.read and own.candidate.passage.text in texts)]
 
 
 def _hit(ranking: Ranking, value: Value) -> Hit:
