@@ -21,6 +21,7 @@ def saying(llm):
 def test_only_our_own_key_is_sent(saying, llm, monkeypatch):
     for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_ADMIN_KEY"):
         monkeypatch.setenv(name, "private")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Api-Key: private\nauthorization: private")
     saying("Oban")
     monkeypatch.setenv("SITUATE_LLM_KEY", "ours")
     saying("Oban")
@@ -167,7 +168,7 @@ def test_a_refused_connection_names_the_address():
     with socket.socket() as deaf:  # bound and not listening, so the port is nobody else's
         deaf.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{deaf.getsockname()[1]}"
-        with pytest.raises(SituateError, match=f"cannot reach the language model at {address}"):
+        with pytest.raises(SituateError, match=f"cannot reach the language model at {address}.*refused"):
             Chat(f"http://{address}/v1", "small").reply(ASKED, 100)
 
 

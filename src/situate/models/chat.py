@@ -91,8 +91,9 @@ class Chat:
             except (openai.APITimeoutError, TimeoutError):
                 cure = "raise SITUATE_LLM_TIMEOUT, or lower --passages"
                 raise SituateError(f"{self._name} took over {self._seconds:g} s: {cure}") from None
-            except openai.APIConnectionError:
-                raise SituateError(f"cannot reach {self._name}: start its server, or correct --llm") from None
+            except openai.APIConnectionError as error:
+                cure = "start its server, or correct --llm"
+                raise SituateError(f"cannot reach {self._name} ({error.__cause__}): {cure}") from None
 
     def _naming(self) -> str:
         """The cure for a name that is missing or wrong."""
@@ -110,10 +111,10 @@ class Chat:
             import openai
         except ModuleNotFoundError:
             raise SituateError("--llm needs the openai client: install situate with its `llm` extra") from None
-        local = self._url.hostname in ("localhost", "127.0.0.1", "::1")
-        # Passages go to the named address alone, and the user's OpenAI account is not shown to it.
-        headers: Any = {"OpenAI-Organization": openai.Omit(), "OpenAI-Project": openai.Omit()}
-        key = self._key or "none"
+        local, key = self._url.hostname in ("localhost", "127.0.0.1", "::1", "0.0.0.0"), self._key or "none"
+        # Passages go to the named address alone, and what the user has set for OpenAI is not shown to it.
+        custom = re.findall(r"(?m)^\s*([^:\s]+)", os.environ.get("OPENAI_CUSTOM_HEADERS", ""))
+        headers: Any = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project", *custom], openai.Omit())
         return openai.OpenAI(
             base_url=self._url.geturl(),
             api_key=key,
@@ -158,7 +159,7 @@ class Chat:
             raise SituateError(f"the reply of {self._name} broke off: see its server's log, check --llm, and ask again")
         if ending not in _WHOLE:
             raise UnusableError("it ran out of room" if ending == "length" else f"its server said {ending[:40]!r}")
-        return said
+        return said.encode(errors="replace").decode()  # JSON may spell half a character
 
     def _refusal(self, status: int | None, body: object) -> SituateError:
         # With 429, "too many tokens" is a rate. Only a request that is too large by itself will never pass.
