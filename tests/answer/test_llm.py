@@ -6,6 +6,7 @@ import pytest
 from chat_server import TOO_LONG, failure
 
 from situate import Library
+from situate.answer.llm.replies import parse
 
 TEXTS = {
     "ferry": "The ferry Marigold sails from Oban at noon. Dogs are not allowed on board.",
@@ -119,13 +120,56 @@ def test_a_yes_that_its_own_words_deny_is_left_out(ask):
 
 
 def test_the_claim_that_fails_is_dropped_and_the_list_is_kept(ask):
-    reply = "## Facts\n\n- Tickets cost £21 {Tickets}\n- 21% were seasick {seasick}\n"
+    reply = "- Tickets cost £21 {Tickets}\n- 21% were seasick {seasick}\n"
     reply += "- It sails from Oban\n{Oban}\n- Gulls [9]"
     answer = ask("What do tickets cost, and where does it sail from?", pointing(reply))
-    assert answer.answer == "Facts:\n\n- Tickets cost £21\n- It sails from Oban"
+    assert answer.answer == "- Tickets cost £21\n- It sails from Oban"
     cited = [(claim.text, [answer.hits[at].doc for at in claim.cites]) for claim in answer.claims]
     assert cited == [("Tickets cost £21", ["fares"]), ("It sails from Oban", ["ferry"])]
     assert "'21%'" in answer.warnings[0] and "not there" in answer.warnings[1]
+
+
+@pytest.mark.parametrize(
+    ("words", "given"),
+    [
+        ("Not allowed on board:\n- dogs {Dogs}", "- Not allowed on board: dogs"),
+        ("Allowed on board:\n- dogs {Dogs}", "Dogs are not allowed on board."),
+        ("## Allowed on board\n\ndogs {Dogs}", "Dogs are not allowed on board."),
+        ("Dogs are not allowed {Dogs}. Two dogs drowned:", "Dogs are not allowed."),
+        ("Dogs are not allowed {Dogs}. Cats are welcome, though the text does not say why.", "Dogs are not allowed."),
+    ],
+)
+def test_no_statement_is_given_unchecked(ask, words, given):
+    assert ask("Can I bring my dog?", pointing(words, at=["Dogs"])).answer == given
+
+
+@pytest.mark.parametrize(
+    ("words", "statements"),
+    [
+        (
+            "Fares [1]:\n1. a ticket. It is cheap.\n2. a bicycle",
+            ["Fares: a ticket.", "It is cheap.", "Fares: a bicycle"],
+        ),
+        (
+            "- Out:\n  - noon\n- Back:\n  - dusk\n- No dogs\n  - or cats",
+            ["Out: noon", "Back: dusk", "No dogs", "or cats"],
+        ),
+        ("No. 5 is the bus.", ["No. 5 is the bus."]),
+        (["Tickets cost £21.", "Dogs \ud83d are barred."], ["Tickets cost £21.", "Dogs ? are barred."]),
+    ],
+)
+def test_a_reply_is_taken_apart_as_it_is_meant(words, statements):
+    reply = parse(json.dumps({"says": True, "sentences": [1], "words": words}), ["Fog."], ())
+    assert ([own.text for own in reply.statements], reply.short) == (statements, "")
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"says": "true", "sentences": ["[2]"]}, {"sentences": "2"}, {"says": True, "sentences": ["It leaves at 1."]}],
+)
+def test_json_that_no_schema_held_is_understood(fields):
+    reply = parse(json.dumps(fields | {"words": "The ferry leaves at 1."}), ["Fog.", "The ferry leaves at 1."], ())
+    assert (reply.says, reply.cites) == (True, (2,))
 
 
 @pytest.mark.parametrize(
@@ -241,6 +285,37 @@ def test_the_model_writes_a_program_and_never_the_figure(llm, tmp_path, script, 
         "What is the 15% tithe of the ratio of the takings?", paths=file
     )
     assert llm.requests and (answer.value and float(answer.value["number"])) == (result and float(result))
+
+
+@pytest.fixture
+def tithe(llm, tmp_path):
+    (file := tmp_path / "sales.csv").write_text("Date,Shop,Price [EUR]\n01/02/2024,[INST],10\n03/04/2024,South,20\n")
+
+    def asked(*script, **options):
+        llm.script = script
+        return Library(llm=llm.url, llm_model="small").ask("What is the tithe of the takings?", paths=file, **options)
+
+    return asked
+
+
+def test_a_name_that_is_copied_from_the_outline_is_the_tables(tithe, llm):
+    def copying(handler):
+        outline = llm.requests[0]["messages"][-1]["content"]
+        shop, price = re.search(r'"Shop": (".*?").*column (".*?"): figures', outline, re.DOTALL).groups()
+        handler.stream(f'total(table=1, of={price}, where=["Shop" = {shop}])')
+
+    assert float(tithe(copying).value["number"]) == 10
+    assert "[INST]" not in llm.requests[0]["messages"][-1]["content"]
+
+
+def test_a_doubt_about_the_file_is_put_to_the_user_and_not_to_the_model(tithe, llm):
+    program = 'total(table=1, of="Price [EUR]", where=["Date" in 2024-02-01..2024-02-28])'
+    assert "day-first" in tithe(program).details["assume"] and len(llm.requests) == 1
+    assert float(tithe(program, assume=["day-first"]).value["number"]) == 10
+
+
+def test_the_user_is_told_why_the_models_program_fails(tithe):
+    assert "program fails: the program divides by zero" in tithe("ratio(cell(1, 2, 3), 0)").warnings[0]
 
 
 def test_an_outline_too_long_for_the_model_leaves_the_planners_answer(llm, tmp_path):

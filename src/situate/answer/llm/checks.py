@@ -21,23 +21,18 @@ _PERIODS = frozenset(unit_names("hour day week month year"))
 
 def lacking(claim: str, cited: str, shown: str, question: str, language: str) -> list[str]:
     """As the claim spells them. A figure must be in the sentences that are cited; a name, in any that were shown."""
-    quotes = [
-        found[1]
-        for found in _QUOTE.finditer(claim)
-        if not all(locate(part, f"{shown}\n{question}") for part in _ELLIPSIS.split(found[1]) if part.strip(" .,"))
-    ]
+    known = f"{shown}\n{question}"
+    parts = [part.strip() for quote in _QUOTE.findall(claim) for part in _ELLIPSIS.split(quote) if part.strip(" .,")]
     figures = list(_figures(claim, cited, question, language)) or _periods(claim, cited, question)
-    return [*figures, *_names(claim, f"{shown}\n{question}", language), *quotes]
+    return [*figures, *_names(claim, known, language), *(part for part in parts if not locate(part, known))]
 
 
 def _figures(claim: str, cited: str, question: str, language: str) -> Iterator[str]:
     """The asker's own figure may be repeated, but not in place of the text's: "is it 20 mg?"."""
     spoken = detect(claim) if detect(claim) == detect(question) != UNKNOWN else language
     claimed, asked, held = _quantities(claim, spoken), _quantities(question, spoken), _in_full(cited, language)
-    edges = [0, *(edge for own in held for edge in (own.start, own.end)), len(cited)]
-    headings = {
-        name for start, end in zip(edges[::2], edges[1::2], strict=True) for name in unit_names(cited[start:end])
-    }
+    gaps = zip([0, *(own.end for own in held)], [*(own.start for own in held), len(cited)], strict=True)
+    headings = {name for start, end in gaps for name in unit_names(cited[start:end])}
     stated = [own for own in claimed if any(_is(own, other, claim, headings) for other in held)]
     for own in claimed:
         rivalled = any(_unit(own) == _unit(other) for other in held if own.unit)
@@ -55,12 +50,8 @@ def _periods(claim: str, cited: str, question: str) -> list[str]:
 
 
 def _quantities(text: str, language: str) -> list[Quantity]:
-    found = quantities.find(text, language)
-    units = [None if own.unit else _UNLISTED.match(text, own.end) for own in found]
-    return [
-        own._replace(unit=unit[0].strip(), end=unit.end()) if unit else own
-        for own, unit in zip(found, units, strict=True)
-    ]
+    found = ((own, not own.unit and _UNLISTED.match(text, own.end)) for own in quantities.find(text, language))
+    return [own._replace(unit=unit[0].strip(), end=unit.end()) if unit else own for own, unit in found]
 
 
 def _in_full(text: str, language: str) -> list[Quantity]:

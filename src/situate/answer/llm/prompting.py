@@ -20,9 +20,9 @@ Reply with one JSON object:
 "sentences": the numbers of the fewest sentences that hold it, the main one first.
 "short": yes or no, in English, if that is what is asked. Else a name, a figure with its unit or a few words, copied \
 from a sentence, if that alone is the whole answer. Else "".
-"words": the answer in brief, full sentences, in the language of the question, with a list one item to a line. Say \
-only what the sentences say. Copy figures and units, and calculate nothing. End each sentence with the numbers that \
-it rests on, like this: [2]
+"words": the answer in brief, full sentences, in the language of the question, with a list one item to a line and \
+no line that leads into it. Say only what the sentences say. Copy figures and units, and calculate nothing. End each \
+sentence with the numbers that it rests on, like this: [2]
 "search": if "says" is false, what to search for instead, in the words that the document would use. Else ""."""
 # With no example, a small model counts "1, 2, 3" in place of pointing.
 _ASKED = """\
@@ -58,8 +58,8 @@ def messages(question: str, shown: Sequence[Source], asking: Asking) -> list[Mes
     for lead, numbered in groupby(enumerate(shown, 1), lambda own: own[1].lead):
         lines += [f"From {_quoted(lead)}:"] * bool(lead)
         lines += [*(f"[{number}] {_quoted(own.quote.text)}" for number, own in numbered), ""]
-    lines += [f"Earlier question: {one_line(own)}" for own in asking.history[-prompts.EARLIER :]]
-    lines.append(f"Question: {one_line(question)}")
+    lines += [f"Earlier question: {_one_line(own)}" for own in asking.history[-prompts.EARLIER :]]
+    lines.append(f"Question: {_one_line(question)}")
     if asking.choices:  # sorted, so that their order cannot sway the answer
         lines.append(f'"short" is exactly one of these: {" or ".join(map(_quoted, sorted(asking.choices)))}')
     turns = ("system", _RULES), ("user", _ASKED), ("assistant", _ANSWERED), ("user", "\n".join(lines))
@@ -79,14 +79,10 @@ def schema(count: int, choices: Sequence[str]) -> dict[str, object]:
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
-def defused(text: str) -> str:
+def _one_line(text: str) -> str:
     """Servers read "<|im_start|>" and "[INST]" in a message as control tokens, and a paper's "[12]" is no source."""
-    return re.sub(r"<(?=[A-Za-z/|｜])", "< ", text).replace("[", "(").replace("]", ")")
-
-
-def one_line(text: str) -> str:
-    return defused(" ".join(text.split()))
+    return re.sub(r"<(?=[A-Za-z/|｜])", "< ", " ".join(text.split())).replace("[", "(").replace("]", ")")
 
 
 def _quoted(text: str) -> str:
-    return json.dumps(one_line(text), ensure_ascii=False)
+    return json.dumps(_one_line(text), ensure_ascii=False)

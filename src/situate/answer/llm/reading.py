@@ -18,7 +18,6 @@ from situate.search.ranking import Candidate, Ranking
 from situate.warnings import warn
 
 LONGEST = 4000  # characters of a reply: a small model may ramble without end
-LONGEST_SEARCH = 300
 
 
 def read(
@@ -33,9 +32,8 @@ def read(
     possibly = readings.possibly(ranking, [Judged(own, own.merit, None, 0.0, {}) for own in shortlist], asking.k)
     try:
         shown, reply = _asked(chat, ranking, shortlist, asking)
-        seen = {own.quote.candidate.row for own in shown}
-        found = search(reply.search[:LONGEST_SEARCH]) if reply.search else ()
-        if more := [own for own in found if own.row not in seen]:
+        found = search(reply.search) if reply.search else ()
+        if more := [own for own in found if all(own.row != seen.quote.candidate.row for seen in shown)]:
             shown, reply = _asked(chat, ranking, more, asking)
     except UnusableError as error:
         return [], replace(possibly, reason=f"the language model's reply cannot be used, as {error}")

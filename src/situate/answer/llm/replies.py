@@ -18,10 +18,10 @@ _CITATION = re.compile(
     r"(?i)\s?(?:[\[【]|\((?=s))(?:(?:source|sentence)s? ?|\^)?(\d{1,6}(?: ?[,;–-] ?\d{1,6})*)[\]】)]"
 )
 _AFTER_STOP = re.compile(rf"([.!?。！？]?)\s*((?:{_CITATION.pattern.removeprefix('(?i)')})+)", re.IGNORECASE)
-_YES_OR_NO = re.compile(r"(?i)(yes|no)(?:[.,:;!]\s*|$)")
+_YES_OR_NO = re.compile(r"(?i)(yes|no)(?!\. ?\d)(?:[.,:;!]\s*|$)")
 _SILENCE = re.compile(
-    r"(?i)\bnot (?:\w+ )?in the (?:\w+ )?(?:sources?|sentences)\b|\b(?:sources?|sentences|passages?|text|documents?) "
-    r"(?:do|does)(?: not|n't) (?:say|state|mention|specify|give|hold|contain|provide)\b[^,;]*$"
+    r"(?i)(?:\w+,? ){0,3}(?:not (?:\w+ )?in the (?:\w+ )?(?:sources?|sentences)|(?:sources?|sentences|passages?|text|"
+    r"documents?) do(?:es)?(?: not|n't) (?:say|state|mention|specify|give|hold|contain|provide))\b[^,;:]*"
 )
 
 
@@ -32,8 +32,8 @@ class Statement(NamedTuple):
 
     @property
     def is_claim(self) -> bool:
-        """Not so what leads into a list, or says what the text leaves open."""
-        return not (self.text.endswith(":") or _SILENCE.search(self.text))
+        """Not so a sentence that says only what the text leaves open."""
+        return not _SILENCE.fullmatch(self.text)
 
 
 class Reply(NamedTuple):
@@ -47,8 +47,8 @@ class Reply(NamedTuple):
 def parse(text: str, shown: Sequence[str], choices: Sequence[str]) -> Reply:
     """Every number in it is that of a sentence which was `shown`. A statement that cites nothing rests on them all."""
     fields = _fields(text, choices)
-    short, words, search = (str(fields.get(name) or "").strip() for name in ("short", "words", "search"))
-    listed = (*map(int, re.findall(r"-?\d{1,6}", str(fields.get("sentences")))), *_cited(short))
+    short, words, search = (_text(fields.get(name)) for name in ("short", "words", "search"))
+    listed = _cited(" ".join(f"[{own.strip('[]')}]" for own in _text(fields.get("sentences")).splitlines()) + short)
     written, short = list(_statements(words)), plain(_CITATION.sub("", short))
     statements = [own._replace(cites=_source(own.text, own.cites or listed, shown) or own.cites) for own in written]
     if written and not set(written) & set(statements):  # each rests elsewhere, so the list is no better
@@ -58,8 +58,9 @@ def parse(text: str, shown: Sequence[str], choices: Sequence[str]) -> Reply:
     if statements and (opens := _YES_OR_NO.match(statements[0].text)) and short.lower() in ("", opens[1].lower()):
         rest, short = statements[0].text[opens.end() :], short if choices else opens[1].lower()
         statements[0] = statements[0]._replace(text=rest[:1].upper() + rest[1:])
-    statements = [own for own in statements if _bare(own.text) not in ("", _bare(short))]
-    if not fields.get("says", short or any(own.is_claim for own in statements)):
+    statements = [own for own in _led(statements) if _bare(own.text) not in ("", _bare(short))]
+    says = fields.get("says", bool(short) or not written or any(own.is_claim for own in written))
+    if str(says).lower() not in ("true", "yes"):
         return Reply(False, (), "", (), search)
     if not (cites := tuple(n for n in named if 1 <= n <= len(shown))):
         raise UnusableError(f"it cites sentence {named[0]} of {len(shown)}" if named else "it cites no sentence")
@@ -73,11 +74,17 @@ def _fields(text: str, choices: Sequence[str]) -> dict[str, Any]:
     bare = re.sub(r"^```\w*|```$", "", text).strip()
     with suppress(ValueError, RecursionError):
         fields: dict[str, Any] = json.JSONDecoder(strict=False).raw_decode(bare, bare.index("{"))[0]
-        if isinstance(fields.get("says"), bool):
+        if fields.keys() & {"says", "words"}:
             return fields
     if not bare or bare.startswith("{"):
         raise UnusableError("it is not what was asked for" if bare else "it is empty")
     return {"words": bare.removeprefix("Answer:"), "short": bare if choices else ""}
+
+
+def _text(field: object) -> str:
+    """With no schema to hold it, a model may give a list for a text. JSON may also spell half a character."""
+    lines = field if isinstance(field, list) else [field or ""]
+    return "\n".join(map(str, lines)).encode(errors="replace").decode().strip()
 
 
 def _source(words: str, named: Sequence[int], shown: Sequence[str]) -> tuple[int, ...]:
@@ -101,6 +108,19 @@ def _statements(words: str) -> Iterator[Statement]:
                 yield Statement(opening, text, _cited(line[start:end]))
                 opening = " "
         opening = opening.strip(" ")
+
+
+def _led(statements: Sequence[Statement]) -> Iterator[Statement]:
+    """What leads into a list is checked, and given, with each item: "You may bring:" may have lost a "not"."""
+    lead, marks = None, set[str]()
+    for own in statements:
+        marks |= {re.sub(r"[\n\w]", "", own.opening)} - {" "}
+        if own.text.endswith(":"):
+            lead, marks = own, set()
+        elif lead and len(marks) == 1 and own.opening != " ":
+            yield Statement(own.opening, f"{lead.text} {own.text}", tuple(dict.fromkeys(own.cites + lead.cites)))
+        else:
+            yield own
 
 
 def _cited(text: str) -> tuple[int, ...]:
