@@ -48,11 +48,12 @@ def train(
         return fit(situated.Situated(sets, options, catalog.cache_folder(catalog.ENCODER) / "frozen"))
     parts = [lessons_of(own, options) for own in sets]
     training, held_out = ([lesson for part in parts for lesson in part[n]] for n in (0, 1))
+    learner = (evidence.Evidence if recipe == "evidence" else reader.Reading)(training, held_out, options)
     if options.negatives == "ranked":
         judge = evidence.Evidence([], [], replace(DEFAULTS["evidence"], device=options.device))
         loop.adapt(judge, judge.options, adapters.read(ADAPTER, judge.name))
-        judge.harden([*training, *held_out], max(SORTED, options.against + 1))
-    return fit((evidence.Evidence if recipe == "evidence" else reader.Reading)(training, held_out, options))
+        judge.harden([*learner.training, *learner.held_out], max(SORTED, options.against + 1))
+    return fit(learner)
 
 
 def _usable(path: Path, data: QuestionSet, recipe: str) -> QuestionSet:
