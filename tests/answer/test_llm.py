@@ -225,6 +225,22 @@ def test_a_verdict_is_one_of_the_choices_or_none(ask, reply, choices, chosen):
     assert ask("How many were seasick?", reply, choices=choices).answer == chosen
 
 
+def test_a_value_or_a_choice_that_its_own_words_belie_is_not_given(ask, library):
+    library.add(
+        "trial", said := "Of the patients, 125 went to swim and 123 went to walk. Pain fell more with swimming."
+    )
+    assert ask("How many went to walk?", pointing(said.split(". ")[0], "123", ["walk"])).answer == "123"
+    assert ask("How many went to walk?", pointing(said.split(". ")[0], "125", ["walk"])).answer != "125"
+    belied = pointing("Pain fell more with swimming.", "walking", ["Pain"])
+    assert ask("With which did pain fall more?", belied, choices=["swimming", "walking"]).status == "unclear"
+
+
+def test_a_servers_password_is_not_printed(situate, llm):
+    url = llm.url.replace("//", "//me:secret@")
+    printed = situate("models", "use", "--llm", url, "--llm-model", "small", "--json").out + situate("models").out
+    assert printed.count(llm.url) == 2 and "secret" not in printed
+
+
 def test_a_typed_column_gets_its_value(llm, tmp_path):
     (fares := tmp_path / "fares.txt").write_text(TEXTS["fares"], "utf-8")
     llm.script = [pointing("A bicycle costs £4.", "£4", ["bicycle"])]

@@ -1,3 +1,4 @@
+import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -32,7 +33,7 @@ def run(args: Namespace) -> int:
         facts = "{role:<9}{name:<53}{megabytes:>4} MB".format(**model)
         terminal.report(args.json, model, f"{facts}  {'fetched' if model['fetched'] else 'not fetched'}")
     if not args.json and (kept := model_options.remembered()):
-        print(terminal.one_line(f"{'llm':<9}{kept['llm_model']} at {kept['llm']}"))
+        print(terminal.one_line(f"{'llm':<9}{kept['llm_model']} at {_public(kept['llm'])}"))
     return 0
 
 
@@ -40,7 +41,11 @@ def _use(chosen: dict[str, str | None], as_json: bool) -> int:
     chat = models.Chat(chosen["llm"] or "", chosen["llm_model"] or "") if chosen else None
     model_options.remember(chosen)
     said = chat and f"{chat.model} answers from now on: questions and passages go to {chat.address}"
-    terminal.report(
-        as_json, {"llm": None, "llm_model": None} | chosen, said or "The built-in reader answers from now on"
-    )
+    record = {"llm": _public(chosen.get("llm") or "") or None, "llm_model": chosen.get("llm_model")}
+    terminal.report(as_json, record, said or "The built-in reader answers from now on")
     return 0
+
+
+def _public(server: str) -> str:
+    """Without a user's name and password."""
+    return re.sub(r"//[^/]*@", "//", server)

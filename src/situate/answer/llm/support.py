@@ -1,6 +1,7 @@
 """The signs that sentences support a claim: our reader's verdict, and whose figure the claim gives."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -34,25 +35,30 @@ def signs(reader: Reader, claim: str, cited: str, language: str) -> Signs:
     asked = prompts.prompt(cited, prompts.asked(prompts.claimed(claim)))
     return {
         "model: claim": 1.0,
-        "model: support": COPIED if copied else _odds_of_yes(reader, asked),
+        "model: support": COPIED if copied else _odds(reader, asked, "yes", ("no",)),
         "model: translated": detect(claim) not in (language, UNKNOWN),
         "model: figure": bool(quantities.find(claim, language)),
         "model: other's figure": misplaced(claim, cited, language),
     }
 
 
-def agreement(reader: Reader, said: str, words: str, asked: str) -> float:
-    """The log-odds with which our reader finds the same yes or no in these words. It knows only English."""
-    if not may_be_english(words):
-        return 0.0
-    return _odds_of_yes(reader, prompts.prompt(words, asked)) * (1 if said == "yes" else -1)
+def agreement(reader: Reader, said: str, rivals: Sequence[str], words: str, asked: str) -> float:
+    """The log-odds with which our reader finds this answer in these words, against its best rival. In English only."""
+    return _odds(reader, prompts.prompt(words, asked), said, tuple(rivals)) if rivals and may_be_english(words) else 0.0
+
+
+def other_figures(said: str, words: str, language: str) -> list[str]:
+    """Those in the words that could be taken for the one that is said."""
+    stated, found = quantities.find(said, language), quantities.find(words, language)
+    alike = (own for own in found if stated and own.unit == stated[0].unit)
+    return [words[own.start : own.end] for own in alike if own.value not in (other.value for other in stated)]
 
 
 @lru_cache(1024)
-def _odds_of_yes(reader: Reader, prompt: str) -> float:
+def _odds(reader: Reader, prompt: str, said: str, rivals: tuple[str, ...]) -> float:
     memory = reader.fuse(reader.read([prompt]), [0.0])
-    yes, no = (reader.score(memory, word).logprobs[0] for word in ("yes", "no"))
-    return clipped(yes - no)
+    own, *others = (reader.score(memory, text).logprobs[:-1].sum() for text in (said, *rivals))
+    return clipped(own - max(others))
 
 
 def misplaced(claim: str, cited: str, language: str) -> float:

@@ -69,6 +69,11 @@ class Weighing:
         if not said or not (choices or (copied and (basis or not claims))):
             return Part(own, {}, "it is none of the choices") if choices else None
         _, signs, fault = self._part(basis or own._replace(text=f"{self.ranking.question} {said}"))
+        words = self._words(own, claims)
+        rivals = [other for other in choices if other != said] or support.other_figures(
+            said, words, self._language(cites)
+        )
+        signs = {**signs, "model: dissent": max(-self._agreement(said, rivals, words), 0)}
         # A choice such as "over 100" need not be in the text, unless another one is.
         needed = not choices or any(_has_figure(other) and not self._lacking(other, cites) for other in choices)
         return Part(own, signs, (needed and _has_figure(said) and self._lacking(said, cites)) or fault)
@@ -94,11 +99,17 @@ class Weighing:
 
     def _polar(self, own: Statement, claims: Sequence[Statement]) -> Part:
         """With no words to explain it, its support is that our reader finds it in the sentences."""
-        words = " ".join(claim.text for claim in claims) or self._text(own.cites)
-        asked = prompts.asked(self.ranking.question, self.asking.history)
-        agreed = support.agreement(self.reader, own.text.lower(), words, asked)
+        said = own.text.lower()
+        agreed = self._agreement(said, [other for other in POLAR if other != said], self._words(own, claims))
         _, signs, fault = self._part(claims[0]) if claims else Part(own, {"model: claim": 1, "model: support": agreed})
         return Part(own, {**signs, "model: dissent": max(-agreed, 0)}, fault)
+
+    def _words(self, short: Statement, claims: Sequence[Statement]) -> str:
+        return " ".join(claim.text for claim in claims) or self._text(short.cites)
+
+    def _agreement(self, said: str, rivals: Sequence[str], words: str) -> float:
+        asked = prompts.asked(self.ranking.question, self.asking.history, self.asking.choices)
+        return support.agreement(self.reader, said, rivals, words, asked)
 
     def _stands(self, part: Part) -> bool:
         return not part.fault and (not part.signs or chance(part.signs) >= line_for("claim", self.asking.threshold))
