@@ -12,6 +12,7 @@ from situate.review import values
         ("Er beginnt am 1. März 2024 oder am 03.04.2024.", "de", ["2024-03-01", "2024-04-03"]),
         ("du 1er août au 20 juin 2023, ou le 1er août 2024", "fr", ["2023-06-20", "2024-08-01"]),
         ("It may take 12 weeks, and 2000 mg.", "en", []),
+        ("Term:1 March 2021–30 June 2022—see below", "en", ["2021-03-01", "2022-06-30"]),
         ("due on 03/04/2024", "en", ["03/04/2024"]),
     ],
 )

@@ -15,7 +15,7 @@ from situate.text.language import UNKNOWN, said_yes
 from situate.text.sentences import ITEM
 
 LONGEST_DATE = 5  # words
-_WORD = re.compile(r"[^\s,;()\[\]|]+(?<![.:])")
+_WORD = re.compile(r"(?:[^\s,;()\[\]|:—–]|(?<=\d):|(?<!\d{4})–)+(?<![.:])")  # 10:30 and 3–9 stay whole
 
 
 class Found(NamedTuple):
