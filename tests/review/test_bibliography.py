@@ -51,6 +51,13 @@ def test_a_record_with_no_file_finds_its_row_by_title(review, mills):
     assert [row.to_dict()["year"] for row in review.rows()] == [None, None, 1999]
 
 
+def test_a_bibliography_in_a_folder_is_named_and_gets_no_row(situate, library, mills):
+    (mills / "export.txt").write_text(RIS)
+    result = situate("review", mills.parent / "r.review", mills)
+    assert [row.name for row in library.review(mills.parent / "r.review").rows()] == ["ash.md", "beck.md", "cole.md"]
+    assert "export.txt is a bibliography" in result.err
+
+
 def test_a_name_that_two_records_share_is_given_to_neither(library, mills):
     records = (f"TY  - JOUR\nTI  - Paper {n}\nL1  - files/{n}/ash.md\nER  - \n" for n in (1, 2))
     (file := mills.parent / "refs.ris").write_text("".join(records))

@@ -47,7 +47,10 @@ def add_paths(
         known = {(row.path, row.doc) for row in contents.rows()} if references else set()
         asked = {(column.id, len(column.text)) for column in contents.columns()}
     forms = {s.entry.path for s in found if s.entry.type == "jsonl" and (s.entry.doc, s.entry.characters) in asked}
-    left_out = {*without, *map(str, lists), *forms}  # a file of questions looks like a corpus
+    inside = (own for path in given for own in rows.files_under(Path(native(path))) if own not in paths)
+    unused = [path for path in inside if bibliography.is_bibliography(Path(native(path)))]
+    warn(*(f"{path} is a bibliography, and gets no row: name it, to use its records" for path in unused))
+    left_out = {*without, *map(str, lists), *unused, *forms}  # a file of questions looks like a corpus
     found = [stored for stored in found if stored.entry.path not in left_out and not _is_export(stored.entry)]
     held = [stored for stored in sources.documents() if (stored.entry.path, stored.entry.doc) in known]
     new = Scope(tuple(given)).select(found) if given else []
