@@ -7,6 +7,10 @@ from datetime import datetime
 import pytest
 from openpyxl import load_workbook
 
+from situate import Answer
+from situate.review import solvers
+from situate.review.solving import Solution
+
 pytestmark = pytest.mark.usefixtures("no_models")
 
 
@@ -48,6 +52,19 @@ def test_xlsx_has_a_style_for_each_state_a_place_for_each_quote_and_the_methods(
     said = {name: rest for name, *rest in methods.values}
     assert (said["accepted"], said["corrected"][0], said["documents"][0]) == ([1, "50% of 2"], 1, 4)
     assert said["answers proposed by"][1].startswith("situate ")
+
+
+def test_a_cell_that_is_possibly_here_is_no_choice_and_no_proposal(review, monkeypatch):
+    monkeypatch.setattr(solvers, "here", lambda _, __, jobs: ((job, Solution(Answer("unclear"), 0.6)) for job in jobs))
+    review.remove_column("power")
+    review.add_columns([{"text": "Risk?", "choices": ["low", "unclear"]}])
+    review.fill()
+    review.check("ash.md", "Risk?", "unclear")
+    review.check("beck.md", "Risk?", None)
+    table, _, methods = load_workbook(io.BytesIO(review.export("xlsx")))
+    assert [cell.value for cell in table["C"][1:4]] == ["unclear", "not reported", "possibly here"]
+    said = {name: count for name, count, _ in methods.values}
+    assert (said["accepted"], said["corrected"]) == (0, 0)
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not on PATH")

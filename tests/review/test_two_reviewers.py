@@ -68,6 +68,15 @@ def test_a_later_merge_brings_their_corrections_though_both_have_one_name(review
     assert [(cell.checked, cell.disputed) for cell in review.cells()] == [(True, False), (False, False), (True, False)]
 
 
+def test_a_colleague_who_accepts_our_check_agrees_with_it(review, theirs):
+    theirs.check("cole.md", "power", "steam", author="second")
+    assert review.merge(theirs.file) == 1
+    _, evidence, methods = load_workbook(io.BytesIO(review.export("xlsx")))
+    header, *_, cole = evidence.values
+    assert cole[header.index("reviewer")].endswith("; second")
+    assert [*methods.values][-1][2] == "share; 1 of 1 cells agree"
+
+
 def test_a_row_and_a_column_that_only_they_have_come_with_their_checks(review, theirs):
     (file := theirs.file.with_name("dale.md")).write_text("# Dale Mill\n\nThe tide turns it.")
     theirs.add(file)

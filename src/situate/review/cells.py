@@ -84,10 +84,10 @@ class RowView:
         return [self._cell(*own) for own in stored]
 
     def accepts(self, column: Column, said: object) -> bool | None:
-        """Whether an answer with this `meaning` is the proposed one. None where nothing is proposed."""
+        """Whether an answer with this `meaning` is proposed. None where neither that nor "not found" is."""
         with self._file.reading() as contents:
             _, proposal, proposed = _stored(contents, self.row, column)
-        if not proposed:
+        if not proposed or proposed.status not in ("answered", "not_found"):
             return None
         return said in (meaning(proposal.text or None, value) for value in (proposed.value, None))
 

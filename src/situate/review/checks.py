@@ -161,19 +161,19 @@ def _made(verdict: Verdict, view: RowView, column: Column, cell: Cell) -> tuple[
             cure = f': add "means": "{error.readings[0]}", or the other' if error.readings else ""
             raise MisfitError(f"{error}{cure}", error.readings) from None
     hits = _evidence(verdict, value, view, column, cell)
-    ours = stands and not stands.colleague and verdict.repeats(stands) and value == stands.value
-    if ours and not cell.flagged and (verdict.start is None or hits == cell.answer.hits):
+    author, said = verdict.author or reviewer(), meaning(verdict.answer, value)
+    ours = stands and not stands.colleague and stands.author in (author, None) and value == stands.value
+    if ours and verdict.repeats(stands) and not cell.flagged and (verdict.start is None or hits == cell.answer.hits):
         return None
-    author, accepted = verdict.author or reviewer(), view.accepts(column, meaning(verdict.answer, value))
-    facts = column.type, column.text, row.digest, row.edition, accepted, author
+    facts = column.type, column.text, row.digest, row.edition, view.accepts(column, said), author
     return Check(verdict.answer, verdict.quote, value, *facts, readable=view.limit if row.bookmark else None), hits
 
 
 def _evidence(verdict: Verdict, value: Value | None, view: RowView, column: Column, cell: Cell) -> Sequence[Hit]:
     """Without a quote of its own, a check keeps the cell's if it leaves the answer as it is, or that bears it out."""
     own = cell.quote
-    same = own and verdict.answer and meaning(verdict.answer, value) in _meanings(cell)
-    kept = cell.answer.hits if same else ()
+    shown = meaning(cell.text, cell.answer.value), meaning(cell.text, None), meaning(cell.answer.answer, None)
+    kept = cell.answer.hits if own and verdict.answer and meaning(verdict.answer, value) in shown else ()
     if verdict.quote:
         if not view.document:
             raise SituateError(f"{cell.name} is gone: put it back, or leave the quote out")
@@ -193,10 +193,6 @@ def _evidence(verdict: Verdict, value: Value | None, view: RowView, column: Colu
     if (near := own or cell.closest) and has(near.text):
         return (near,)
     return quotes.only_sentence(view.document, has, language) if view.document else ()
-
-
-def _meanings(cell: Cell) -> Iterable[object]:
-    return meaning(cell.text, cell.answer.value), meaning(cell.text, None), meaning(cell.answer.answer, None)
 
 
 def _is_within(value: Value, other: Value | None) -> bool:

@@ -11,7 +11,7 @@ from pathlib import Path
 from situate.exchange import spreadsheet
 from situate.exchange.spreadsheet import Sheet, Styled, Value
 from situate.records import Hit
-from situate.review import quotes
+from situate.review import quotes, standing
 from situate.review.cells import RowView
 from situate.review.columns import Column
 from situate.review.methods import STATES, state_of
@@ -22,7 +22,7 @@ EVIDENCE = {
     **{"document": 28, "column": 32, "answer": 32, "status": 14, "quote": 80},
     **{"page": 7, "section": 24, "line": 7, "check": 22, "reviewer": 14, "note": 40},
 }
-WITHOUT_ANSWER = {"not_found": "not found", "waiting": "", "hidden": "past the bookmark"}
+WITHOUT_ANSWER = {"not_found": "not found", "unclear": "possibly here", "waiting": "", "hidden": "past the bookmark"}
 DIGITS = 15  # a spreadsheet's numbers have no more
 _OUR_CSV = re.compile(r'\ufeffdocument(?:,title,authors,year,DOI,|[,;].* \(status\)"?\r\n)', re.DOTALL)
 _OUR_XLSX = re.compile(r'<sheet name="Review".*<sheet name="Evidence"')
@@ -110,7 +110,7 @@ def _evidence(cell: Cell, question: str, view: RowView) -> list[Value]:
         "\n\n".join(hit.text for hit in hits) or (check.quote if check else None),
         *(_joined([place[name] for place in places if name in place]) for name in ("page", "section", "line")),
         f"{state} {check.time}" if check else "checked" if cell.checked else "unchecked",
-        check and (check.colleague or check.author),
+        check and "; ".join(own.colleague or own.author or "" for own in standing.latest(cell.checks)),
         "\n".join(filter(None, notes)),
     ]
 

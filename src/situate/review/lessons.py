@@ -45,7 +45,7 @@ def of_check(evidence: Sequence[Hit] | None, proposed: Answer | None, characters
         return Examples(absent=tuple(Example.of(hit, characters) for hit in closest), invented=answered)
     if not evidence:
         return Examples()
-    rejected = (hit for hit in closest if not any(quotes.overlap(hit, own) for own in evidence))
+    rejected = (hit for hit in closest if not any(hit.start < own.end and own.start < hit.end for own in evidence))
     return Examples(
         confirmed=(Example.of(quotes.marked(evidence[0]), characters),),
         rejected=tuple(Example.of(hit, characters) for hit in rejected),

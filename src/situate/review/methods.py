@@ -57,11 +57,13 @@ def agreement(grid: Grid) -> Iterator[tuple[str, Column, int, int, float | None]
         for one, other in combinations(standing.latest(unseen), 2):
             said = standing.said(one, row, column), standing.said(other, row, column)
             pairs.setdefault((one.colleague or "", other.colleague or ""), {}).setdefault(column, []).append(said)
+    authors = (check.author for own in grid.checks.values() for check in own if not check.colleague)
+    our_name = next(filter(None, authors), "this file's reviewer")
     for (ours, theirs), columns in sorted(pairs.items()):
         for column in (column for column in grid.columns if column in columns):
             both = columns[column]
             score = kappa(both) if column.type in ("choice", "yesno") else None
-            names = f"{ours or _our_name(grid)} and {theirs}"
+            names = f"{ours or our_name} and {theirs}"
             yield names, column, len(both), sum(first == second for first, second in both), score
 
 
@@ -84,7 +86,7 @@ def _lines(grid: Grid, makers: Sequence[str]) -> Iterator[list[Value]]:
     judged = accepted[True] + accepted[False]
     yield ["accepted", accepted[True], f"{accepted[True] / judged:.0%} of {judged}" if judged else None]
     yield ["corrected", accepted[False]]
-    yield ["checks of a cell that had no proposal", accepted[None]]
+    yield ["checks of a cell that was not filled, or only possibly here", accepted[None]]
     last = None
     for names, column, both, same, score in agreement(grid):
         yield from _heading(f"agreement of {names}, before any was settled") if names != last else ()
@@ -95,8 +97,3 @@ def _lines(grid: Grid, makers: Sequence[str]) -> Iterator[list[Value]]:
 
 def _heading(text: str) -> list[list[Value]]:
     return [[], [Styled(text, Look(bold=True))]]
-
-
-def _our_name(grid: Grid) -> str:
-    authors = (check.author for own in grid.checks.values() for check in own if not check.colleague)
-    return next(filter(None, authors), "this file's reviewer")

@@ -1,5 +1,6 @@
 """A cell's evidence, and its place in the document."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
@@ -42,10 +43,6 @@ def only_sentence(document: Document, has: Callable[[str], bool], language: str)
     return (hit,) if hit else ()
 
 
-def overlap(one: Hit, other: Hit) -> bool:
-    return one.start < other.end and other.start < one.end
-
-
 def _loosely(quote: str, text: str) -> list[tuple[int, int]]:
     (wanted, _), (letters, places) = _letters(quote), _letters(text)
     return [(places[at], places[at + len(wanted) - 1] + 1) for at in _occurrences(wanted, letters)]
@@ -58,7 +55,4 @@ def _letters(text: str) -> tuple[str, list[int]]:
 
 
 def _occurrences(part: str, text: str) -> list[int]:
-    found, at = [], -1
-    while part and (at := text.find(part, at + 1)) >= 0:
-        found.append(at)
-    return found
+    return [found.start() for found in re.finditer(f"(?={re.escape(part)})", text)] if part else []
