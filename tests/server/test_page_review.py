@@ -40,8 +40,8 @@ def proposed(monkeypatch):
 
     def solve(_, row, column, __):
         status, answer, quote, doubt = given.get((row.doc, column.id), ("not_found", None, None, 0.0))
-        start = TEXTS[row.doc].index(quote) if quote else 0
-        hits = (Hit(row.doc, row.doc, start, start + len(quote), quote),) if quote else ()
+        spans = [(TEXTS[row.doc].index(own), own) for own in quote.split("|")] if quote else []
+        hits = tuple(Hit(row.doc, row.doc, start, start + len(own), own) for start, own in spans)
         return Solution(Answer(status, answer=answer, hits=hits), doubt)
 
     monkeypatch.setattr(solvers, "solve", solve)
@@ -72,7 +72,7 @@ def saved(page, count):
 
 def test_one_key_each_checks_the_least_sure_first_and_the_download_equals_the_screen(page, url, review):
     cells = opened(page, url)
-    expect(cells).to_have_text(["40", "A trust", "90", "not found", "12", "unclear"])
+    expect(cells).to_have_text(["40", "A trust", "90", "not found", "12", "possibly here"])
     page.get_by_role("button", name="Check the least sure").click()
     expect(page.locator("#cell-quote")).to_contain_text("Possibly here")
     expect(page.locator("#reader mark")).to_have_text("The parish may have helped.")
@@ -207,6 +207,8 @@ def test_a_typed_answer_outlasts_a_click_elsewhere_and_is_shown_as_it_is_read(pa
     expect(answer).to_have_value("A trust")
     cells.first.click()
     expect(answer).to_have_value("EUR 3 million")
+    answer.fill("40 or 31")
+    expect(reading).to_contain_text("kept as text")
     for typed, said in ("banana", "is no number"), ("1.2m", "two ways"):
         answer.fill(typed)
         answer.press("Enter")
@@ -216,6 +218,26 @@ def test_a_typed_answer_outlasts_a_click_elsewhere_and_is_shown_as_it_is_read(pa
     saved(page, 1)
     cell = review.cell("ash", "trees")
     assert (cell.text, cell.answer.value, cell.quote) == ("1.2m", {"number": "1200000"}, None)
+
+
+def test_a_value_is_picked_from_any_of_the_passages_where_it_possibly_is(page, url, review, proposed):
+    proposed["ash", "trees"] = "unclear", None, "We planted 40 trees. Of these, 31 lived.", 0.7
+    proposed["ash", "paid"] = "unclear", None, "Of these, 31 lived.|A trust paid for them.", 0.7
+    proposed["elm", "trees"] = "unclear", None, "Nobody watered them.|We planted 75 of them.", 0.7
+    review.fill(redo=True)
+    opened(page, url).first.click()
+    expect(page.locator("#cell-choices button")).to_have_text(["401", "312"])  # each with its key
+    page.keyboard.type("2a")
+    for first in "Of these, 31 lived.", "Nobody watered them.":
+        expect(page.locator("#reader mark")).to_have_text(first)
+        page.get_by_role("button", name="Passage 2").click()
+        page.keyboard.press("a")
+    saved(page, 3)
+    assert [(cell.text, cell.quote.text) for cell in review.cells() if cell.checked] == [
+        ("31", "We planted 40 trees. Of these, 31 lived."),
+        ("A trust paid for them.", "A trust paid for them."),
+        ("75", "We planted 75 of them."),
+    ]
 
 
 def test_a_difference_is_settled_between_both_quotes(page, url, library, review, tmp_path):

@@ -23,6 +23,7 @@ from situate.review.columns import Column
 from situate.review.file import Contents, ReviewFile
 from situate.review.records import MARKS, Cell, Glance, Row, Value, name_for
 from situate.review.sources import Sources
+from situate.review.values import FINDERS
 from situate.search import filters
 from situate.warnings import warn
 
@@ -125,6 +126,11 @@ class Review:
     def understand(self, doc: Doc, column: str, answer: str) -> Value | None:
         """The value that a check with this answer would have. It raises what the check would."""
         return checks.value_of(answer, next(self._views([self.row(doc)])), self.column(column))
+
+    def values_in(self, doc: Doc, column: str, quote: str) -> list[str]:
+        """The numbers or dates that a quote offers as this cell's answer."""
+        find, language = FINDERS.get(self.column(column).type), self.row(doc).about["language"]
+        return list(dict.fromkeys(found.text for found in find(quote, language))) if find else []
 
     def undo(self, doc: Doc | None = None, column: str | None = None) -> Cell:
         """Take back our latest check: of the review, a row, a column or a cell. Any before it stands again."""

@@ -15,16 +15,7 @@ from starlette.exceptions import HTTPException
 from situate.errors import SituateError
 from situate.library import Library, access
 from situate.library.uploads import plain_name
-from situate.review import (
-    MARKS,
-    Column,
-    Glance,
-    MisfitError,
-    ReviewFolder,
-    in_words,
-    template,
-    templates,
-)
+from situate.review import MARKS, Column, Glance, MisfitError, ReviewFolder, in_words, template, templates
 from situate.server import schema
 from situate.server.filler import Filler
 from situate.server.replies import DOWNLOADS, download, reply
@@ -168,6 +159,11 @@ def routes(library: Library, work: Work, given: Collection[Path]) -> APIRouter:
             return reply({"understood": in_words(opened(name).review.understand(_row(row, doc), column, answer))})
         except MisfitError as error:
             return reply({"fault": str(error), "readings": error.readings})
+
+    @router.get("/{name}/values", response_model=Record)
+    def values(name: str, column: Text, quote: Text, row: Id | None = None, doc: Name | None = None) -> Response:
+        """The `values` of the column's type that stand in a quote, each as it could be the answer."""
+        return reply({"values": opened(name).review.values_in(_row(row, doc), column, quote)})
 
     @router.post("/{name}/checks", response_model=Record)
     def check(name: str, new: NewCheck) -> Response:

@@ -1,6 +1,6 @@
 // Checking one cell, above its document: accept it, mend it, or say that it is not reported.
 
-import { CLOSED, go, here, link, placeOf } from "./address.js";
+import { CLOSED, go, here, link, placeOf, ranges } from "./address.js";
 import { get } from "./api.js";
 import { $, fill, h, pageName, toast } from "./dom.js";
 import { pointAt, standing } from "./grid.js";
@@ -19,7 +19,9 @@ let pause = null;
 let advancing = Promise.resolve();
 
 const columnOf = (place) => review.columns.find((column) => column._id === place.column);
-const choicesOf = ({ type, choices }) => (type === "yesno" ? ["Yes", "No"] : choices);
+const isOfType = (place, ...types) => types.includes(columnOf(place).type);
+const choicesOf = (own) => (isOfType(own, "yesno") ? ["Yes", "No"] : (own.values ?? columnOf(own).choices));
+const quoteOf = ({ picked, cell }) => picked ?? (cell && visible(cell.quote ?? cell.closest));
 const edited = () => answer.value.trim() !== open.cell.text.trim();
 const draftKey = (own) => `${own.review} ${keyOf(own)}`;
 
@@ -70,6 +72,7 @@ async function load(own) {
     if (!own.typed && document.activeElement === answer) answer.select();
     showQuote();
     if (own.typed) understand();
+    await findValues(own);
   } catch (error) {
     own.fault = error.message;
     if (own === open) showReader({ doc });
@@ -84,10 +87,17 @@ function showQuote(again = false, spot = open.picked ?? open.cell.quote ?? open.
   showReader(place ? placeOf(place) : { doc }, again);
 }
 
+/** The numbers or dates in the quote that is shown become the cell's choices. */
+async function findValues(own, quote = quoteOf(own)) {
+  if (!quote || !isOfType(own, "number", "date")) return;
+  const { values = [] } = await get(route("/values"), { row: own.row, column: own.column, quote: quote.text }).catch(() => ({}));
+  if (quote === (own.picked ?? quote)) own.values = values.slice(0, 9);
+}
+
 /** Asks how the answer would be read. Gives false if it would be refused; with no server, the check waits to be sent. */
 async function understand() {
   const [own, text] = [open, answer.value.trim()];
-  if (!text || ["text", "list"].includes(columnOf(own).type)) return true;
+  if (!text || isOfType(own, "text", "list")) return true;
   const reading = await get(route("/reading"), { row: own.row, column: own.column, answer: text }).catch(() => ({}));
   if (own !== open || text !== answer.value.trim()) return false;
   own.reading = { ...reading, text };
@@ -109,8 +119,7 @@ function acceptable() {
   const { cell } = open;
   if (answer.value.trim()) return answer.value.trim();
   if (cell.status === "not_found" && !open.picked) return null;
-  const fits = cell.status === "unclear" && ["text", "list"].includes(columnOf(open).type);
-  return fits ? visible(cell.closest)?.text : undefined;
+  return cell.status === "unclear" && isOfType(open, "text", "list") ? quoteOf(open)?.text : undefined;
 }
 
 const visible = (quote) => (quote && !(entries.get(open.cell.doc)?.read && quote.end > entries.get(open.cell.doc).readable) ? quote : null);
@@ -125,23 +134,26 @@ function draw() {
   $("cell-question").textContent = column.text;
   Object.assign($("cell-state"), { className: `state ${className}`, textContent: words });
   answer.placeholder = `${glance.status === "answered" || !verdict(glance) ? "Type" : `${told(verdict(glance))}. Type`} the answer, or select it in the document`;
-  fill($("cell-choices"), choicesOf(column).map((choice, at) =>
-    h("button", { type: "button", "aria-pressed": `${choice === answer.value}`, onclick: () => choose(at) }, choice, at < 9 && h("kbd", {}, `${at + 1}`))));
+  fill($("cell-choices"), choicesOf(open).map((choice, at) =>
+    h("button", { type: "button", "aria-pressed": `${choice === answer.value}`, onclick: () => setAnswer(choice) }, choice, at < 9 && h("kbd", {}, `${at + 1}`))));
 
-  const quote = picked ?? (cell && visible(cell.quote ?? cell.closest));
+  const quote = quoteOf(open);
   const label = picked ? "Your quote" : cell?.quote ? "Quote" : cell?.status === "unclear" ? "Possibly here" : "Closest passage";
   const source = quote && [label, quote.page && `page ${pageName(quote.page, quote.page_label)}`, cell?.quote && loose() && "kept only if it holds your answer"];
   const useIt = picked && picked.text !== answer.value && h("button.link", { type: "button", onclick: () => setAnswer(picked.text) }, "Use it as the answer");
   const more = cell?.quote && !picked && cell.kind !== "computed" ? cell.hits.filter(visible).slice(1, 6) : [];
   const others = more.map((hit, at) => h("button.link", { type: "button", onclick: () => showReader(placeOf(hit)) }, `Quote ${at + 2}`));
+  if (cell?.status === "unclear") others.push(...cell.hits.filter(visible).map((hit, at) => h("button.link", { type: "button", onclick: () => takePassage(hit) }, `Passage ${at + 1}`)));
   fill($("cell-quote"), quote && [h("small.faint", {}, source.filter(Boolean).join(" · "), useIt, others), quote.text !== answer.value && h("q", { dir: "auto", onclick: () => showQuote(true) }, quote.text)]);
+  $("checker").classList.toggle("offering", !isOfType(open, "text", "list"));
   $("checker").classList.toggle("settling", Boolean(cell?.disputed));
   if (cell?.disputed && !picked) fill($("cell-quote"), h("div.sides", {}, cell.opinions.map(side)));
 
-  const { understood, fault: misfit, readings = [] } = open.reading?.text === answer.value.trim() ? open.reading : cell && !edited() ? cell : {};
+  const { understood, value, fault: misfit, readings = [] } = open.reading?.text === answer.value.trim() ? open.reading : cell && !edited() ? cell : {};
   const settle = (means) => h("button.link", { type: "button", onclick: onCell(() => save(answer.value.trim(), { means })) }, means);
   fill($("cell-reading"), readings.length ? h("small.fault", {}, "This can be read in two ways. Which is it?", readings.map(settle))
-    : misfit ? h("small.fault", {}, told(misfit)) : understood && understood !== answer.value.trim() && h("small.faint", {}, `Read as ${understood}`));
+    : misfit ? h("small.fault", {}, told(misfit)) : understood ? understood !== answer.value.trim() && h("small.faint", {}, `Read as ${understood}`)
+    : understood === null && !value && answer.value && isOfType(open, "number", "date") && h("small.fault", {}, `This is no single ${column.type}, and is kept as text.`));
 
   const newer = cell && glance !== open.glance && (glance.status !== cell.status || !cell.text.startsWith(glance.text.replace(/…$/, "")));
   const notes = [
@@ -169,11 +181,6 @@ function setAnswer(text) {
   draw();
 }
 
-function choose(at) {
-  const choice = open.cell && choicesOf(columnOf(open))[at];
-  if (choice) setAnswer(choice);
-}
-
 function save(text, given = {}) {
   const { row, column, cell, picked } = open;
   const own = cell.kind === "computed" || loose() ? null : cell.quote;
@@ -184,9 +191,11 @@ function save(text, given = {}) {
   if (!next()) showChecker(true);
 }
 
-function next() {
-  const found = nextAfter(open);
+/** With no `place`, the first cell to check. */
+export function next(place = open) {
+  const found = nextAfter(place);
   if (found) openCell(found);
+  else if (!place) toast(review.due ? "No cell is ready to be checked yet." : "Every cell is checked.");
   else toast(here().order === "doubt" ? "That was the last cell in the queue." : "No cell after this one is left to check.");
   return found;
 }
@@ -216,18 +225,12 @@ const accept = onCell(async () => {
   else if (own === open) edit();
 });
 const absent = onCell(() => save(null));
-const skip = inTurn(() => (open ? next() : start()));
+const skip = inTurn(() => next());
 
 const move = (down, across) => inTurn(() => {
   const found = open && beside(open, down, across);
   if (found) openCell(found);
 });
-
-export function start() {
-  const first = nextAfter(null);
-  if (first) openCell(first);
-  else toast(review.due ? "No cell is ready to be checked yet." : "Every cell is checked.");
-}
 
 export const CHECK_KEYS = {
   a: accept,
@@ -240,25 +243,35 @@ export const CHECK_KEYS = {
   ArrowDown: move(1, 0),
   ArrowLeft: move(0, -1),
   ArrowRight: move(0, 1),
-  ...Object.fromEntries(Array.from({ length: 9 }, (_, at) => [at + 1, onCell(() => choose(at))])),
+  ...Object.fromEntries(Array.from({ length: 9 }, (_, at) => [at + 1, onCell(() => choicesOf(open)[at] && setAnswer(choicesOf(open)[at]))])),
 };
 
-reader.addEventListener("quote", async ({ detail: span }) => {
+async function takeQuote(span) {
   const [own, { shown }] = [open, reader];
-  if (!own?.cell || shown?.doc !== own.cell.doc) return;
+  if (shown?.doc !== own.cell.doc) return;
   own.span = span;
   const near = shown.start <= span.start && span.end <= shown.end;
-  own.loading = near ? shown : get("document", { doc: shown.doc, ...span }).catch(() => null);
-  const source = near ? shown : await own.loading;
+  const source = near ? shown : await get("document", { doc: shown.doc, ...span }).catch(() => null);
   const words = source && Array.from(source.text).slice(span.start - source.start, span.end - source.start).join("");
   if (own !== open || own.span !== span || !words?.trim()) return;
   const [text, start] = [words.trim(), span.start + words.search(/\S/)];
   const page = shown.pages.findLast((page) => page.start <= start);
   const quoted = [own.picked?.text, own.cell.kind === "quote" && columnOf(own).type === "text" && own.cell.text, ""].includes(answer.value);
   own.picked = { text, start, page: page?.page, page_label: page?.label };
-  if (quoted && !choicesOf(columnOf(own)).length) answer.value = text; // the answer was no more than its quote
-  draw();
-});
+  if (quoted && isOfType(own, "text", "list")) answer.value = text; // the answer was no more than its quote
+  await findValues(own);
+  if (own !== open) return;
+  if (own.values?.length === 1 && !answer.value) setAnswer(own.values[0]);
+  else draw();
+}
+
+function takePassage(hit) {
+  const marks = ranges(placeOf(hit).marks);
+  const span = { start: Math.min(...marks.map((mark) => mark.start)), end: Math.max(...marks.map((mark) => mark.end)) };
+  open.loading = takeQuote(span).then(() => open?.span === span && showQuote(true));
+}
+
+reader.addEventListener("quote", ({ detail: span }) => open?.cell && (open.loading = takeQuote(span)));
 
 review.addEventListener("cells", () => {
   if (open?.fault && !review.fault) return showChecker(true); // the server is back

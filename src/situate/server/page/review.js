@@ -17,7 +17,7 @@ export const needsCheck = (cell) => cell.flagged || !(cell.checked || cell.statu
 export const route = (rest = "", name = review.name) => `reviews/${encodeURIComponent(name)}${rest}`;
 
 /** What a cell with no answer says, on the screen as in an export. */
-export const verdict = ({ checked, status }) => (status === "hidden" ? "past the bookmark" : checked ? "not reported" : status === "waiting" ? "" : status.replace("_", " "));
+export const verdict = ({ checked, status }) => (status === "hidden" ? "past the bookmark" : checked ? "not reported" : ({ waiting: "", unclear: "possibly here" })[status] ?? status.replace("_", " "));
 
 const keep = (cell) => (cells.get(cell.row) ?? cells.set(cell.row, new Map()).get(cell.row)).set(cell.column, cell);
 const tell = (type) => review.dispatchEvent(new Event(type));

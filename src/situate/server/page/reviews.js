@@ -2,7 +2,7 @@
 
 import { CLOSED, go, here, link } from "./address.js";
 import { call, get, post } from "./api.js";
-import { openCell, redrawChecker, showChecker, start } from "./checker.js";
+import { next, openCell, redrawChecker, showChecker } from "./checker.js";
 import { cited, citing, startFrom, withoutRows } from "./cited.js";
 import { $, failure, fill, h, percent, plural, sentence, toast, waiting } from "./dom.js";
 import { conditions, matching } from "./filter.js";
@@ -99,15 +99,8 @@ async function sift() {
 
 function drawBar() {
   const { rows, columns, progress, due, fault, unsaved } = review;
-  let [checked, disputed] = [0, 0];
-  for (const row of rows) {
-    for (const column of columns) {
-      const cell = cellAt(row.id, column._id);
-      checked += cell.checked ? 1 : 0;
-      disputed += cell.disputed ? 1 : 0;
-    }
-  }
-  const total = rows.length * columns.length;
+  const cells = rows.flatMap((row) => columns.map((column) => cellAt(row.id, column._id)));
+  const [total, checked, disputed] = [cells, cells.filter((cell) => cell.checked), cells.filter((cell) => cell.disputed)].map((own) => own.length);
   const left = progress.seconds_left && `, about ${progress.seconds_left < 90 ? `${progress.seconds_left} s` : `${Math.round(progress.seconds_left / 60)} min`}`;
   const doing = progress.task && progress.task !== "Filling" ? `${progress.task}…` : `Filling: ${plural(due, "cell")} to go${left || ""}`;
   fill($("checked"), meter(checked, total), `${checked.toLocaleString()} of ${total.toLocaleString()} checked`);
@@ -171,7 +164,7 @@ $("grid").addEventListener("click", ({ target }) => {
 });
 $("queue").addEventListener("click", () => {
   location.replace(link({ order: "doubt" }));
-  start();
+  next(null);
 });
 $("add-column").addEventListener("click", () => editColumn());
 $("add-rows").addEventListener("click", addRows);
