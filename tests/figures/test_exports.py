@@ -191,6 +191,39 @@ def test_a_transfer_goes_the_way_that_is_asked(ask_file, question, figure):
     assert number(ask_file(question, WALLET, "wallet.csv")) == figure
 
 
+CLUB = """\
+Date,Payee,Amount
+2024-03-02,Chess Club,-40.00
+2024-03-09,Chess Club,15.00
+2024-03-12,Elm Books,-7.00
+2024-04-02,Chess Club,-40.00
+"""
+
+
+@pytest.mark.parametrize(
+    ("question", "figure"),
+    [
+        ("how much did I send to the Chess Club", 80),
+        ("how much did Chess Club pay", 15),
+        ("payments from Chess Club", 15),
+        ("how much did Chess Club receive from me", 80),
+        ("total Chess Club in", 15),
+        ("total for Chess Club", -65),
+    ],
+)
+def test_a_party_that_pays_and_is_paid_has_the_way_that_is_asked(ask_file, question, figure):
+    assert number(ask_file(question, CLUB, "bank.csv")) == figure
+
+
+@pytest.mark.parametrize("question", ["how much did I send to Elm Books", "how much did Rent send"])
+def test_money_is_not_given_that_went_the_other_way(ask_file, question):
+    assert ask_file(question, WALLET, "wallet.csv").value is None
+
+
+def test_a_statement_has_the_formulas_of_a_ledger(ask_file):
+    assert number(ask_file("what was my savings rate in March 2024", WALLET, "wallet.csv")) == Decimal("85.71")
+
+
 def test_files_with_one_header_each_keep_their_own_signs_dates_and_decimals(library, tmp_path):
     (tmp_path / "bank.csv").write_text('Date,Payee,Amount\n02/03/2024,Elm,"-1,50"\n20/03/2024,Ash,"-2,25"\n')
     rows = "03/04/2024,Elm,10.00\n03/21/2024,Oak,20.00\n03/22/2024,PAYMENT - THANK YOU,-70.00\n"

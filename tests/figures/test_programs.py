@@ -146,5 +146,5 @@ def test_a_bad_program_gets_one_line(text):
 def test_words_name_every_operand():
     program = Call("share", (Cell(1, 2, 3), parse('total(accounts="Income", tags="x", end=2024-05-01)')))
     assert describe(program, lambda cell: "Sales") == (
-        "Sales as a percentage of (the total of Income, tagged x, up to 2024-05-01)"
+        "Sales as a percentage of (the total of Income where tag is x, up to 2024-05-01)"
     )

@@ -105,6 +105,7 @@ def ask(question, text=STATEMENT):
         (STACKED, "What was the change in timber exports from 2023 to 2024?", "15"),
         (SECTIONS, "What was the change in the second quarter high from 2023 to 2024?", "5"),
         (SECTIONS, "What was the change in the low from Q1 to Q2 of 2024?", "1"),
+        (SECTIONS, "What was the change in the low between Q2 and Q1 of 2024?", "1"),
     ],
 )
 def test_computes_and_its_program_runs_again(text, question, number):
@@ -145,6 +146,18 @@ def test_a_cell_is_looked_up_by_a_program_and_a_fact_is_left_to_the_text(ask_fil
 def test_the_reader_never_gives_a_total_that_no_program_can(ask_file):
     answer = ask_file("What is the total of freight in 2019 and 2024?", STATEMENT)
     assert answer.answer is None and answer.hits and "program" not in answer.reason
+
+
+def test_one_figure_of_a_sentence_is_no_total_of_two_years(ask_file):
+    text = f"{STATEMENT}\nWe repaid $2.0 million of loans in 2024 and $6.0 million of loans in 2023.\n"
+    answer = ask_file("What was the total of loans repaid in 2023 and 2024?", text)
+    assert answer.kind == "quote" and "$6.0 million" in answer.hits[0].text
+
+
+def test_a_rows_name_may_hold_a_word_for_why(ask_file):
+    text = STATEMENT.replace("Freight", "Amounts due to agents")
+    answer = ask_file("What was the change in amounts due to agents from 2023 to 2024?", text, threshold=0.3)
+    assert answer.value == {"number": "-150"}
 
 
 def test_the_likeliest_reading_of_a_total_without_a_part_adds_up_the_other_parts():

@@ -45,6 +45,8 @@ def ledger_source(rng: random.Random) -> tuple[Sequence[Relation], Draw]:
         entry(day, '"Ridge Press" "Invoice"', f"Income:Freelance -{some_money(rng, 900)} USD", bank)
         entry(day, '"Lake School" "Invoice"', f"Income:Teaching -{(fee := some_money(rng, 700))} USD", "Assets:Debtors")
         entry(day + timedelta(35), '"Lake School" "Settled"', f"Assets:Debtors -{fee} USD", bank)
+        entry(day, '"Rowing Club" ""', f"Expenses:Dues {some_money(rng, 50)} USD", bank)
+        entry(day, '"Rowing Club" ""', f"Income:Coaching -{some_money(rng, 80)} USD", bank)
         entry(day, '"Streamco" ""', "Expenses:Streaming 9.99 USD", bank)
         entry(day, '"Transfer" "To savings"', f"Assets:Bank:Savings {some_money(rng, 500)} USD", bank)
         entry(day, '"Card payment"', f"Liabilities:Visa {some_money(rng, 300)} USD", bank)

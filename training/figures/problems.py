@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 
 from situate import formats
 from situate.figures.language.words import split
-from situate.figures.plan.planner import Outcome, Plan, attempt, gist
+from situate.figures.outcome import Outcome
+from situate.figures.plan.planner import Plan, attempt, gist
 from situate.figures.program import Parts, to_json
 from situate.figures.refusal import Refusal
 from situate.figures.relation import Relation
@@ -40,10 +41,10 @@ class Problem(NamedTuple):
 def problem(source: str, question: str, tables: Sequence[Relation], is_right: Callable[[Outcome], bool]) -> Problem:
     candidates = Plan(question, tables, TODAY).candidates if tables else []
     outcomes = {
-        key: attempt(own) for key, own in {(own.scene.relation, own.program): own for own in candidates}.items()
+        key: attempt(own) for key, own in {(own.chosen.relation, own.program): own for own in candidates}.items()
     }
     right = {key: not isinstance(own.value, Refusal) and is_right(own) for key, own in outcomes.items()}
-    keys, numbers = [(own.scene.relation, own.program) for own in candidates], {None: 0}
+    keys, numbers = [(own.chosen.relation, own.program) for own in candidates], {None: 0}
     answers = [numbers.setdefault(gist(outcomes[key].value), len(numbers)) for key in keys]  # type: ignore[arg-type]
     kind = tables[-1].genre if tables else "list"
     return Problem(

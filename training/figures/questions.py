@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from situate.figures.plan.planner import Outcome, compute, gist
+from situate.figures.outcome import Outcome, compute
+from situate.figures.plan.planner import gist
 from situate.figures.program import ProgramError, parse
 from situate.figures.refusal import Refusal
 from situate.figures.relation import Relation

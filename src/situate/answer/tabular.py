@@ -11,10 +11,11 @@ from situate.answer.asking import Asking
 from situate.figures.assumptions import as_chosen, vouched
 from situate.figures.engine import FIGURES, Figures, run_tables
 from situate.figures.language.wording import Wording
+from situate.figures.outcome import Outcome
 from situate.figures.plan.follow_up import spelt_out
-from situate.figures.plan.planner import Outcome, Plan
+from situate.figures.plan.planner import Plan
 from situate.figures.present import present
-from situate.figures.program import ProgramError, files_of, parse, to_text
+from situate.figures.program import Call, ProgramError, files_of, parse, to_text
 from situate.figures.refusal import Refusal
 from situate.figures.relation import Relation
 from situate.figures.sources.documents import is_sheet, relations
@@ -44,7 +45,7 @@ class TableQuestion:
         self._plan: Plan | None = None
         self._of_words = False  # the question compares things in words, even if they stand in a table
         self.answer: Answer | None = None
-        self.question, self.computes = ranking.question, _computes(self._wording)  # a follow-up is spelt out below
+        self.question, self.computes = ranking.question, _computes(self._wording) and not self._wording.mask("why")
         if asking.program:
             self.answer = self.run(asking.program)
         elif not asking.choices and self._stored and (tables := list(filter(self._holds_data, self._tables()))):
@@ -55,7 +56,7 @@ class TableQuestion:
                 self.answer, self.computes = refusal.answer() if alone else None, False
                 return
             self._plan = self._planned(tables)
-            self._wording, self.computes = self._plan.wording, _computes(self._plan.wording)
+            self._wording, self.computes = self._plan.wording, _computes(self._plan.wording) and not self._plan.asks_why
             prose = any(not is_sheet(own.entry) for own in self._stored) or any(own.has_prose for own in tables)
             self._of_words = prose and self._plan.compares_things
             self.computes &= not self._of_words
@@ -85,7 +86,8 @@ class TableQuestion:
         quoted = _marked_lines(hit)
         tabled = said in _rows(hit.text) if short else any(2 * len(_rows(own)) > len(own) for own in (hit.text, quoted))
         if not tabled and kind != "beancount":
-            return text
+            reason = "the figure may follow from these sentences"
+            return Answer("unclear", "quote", hits=text.hits, reason=reason) if short and self._is_worked() else text
         totals = FIGURES if kind in ("sheet", "beancount") else ("total",)
         wanted = self.computes or self._wording.mask(*totals)
         if not wanted and not short:
@@ -103,6 +105,13 @@ class TableQuestion:
             return Answer("unclear", "quote", hits=text.hits, reason="the figure may follow from these rows")
         reason = outcome and present(outcome).reason
         return Answer("unclear", "computed", hits=text.hits, reason=reason or "name the rows in their own words")
+
+    def _is_worked(self) -> bool:
+        """Whether it takes the figures of two rows or years, so that no one figure of a sentence is the answer."""
+        if not self.computes or not self._plan:
+            return False
+        years = [number for number, _ in self._wording.numbers if 1900 < number < 2100]
+        return len(years) > 1 or any(isinstance(own.program, Call) and not own.fit[0] for own in self._plan.candidates)
 
     def _planned(self, tables: Sequence[Relation]) -> Plan:
         scope = [own.entry.doc for own in self._ranking.shelf.documents]
@@ -147,7 +156,7 @@ class TableQuestion:
             return self._present(outcome)
         if isinstance(outcome.value, Refusal):  # beside a text, only a choice between a sheet's figures is an answer
             return self._present(outcome) if in_sheet and outcome.named and len(outcome.value.programs) > 1 else None
-        if self._wording.mask("why") or (len(sheets) < len(stored) and not outcome.named):
+        if plan.asks_why or (len(sheets) < len(stored) and not outcome.named):
             return None
         sure = outcome.chance >= SURE and not outcome.notes and self._is_whole(outcome)
         return self._present(outcome) if sure or (self.computes and (in_sheet or outcome.form not in LOOKUPS)) else None
@@ -197,7 +206,7 @@ class TableQuestion:
 
 def _computes(wording: Wording) -> bool:
     summed = wording.mask("total") and wording.mask("and") and len(wording.numbers) > 1
-    return bool(wording.mask(*ARITHMETIC) or summed) and not wording.mask("why")
+    return bool(wording.mask(*ARITHMETIC) or summed)
 
 
 def _named(file: str, stored: Sequence[Stored]) -> list[Stored]:

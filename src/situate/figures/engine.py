@@ -1,20 +1,21 @@
 """The stage that answers with figures. Ledgers and tables stay in memory for as long as they do not change."""
 
-import json
 import threading
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 from datetime import date
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, TypeVar
 
 from situate.errors import SituateError
 from situate.figures.assumptions import vouched
 from situate.figures.language.wording import Wording, union
+from situate.figures.outcome import compute
 from situate.figures.plan.follow_up import spelt_out
-from situate.figures.plan.planner import Plan, compute
+from situate.figures.plan.planner import Plan
 from situate.figures.plan.scene import OPERATIONS
-from situate.figures.present import Cited, of_cells, present
+from situate.figures.present import of_cells, present
 from situate.figures.program import Cell, Program, ProgramError, Query, leaves, parse, run, to_text
 from situate.figures.refusal import Refusal
 from situate.figures.sources.documents import MOST_CELLS
@@ -22,6 +23,7 @@ from situate.figures.sources.grid import PipeTable, tables_in
 from situate.figures.sources.includes import LedgerFiles, find_ledgers
 from situate.figures.sources.layout import Layout, Spot
 from situate.figures.sources.ledger import Ledger
+from situate.figures.sources.outline import names_of
 from situate.figures.sources.sheet import StoredTable
 from situate.records import Answer, Document
 
@@ -29,7 +31,6 @@ T = TypeVar("T")
 Documents = Sequence[tuple[str, Document]]
 
 KEPT = 8  # ledgers, or sets of tables
-MAX_NAMES = 300  # of each kind, in a prompt
 MONEY = ("spend", "pay", "buy", "income", "refund", "saved", "budget", "net_pay")
 MONEY_HELD = ("balance", "owe", "owed", "net_worth", "worth")
 FIGURES = ("amount", "many", "times", "total", "sum", *OPERATIONS)
@@ -50,9 +51,8 @@ class Figures:
 
     def spelt_out(self, question: str, history: Sequence[str], files: Sequence[Path], today: date) -> str:
         """A follow-up as a whole question to the ledgers. Raises a Refusal if it cannot be made one."""
-        return (
-            spelt_out(question, history, ledgers, today) if history and (ledgers := self._ledgers(files)) else question
-        )
+        ledgers = self._ledgers(files) if history else []
+        return spelt_out(question, history, ledgers, today) if ledgers else question
 
     def ask_ledger(
         self, question: str, files: Sequence[Path], today: date, mixed: bool = False, threshold: float | None = None
@@ -71,28 +71,19 @@ class Figures:
         except Refusal as refusal:
             return refusal.answer() if own or not mixed else None
 
-    def run_ledger(self, program: str | Program, files: Sequence[Path], today: date) -> Answer:
+    def run_ledger(self, program: str, files: Sequence[Path], today: date) -> Answer:
         """A malformed program raises ProgramError; a name or period that the ledger lacks is refused."""
-        tree = parse(program) if isinstance(program, str) else program
         try:
-            return present(compute(self._only(self._ledgers(files)), tree, today))
+            return present(compute(self._only(self._ledgers(files)), parse(program), today))
         except Refusal as refusal:
             return refusal.answer()
 
     def vocabulary(self, files: Sequence[Path]) -> str:
         """The ledger's dates, currencies, accounts, payees and tags, for a language model that writes a program."""
         try:
-            ledger = self._only(self._ledgers(files))
+            return names_of(self._only(self._ledgers(files)))
         except Refusal as refusal:
             raise SituateError(refusal.answer().reason) from None
-        payees = [name for name, _ in Counter(own.payee for own in ledger.entries if own.payee).most_common()]
-        kinds = {"Currencies": ledger.known("currency"), "Accounts": ledger.accounts, "Payees": payees}
-        kinds |= {"Tags": ledger.columns["tag"].names, "Links": ledger.columns["link"].names}
-        lines = [f"The ledger runs from {ledger.day(0)} to {ledger.day(-1)}, and is kept in {ledger.currency}."]
-        for kind, names in kinds.items():
-            more = f" and {len(names) - MAX_NAMES:,} more" if len(names) > MAX_NAMES else ""
-            lines.append(f"{kind}: {json.dumps(names[:MAX_NAMES], ensure_ascii=False)}{more}")
-        return "\n".join(lines)
 
     def _ledgers(self, files: Sequence[Path]) -> list[Ledger]:
         """A file of prices or accounts alone is no ledger."""
@@ -137,16 +128,13 @@ def _names_something(plan: Plan) -> bool:
 def run_tables(program: str, documents: Documents, tables: Callable[[], Sequence[StoredTable]], today: date) -> Answer:
     """Run a program on the document that has its cells or columns. Raises ProgramError if none has them."""
     tree = parse(program)
-    kinds = {type(leaf) for leaf in leaves(tree)}
-    queries = [leaf for leaf in leaves(tree) if isinstance(leaf, Query)]
-    if len(kinds) != 1 or len({own.table for own in queries}) > 1 or not all(own.table for own in queries):
-        raise ProgramError(
-            "a program over tables takes its figures from cell(table, row, column), or from queries on one table="
-        )
-    if queries:
-        outcomes = [compute(own, tree, today) for own in tables() if own.table == queries[0].table]
+    numbers = {leaf.table if isinstance(leaf, Query) else 0 for leaf in leaves(tree)}
+    if len(numbers) != 1 or None in numbers:
+        raise ProgramError("a program over tables takes cell(table, row, column), or queries on one table=")
+    if number := numbers.pop():
+        outcomes = [compute(own, tree, today) for own in tables() if own.table == number]
         if not outcomes:
-            raise ProgramError(f"no document in scope has a table {queries[0].table}: name the file that has it")
+            raise ProgramError(f"no document in scope has a table {number}: name the file that has it")
         valued = {own.relation.source: own for own in reversed(outcomes) if not isinstance(own.value, Refusal)}
         answers = [
             vouched(own.relation, present(own), lambda reading: present(compute(reading, tree, today)))
@@ -170,29 +158,28 @@ def run_tables(program: str, documents: Documents, tables: Callable[[], Sequence
 
 def _of_document(program: Program, grids: Sequence[PipeTable], tables: Sequence[StoredTable]) -> Answer:
     """Its cells are read as the user has chosen."""
-    cited = {(own.doc, cell.table) for own in grids[:1] for cell in leaves(program)}
+    cells = [leaf for leaf in leaves(program) if isinstance(leaf, Cell)]
+    cited = {(own.doc, cell.table) for own in grids[:1] for cell in cells}
     tables = [own for own in tables if any((each.table.doc, each.table.number) in cited for each in own.layouts)]
 
     def answer(*readings: StoredTable) -> Answer:
         read = {(each.table.doc, each.table.number): each for own in [*tables, *readings] for each in own.layouts}
-        return _run_cells(program, [read.get((own.doc, own.number)) or Layout(own) for own in grids])
+        layouts = [read.get((own.doc, own.number)) or Layout(own) for own in grids]
+        spots = {cell: _spot(cell, layouts) for cell in cells}
+        return of_cells(program, run(program, lambda cell: spots[cell][1]), [own for own, _ in spots.values()])
 
     return vouched(tables[0], answer(tables[0]), answer) if tables else answer()
 
 
-def _run_cells(program: Program, layouts: Sequence[Layout]) -> Answer:
-    cited = {}
-    for cell in (leaf for leaf in leaves(program) if isinstance(leaf, Cell)):
-        name, row, column = to_text(cell), cell.row - 1, cell.column - 1
-        if cell.table > len(layouts):
-            raise ProgramError(f"{name} is in no table: the document has {len(layouts)}, counted from 1")
-        layout, table = layouts[cell.table - 1], layouts[cell.table - 1].table
-        if row >= len(table.rows) or column >= table.width:
-            raise ProgramError(f"{name} is outside its table: keep to {len(table.rows)} rows and {table.width} columns")
-        if not (figure := table.figure(row, column)):
-            raise ProgramError(f"{name} is {table.rows[row][column][:40]!r}: choose a cell that holds one number")
-        spots = layout.spots if len(table.rows) * table.width <= MOST_CELLS // 10 else ()
-        plain = Spot(row, column, figure, table.rows[row][0], layout.columns[column], "")
-        spot = next((own for own in spots if (own.row, own.column) == (row, column)), plain)
-        cited[cell] = Cited(layout, spot), figure.value
-    return of_cells(program, run(program, lambda cell: cited[cell][1]), [own for own, _ in cited.values()])
+def _spot(cell: Cell, layouts: Sequence[Layout]) -> tuple[Spot, Decimal]:
+    name, row, column = to_text(cell), cell.row - 1, cell.column - 1
+    if cell.table > len(layouts):
+        raise ProgramError(f"{name} is in no table: the document has {len(layouts)}, counted from 1")
+    layout, table = layouts[cell.table - 1], layouts[cell.table - 1].table
+    if row >= len(table.rows) or column >= table.width:
+        raise ProgramError(f"{name} is outside its table: keep to {len(table.rows)} rows and {table.width} columns")
+    if not (figure := table.figure(row, column)):
+        raise ProgramError(f"{name} is {table.rows[row][column][:40]!r}: choose a cell that holds one number")
+    spots = layout.spots if len(table.rows) * table.width <= MOST_CELLS // 10 else ()
+    plain = Spot(layout, row, column, figure, table.rows[row][0], layout.columns[column])
+    return next((own for own in spots if own.cell == cell), plain), figure.value

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
+from operator import truediv
 from statistics import median
 
 import numpy as np
@@ -28,19 +29,20 @@ class Result:
         self.remark = ""  # what a person needs beside the value
         self.written = ""  # the cells that were looked up, as they stand
         self.parts: dict[str, Quantity] = {}  # of a ranking or a breakdown
-        self.rows: list[int] = []
         self.lines: list[Line] = []
         self.value: Value = ()
         self.ranked_day: date | None = None  # the first, where it is days that are ranked
+
+    @cached_property
+    def rows(self) -> list[int]:
+        return self.relation.select(self.query).tolist()
 
     def compute(self) -> "Result":
         relation, query = self.relation, self.query
         relation.check(query)
         if query.measure in ("price", "budget"):
-            self.value, self.lines, self.remark = relation.stated(query, self.today)
+            self.rows, (self.value, self.lines, self.remark) = [], relation.stated(query, self.today)
             return self
-        self._selected = relation.select(query)
-        self.rows = self._selected.tolist()
         if query.measure == "balance" and query.table and query.of and relation.column(query.of).running:
             self.value = self._standing()
             return self
@@ -64,8 +66,7 @@ class Result:
     def of(self, query: Query) -> "Result":
         """Another query's rows, over the same relation, whether or not it covers their period."""
         other = Result(self.relation, query, self.today)
-        other.warnings, other._selected = self.warnings, self.relation.select(query)
-        other.rows = other._selected.tolist()
+        other.warnings = self.warnings
         return other
 
     def figure(self, query: Query) -> Quantity:
@@ -76,7 +77,7 @@ class Result:
         """A statement's balance after its last row up to the period's end, or else before its first."""
         relation, query, end = self.relation, self.query, self.query.days.end
         column, day = relation.column(query.of or ""), relation.dates_of(query)
-        since, until = relation.covered(query, self._selected)
+        since, until = relation.covered(query, self.rows)
         if end and (end < since - dates.DAY or end > max(until, self.today)):
             raise Refusal("not_found", f"{relation.source} runs from {since} to {until}: it has no balance on {end}")
         if end and end > until:
@@ -86,7 +87,6 @@ class Result:
             raise Refusal("not_found", f"no row has a balance, for {describe(query)}")
         earlier = [row for row in rows if not end or day.sizes[row] <= end.toordinal()]
         self.rows = earlier[-1:] or rows[:1]
-        self._selected = np.array(self.rows)
         if not earlier and not relation.flow:
             raise Refusal("not_found", f"{relation.source} has no balance before {day.days[0]}")
         if not earlier:
@@ -99,7 +99,7 @@ class Result:
 
     @cached_property
     def amounts(self) -> dict[int, Amount]:
-        found = self.relation.amounts(self.query, self._selected, self.today, self.warnings.append)
+        found = self.relation.amounts(self.query, np.array(self.rows, int), self.today, self.warnings.append)
         if self.rows and not found:
             raise Refusal("not_found", f"{self.query.of} is blank there", rows=self.rows)
         if self.query.rank == "change":  # the earlier period counts against the later
@@ -147,7 +147,7 @@ class Result:
     def _periods(self) -> Decimal:
         """How many days, months or years of the period the rows cover."""
         query, per = self.query, self.query.per or "month"
-        first, last = self.relation.covered(query, self._selected)
+        first, last = self.relation.covered(query, self.rows)
         asked = next((own.values for own in query.where if own.test == "in"), [Days(None, None)])
         spans = [(max(start or date.min, first), min(end or date.max, last)) for start, end in asked]
         count = sum((dates.length(start, end, per) for start, end in spans if start <= end), Decimal(0))
@@ -162,7 +162,7 @@ class Result:
         if not start and not end:
             return
         column = relation.dates_of(query)
-        (first, last), (since, until) = column.days, relation.covered(query, self._selected[:0])
+        (first, last), (since, until) = column.days, relation.covered(query, ())
         runs, asked = f"{relation.source} runs from {first} to {last}", dates.name_of(start, end)
         early, late = start and since and start < since, end and until and end > until
         outside = (start and start > last) or (end and end < first)
@@ -193,37 +193,33 @@ class Result:
         raise Refusal("not_found", f"{reason}, for {describe(query)}", rows=rows)
 
     def _breakdown(self) -> Parts:
-        by, each = self.query.by or "month", self.query.each or "total"
+        query, by, each = self.query, self.query.by or "month", self.query.each or "total"
         if each == "balance" and by in dates.UNITS:
             return self._balances(by)
         groups = self.groups(by)
-        if each == "balance" and self.query.table and self.relation.column(self.query.of or "").running:
-            groups = {name: self._last_row(Condition(by, "=", (name,))) for name in groups}
+        if each == "balance" and query.table and self.relation.column(query.of or "").running:
+            last = (replace(query, where=(*query.where, Condition(by, "=", (name,)))) for name in groups)
+            groups = {name: self._balance(own).rows for name, own in zip(groups, last, strict=True)}
             self.rows = [row for own in groups.values() for row in own]
         groups = {k: v for k, v in groups.items() if each == "count" or any(row in self.amounts for row in v)}
         order = list(groups) if self.relation.kind == "matrix" and by not in dates.UNITS else sorted(groups)
         self.parts = {name or "none": self.measure(each, groups[name]) for name in order}
         return Parts(self.measure(each, self.rows), self.parts)
 
-    def _last_row(self, group: Condition) -> list[int]:
-        """The one that has a group's running balance."""
-        query = replace(self.query, measure="balance", where=(*self.query.where, group), by=None, each=None)
-        return Result(self.relation, query, self.today).compute().rows
+    def _balance(self, query: Query) -> "Result":
+        return Result(self.relation, replace(query, measure="balance", by=None, each=None), self.today).compute()
 
     def _balances(self, unit: str) -> Parts:
         """At the end of each month, or other unit, of the period."""
-        query, (first, last) = self.query, self.relation.covered(self.query, self._selected)
-
+        query, (first, last) = self.query, self.relation.covered(self.query, self.rows)
         day, last = max(query.days.start or first, first), min(query.days.end or last, last)
         if dates.length(day, last, "day" if unit == "weekday" else unit) > 1000:
             raise Refusal("unclear", "that would be over 1,000 balances: name a shorter period, or a longer step")
         while day <= last:
             end = min(dates.around(day, unit.removeprefix("week") or unit)[1], last)
-            own = replace(query.during(self.relation.dates_of(query).name, Days(None, end)), by=None, each=None)
-            value = Result(self.relation, replace(own, measure="balance"), self.today).compute().value
+            value = self._balance(query.during(self.relation.dates_of(query).name, Days(None, end))).value
             assert isinstance(value, Decimal | dict)
-            self.parts[dates.label(day, unit)] = value
-            day = end + dates.DAY
+            self.parts[dates.label(day, unit)], day = value, end + dates.DAY
         return Parts(list(self.parts.values())[-1], self.parts)
 
     def _sizer(self) -> Callable[[Sequence[int]], Decimal]:
@@ -253,11 +249,10 @@ class Result:
         each, size = {"count": "count", "average": "average"}.get(query.rank or "", "total"), None
         if each != "count":
             groups, size = {k: v for k, v in groups.items() if any(row in self.amounts for row in v)}, self._sizer()
-        counts = [len(self.records(row for row in rows if not size or row in self.amounts)) for rows in groups.values()]
-        sizes = [
-            size(rows) / (n if each == "average" else 1) if size else Decimal(n)
-            for rows, n in zip(groups.values(), counts, strict=True)
-        ]
+        sizes = [size(rows) if size else Decimal(len(self.records(rows))) for rows in groups.values()]
+        if each == "average":
+            counts = (len(self.records(filter(self.amounts.get, rows))) for rows in groups.values())
+            sizes = list(map(truediv, sizes, counts))
         names = list(groups)
         best = [names[place] for place in self._best(sizes, query.measure == "top", "groups")]
         titles = [self.relation.title(groups[name][0]) if by == "transaction" else name for name in best]
@@ -274,7 +269,6 @@ class Result:
             row = self.rows[-1] + 1 if query.measure == "next" else self.rows[0] - 1
             if not 0 <= row < relation.size or relation.summaries[row]:
                 raise Refusal("not_found", f"there is no {query.measure} row", rows=self.rows)
-            self._selected = np.array([row])
             return [[row]]
         if query.measure == "lookup":
             return records
@@ -300,7 +294,6 @@ class Result:
         relation, query = self.relation, self.query
         self.rows = [row for own in records for row in own]
         if not query.table or (query.gives in ("amount", query.of) and relation.column(query.of or "").figures):
-            self._selected = np.array(self.rows)
             self.parts = {relation.title(own[0]): self.measure("total", own) for own in records[:MOST_NAMES]}
         if query.gives == "amount" and (not query.table or self.parts):
             figures = [self.measure("total", own) for own in records[:MOST_NAMES]]

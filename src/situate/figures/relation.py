@@ -187,9 +187,7 @@ class Relation:
                 number = -figure.value if query.only == "decreases" else figure.value
                 found[row] = number, units[row] if units else ""
             elif not MISSING.fullmatch(column.values[code]):
-                raise Refusal(
-                    "unclear", f'{column.name} has "{column.values[code][:40]}", which is no number', rows=[row]
-                )
+                raise Refusal("unclear", f'{column.name} has "{column[row][:40]}", which is no number', rows=[row])
         if blank := len(rows) - len(found):
             warn(f"{blank:,} row{'s have' if blank > 1 else ' has'} no {column.name}, and left out")
         if len(found) and units and len({unit for _, unit in found.values()}) == 1 and "currency" not in units.meanings:
@@ -227,7 +225,7 @@ class Relation:
     def known(self, column: str) -> list[str]:
         return self.column(column).names or [""]
 
-    def covered(self, query: Query, rows: np.ndarray) -> dates.Span:
+    def covered(self, query: Query, rows: Sequence[int]) -> dates.Span:
         """The whole months in which there could be rows."""
         first, last = self.dates_of(query).days
         return first.replace(day=1), dates.around(last, "month")[1]

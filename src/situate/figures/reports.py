@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 
 from situate.figures.language.words import fold
 from situate.figures.measures import Result
-from situate.figures.program import Amounts, Days, Quantity, Query, Table
+from situate.figures.program import Days, Quantity, Query, Table
+from situate.figures.program.interpreter import less
 from situate.figures.refusal import Refusal
 from situate.figures.relation import Column
 from situate.figures.sources.ledger import Ledger
@@ -164,13 +165,10 @@ def _balances(result: Result) -> Table:
 
     whole = line(relation.source if query.table else "All", query)
     accounts = [] if query.table else sorted(result.of(query.during("")).groups("account"))
-    lines = [line(name, query.narrowed(accounts=(name,), not_accounts=_below(name, accounts))) for name in accounts]
+    below = {name: tuple(own for own in accounts if own.startswith(f"{name}:")) for name in accounts}
+    lines = [line(name, query.narrowed(accounts=(name,), not_accounts=below[name])) for name in accounts]
     header = ("Account", "Opening", "Increases", "Decreases", "Closing")
     return _figures(header, [*lines, *[whole] * (len(lines) != 1)], whole[-1])
-
-
-def _below(account: str, others: Sequence[str]) -> tuple[str, ...]:
-    return tuple(own for own in others if own.startswith(f"{account}:"))
 
 
 def _statement(result: Result) -> Table:
@@ -182,19 +180,15 @@ def _statement(result: Result) -> Table:
     parts = {kind: result.of(query.narrowed(accounts=(root,))) for kind, root in ledger.roots.items()}
     sums = {kind: own.total(own.rows) for kind, own in parts.items()}
     shown = ("assets", "liabilities", "equity") if sheet else ("income", "expenses")
-    net, earned, lines = _less(sums[shown[0]], sums[shown[1]]), _less(sums["income"], sums["expenses"]), []
+    net, earned, lines = less(sums[shown[0]], sums[shown[1]]), less(sums["income"], sums["expenses"]), []
     for kind in shown:
         accounts = ((name, parts[kind].total(rows)) for name, rows in sorted(parts[kind].groups("account").items()))
         lines += [(name, own) for name, own in accounts if any(own.values())]
         lines += [(f"Total {kind}", sums[kind])] * (kind != "equity")
     if sheet:
-        rest = _less(_less(net, sums["equity"]), earned)
+        rest = less(net, sums["equity"], earned)
         lines += [("Earnings to date", earned), *[("Conversions", rest)] * any(rest.values())]
     lines.append(("Total equity" if sheet else "Net income", net))
     result.rows = [row for kind in shown for row in parts[kind].rows]
     result.amounts = {row: own for kind in shown for row, own in parts[kind].amounts.items()}
     return _figures(("Account", "Amount"), lines, {unit: number for unit, number in net.items() if number} or net)
-
-
-def _less(one: Amounts, other: Amounts) -> Amounts:
-    return {unit: one.get(unit, Decimal(0)) - other.get(unit, Decimal(0)) for unit in sorted(one | other)}

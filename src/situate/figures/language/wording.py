@@ -9,7 +9,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from situate.figures.language.numbers import read_figure
-from situate.figures.language.words import fold, meanings, singular, split, stem, table
+from situate.figures.language.words import fold, meanings, members, singular, split, stem, table
 from situate.text.dates.periods import Period, find_periods
 from situate.text.dates.sentence import TAKEN, Sentence
 from situate.text.dates.spans import MONTHS
@@ -23,10 +23,6 @@ ENDINGS = {"en": (), "de": ("n", "en", "e", "er", "es", "nen"), "es": ("es",)}  
 LONGEST = 60  # words
 _SCALES = {"k": 1000, "thousand": 1000, "m": 10**6, "million": 10**6, "billion": 10**9}
 _UMLAUT = re.compile("[aou]e(?!s?$)")
-_CALENDAR = (
-    "day days week weeks month months quarter quarters year years today yesterday since until till thru ago past start "
-    "beginning close ytd mtd qtd onwards spring summer autumn winter trailing starting weekday"
-)
 
 
 class Cue(NamedTuple):
@@ -66,7 +62,7 @@ def union(masks: Iterable[int]) -> int:
 def vocabulary(language: str) -> frozenset[str]:
     words = {word for phrase in table(language) for word in phrase}
     if language == "en":
-        words |= {word for phrase in table("cues") for word in phrase} | set(_CALENDAR.split())
+        words |= {word for phrase in table("cues") for word in phrase} | set(members("calendar"))
     return frozenset(words)
 
 
@@ -79,9 +75,8 @@ class Wording:
         threes = zip(["", *typed], typed, [*typed[1:], ""], strict=False)
         typed = [word for a, word, b in threes if word != "-" or not (a.isalpha() and b.isalpha()) or a in ranges]
         self.too_long = len(typed) > LONGEST
-        self.language = max(
-            LANGUAGES, key=lambda name: sum(word in vocabulary(name) for word in typed if word.isalpha())
-        )
+        spelt = list(filter(str.isalpha, typed))
+        self.language = max(LANGUAGES, key=lambda name: sum(word in vocabulary(name) for word in spelt))
         self._masks: dict[tuple[str, ...], int] = {}
         self.notes: list[str] = []
         self._spelt = {fold(word): word for word in re.findall(r"\w+", question)}
@@ -90,9 +85,11 @@ class Wording:
         self.english = [""] * len(self.words)
         for word, mask in self.pivot:
             self.english[first(mask)] = f"{self.english[first(mask)]} {word}".strip()
-        self.cues = list(self._cues())
+        labelled = list(self._cues())
+        self.cues = [Cue(label.lstrip("?"), mask) for label, mask in labelled]
+        self.cued = union(cue.mask for cue in self.cues)
         self.grammar = self.mask("grammar", "and") | self.said(",")
-        self.free = self.grammar | union(cue.mask for cue in self._hints)  # no program has to explain these
+        self.free = self.grammar | union(mask for label, mask in labelled if label[0] == "?")  # needs no explaining
         self.proper = self._proper(question)
 
     def _proper(self, question: str) -> int:
@@ -111,6 +108,12 @@ class Wording:
     def said(self, *words: str) -> int:
         """The typed words that stand for any of these English ones."""
         return union(mask for word, mask in self.pivot if word in words)
+
+    def among(self, label: str) -> int:
+        return self.said(*members(label))
+
+    def meant(self, sense: str) -> int:
+        return union(mask for key, mask in self.terms if key == f"~{sense}")
 
     def text(self, mask: int) -> str:
         return " ".join(self.words[place] for place in bits(mask))
@@ -137,12 +140,6 @@ class Wording:
         """By their ending. Such a word seldom names a row."""
         return union(mask for word, mask in self.pivot if word.endswith(("ed", "ing")))
 
-    def is_plain(self, place: int) -> bool:
-        """Whether it is a word of the language that names no thing, and changes no known word, as "overpay" does."""
-        word = self.words[place]
-        prefixed = any((word[at:],) in table("cues") for at in range(2, len(word) - 2))
-        return self._is_spelt(word) and stem(word) not in meanings().stems and not prefixed
-
     @cached_property
     def objects(self) -> int:
         """The words that say what money went on, or where."""
@@ -165,9 +162,8 @@ class Wording:
             forms += [self.english[place]] * (self.english[place].isalnum() and not self.grammar >> place & 1)
             found += [Term(key, 1 << place) for form in forms for key in (singular(form), stem(form))]
             if self.language != "en":  # "gemäht" is of "mähen"
-                found += [
-                    Term(stem(own, self.language), 1 << place) for own in (word, re.sub(r"^ge(.{3,})t$", r"\1", word))
-                ]
+                bare = re.sub(r"^ge(.{3,})t$", r"\1", word)
+                found += [Term(stem(own, self.language), 1 << place) for own in (word, bare)]
             found += [Term(f"~{name}", 1 << place) for form in forms[1:] for name in self._meant(form)]
             if self.language == "de" and len(word) > 7:  # the last part of a compound says what it is
                 found += [Term(f"≈-{singular(form)}", 1 << place) for form in forms]
@@ -213,19 +209,16 @@ class Wording:
         marked = before in ("the", "my", "our") or self._spelt.get(word, "").isupper()
         return bool(self._meant(word)) and marked and not after[:1].isdigit()
 
-    def _cues(self) -> Iterator[Cue]:
-        self._hints: list[Cue] = []
+    def _cues(self) -> Iterator[tuple[str, int]]:
         for start, end, labels in table("cues").find([word for word, _ in self.pivot]):
-            for label in labels:
-                cue = Cue(label.lstrip("?"), union(mask for _, mask in self.pivot[start:end]))
-                self._hints += [cue] * label.startswith("?")
-                yield cue
+            yield from ((label, union(mask for _, mask in self.pivot[start:end])) for label in labels)
 
     def _mended(self, word: str, names: Callable[[], frozenset[str]]) -> list[str]:
         """A word that is known nowhere may be two that are, or one with a slip of the finger."""
 
-        def known(part: str) -> bool:
-            return part in vocabulary(self.language) or bool(self._meant(part)) or singular(part) in names()
+        def known(part: str, language: str = self.language) -> bool:
+            listed = part in vocabulary(self.language) or part in vocabulary(language)
+            return listed or bool(self._meant(part)) or singular(part) in names()
 
         forms = [word, *(word.removesuffix(ending) for ending in ENDINGS[self.language])]
         if len(word) < 4 or not word.isalpha() or any(word in vocabulary(name) for name in LANGUAGES):
@@ -236,10 +229,8 @@ class Wording:
             return [word]
         for at in range(len(word) - 3, 3, -1):  # German joins its nouns, with an "s" or without
             if self.language == "de" or word[:at] in vocabulary("de"):
-                heads = [
-                    head for head in (word[:at], word[:at].removesuffix("s")) if head in vocabulary("de") or known(head)
-                ]
-                if heads and (known(word[at:]) or word[at:] in vocabulary("de")):
+                heads = [own for own in (word[:at], word[:at].removesuffix("s")) if known(own, "de")]
+                if heads and known(word[at:], "de"):
                     return [heads[0], word[at:]]
         edited = (own for own in edits(word, ascii_lowercase) if self.language == "de" or not _UMLAUT.search(own))
         alike = (own for own in names() if own[:2] == word[:2])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from situate.text.dates.spans import MONTHS
@@ -72,6 +72,12 @@ def lines(name: str) -> Iterator[tuple[str, str]]:
             yield label, rest
 
 
+@cache
+def members(label: str) -> tuple[str, ...]:
+    """The words of a class in classes.txt."""
+    return tuple(dict(lines("classes")).get(label, "").split())
+
+
 class Phrases(dict[tuple[str, ...], tuple[str, ...]]):
     """Labels, by the words of a phrase."""
 
@@ -121,10 +127,6 @@ class Meanings:
                 self.phrases.add(words, meaning)
                 self.phrases.add(["".join(words)], meaning)
         self.units = self.parts["_unit"]
-
-    @cached_property
-    def stems(self) -> frozenset[str]:
-        return frozenset(stem(words[0]) for words in self.phrases if len(words) == 1)
 
     def find(self, words: Sequence[str]) -> Iterator[tuple[int, int, tuple[str, ...]]]:
         return self.phrases.find([singular(word) for word in words])

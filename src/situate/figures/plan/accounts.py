@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import product
 
 from situate.figures.language.wording import first, span, union
-from situate.figures.language.words import meanings
+from situate.figures.language.words import meanings, members
 from situate.figures.plan.drafts import Filter
 from situate.figures.plan.names import Match, words_of
 from situate.figures.plan.scene import REPORTS, Scene, names_in
@@ -17,7 +17,6 @@ from situate.figures.sources.ledger import Ledger, lineage
 from situate.text.dates.spans import MONTHS
 
 FLOWS = ("expenses", "income")
-SOURCES = ("from", "with", "using", "via", "by")  # "from savings"
 
 
 def ledger_values(scene: Scene, ledger: Ledger) -> list[Filter]:
@@ -48,7 +47,7 @@ def ledger_values(scene: Scene, ledger: Ledger) -> list[Filter]:
 def _units(scene: Scene, ledger: Ledger) -> Iterator[Filter]:
     """A currency is what to convert to, unless the question asks how much of it there was."""
     wording, titles = scene.wording, {title: unit for unit, title in ledger.titles.items()}
-    plain = union(cue.mask for cue in wording.cues) | wording.said("market", "us", "stock")
+    plain = wording.cued | wording.among("market")
     for match in names_in(ledger, "currency").find(wording, scene.terms):
         unit = titles.get(match.name, match.name)
         if match.cover < 1 and (match.name == unit or match.way == "meaning" or not match.mask & ~plain):
@@ -69,11 +68,11 @@ def _accounts(scene: Scene, ledger: Ledger) -> Iterator[Filter]:
     tags = names_in(ledger, "tag").find(wording, scene.terms)
     tagged = any(own.way == "word" and not wording.text(own.mask).isdigit() for own in tags)
     # Beside a tag, a word for a journey is that tag, and no account.
-    trips = wording.said(*("trip", "holiday", "vacation")[: 3 if tagged else bool(ledger.columns["tag"].names)])
+    trips = wording.said(*members("journey")[: 3 if tagged else bool(ledger.columns["tag"].names)])
     trips |= wording.said("trips") * (scene.asking == "many")
     cued = wording.free & ~wording.mask("generic") | wording.mask("balance", "opening", "spend", "pay", "income")
     unnamed = union(mask for _, mask in wording.numbers) | trips | wording.mask(*REPORTS)
-    known = union(cue.mask for cue in wording.cues) | union(mask for key, mask in scene.terms if key[0] == "~")
+    known = wording.cued | union(mask for key, mask in scene.terms if key[0] == "~")
     terms = [own for own in scene.terms if own.key[0] != "≈" or not own.mask & known]
     matches = list(names_in(ledger, "account").find(wording, terms))
     exact = union(own.mask for own in matches if own.way == "word")
@@ -142,7 +141,7 @@ def _senses(node: str, whole: bool = False) -> frozenset[str]:
 
 def _account(scene: Scene, ledger: Ledger, nodes: Sequence[str], mask: int, note: str) -> Filter:
     wording, root = scene.wording, ledger.root_of(nodes[0])
-    slot = "flow" if root in FLOWS else "source" if wording.before(mask) in SOURCES else "stock"
+    slot = "flow" if root in FLOWS else "source" if wording.before(mask) in members("source") else "stock"
     between = span(first(mask), mask.bit_length()) & ~mask
     parting = -1 if wording.mask("percent", "share") else wording.mask("and", "or", "versus", "not", "minus")
     parted = between & parting  # "what share of food was restaurants" names a whole and its part

@@ -4,22 +4,22 @@ from decimal import Decimal
 from itertools import permutations
 
 from situate.figures.language.wording import union
+from situate.figures.language.words import members
 from situate.figures.plan.drafts import Filter, Mention
 from situate.figures.plan.scene import Scene
-from situate.figures.plan.subjects import figures_named, measures, plan_and_actual
 from situate.figures.program import Condition
 
 COMPARATORS = {"above": ">", "below": "<", "at_least": ">=", "at_most": "<="}
 
 
 def bounds(scene: Scene) -> list[Filter]:
-    wording, relation, found, named = scene.wording, scene.relation, [], figures_named(scene)
-    usual = [Mention(own.name) for own in measures(relation)[:2]]
+    wording, relation, found, named = scene.wording, scene.relation, [], scene.figures
+    usual = [Mention(own.name) for own in scene.measures[:2]]
     if relation.flow:
         named = [own._replace(name=relation.flow) if own.name in relation.flow_from[:1] else own for own in named]
         usual = [Mention(relation.flow)]
     columns = [*named, *(own for own in usual if own.name not in [other.name for other in named])]
-    units = wording.said("$", "€", "£", "%", "percent", "dollars", "euros", "usd", "eur", "pounds", "gbp")
+    units = wording.among("unit")
     between = union(own.mask for own in named) | units
 
     def bound(mention: Mention, test: str, number: Decimal, mask: int, *traits: str) -> Filter:
@@ -48,7 +48,7 @@ def bounds(scene: Scene) -> list[Filter]:
                 found.append(bound(mention, "=", number, mask, f"present {present}"))
     for mention in scene.columns if relation.kind in ("records", "list") else ():  # "in arrears", "with a discount"
         column = scene.column(mention)
-        links = ("with", "have", "has", "had", "got", *["in"] * (scene.kind(mention) == "number"))
+        links = (*members("possession"), *["in"] * (scene.kind(mention) == "number" and scene.asking != "amount"))
         if column and wording.before(mention.mask, ("a", "an", "any")) in links:
             some = Condition(column.name, *((">", (Decimal(0),)) if column.kind == "number" else ("!=", ("",))))
             if relation.mask(some).mean() < 0.9 and column.name not in relation.flow_from[:1]:
@@ -59,11 +59,11 @@ def bounds(scene: Scene) -> list[Filter]:
                 column = relation.column(mention.name)
                 none = Condition(column.name, "=", (Decimal(0),) if column.kind == "number" else ("",))
                 found += [Filter(none, cue | mention.mask, ("has none",))] * bool(relation.mask(none).any())
-        if name in ("overrun", "underrun") and (pair := plan_and_actual(relation)):
+        if name in ("overrun", "underrun") and (pair := scene.plan):
             condition = Condition(" - ".join(pair[::-1]), ">" if name == "overrun" else "<", (Decimal(0),))
             found.append(Filter(condition, cue, ("against plan",)))
         for right in (own for own in named if name in COMPARATORS and wording.adjoin(cue, own.mask)):
-            alike = [Mention(c.name) for c in measures(relation) if c.money == relation.column(right.name).money]
+            alike = [Mention(c.name) for c in scene.measures if c.money == relation.column(right.name).money]
             others = [own for own in named if own.mask < cue] or alike
             for left in [own for own in others if own.name != right.name][:2]:
                 condition = Condition(f"{left.name} - {right.name}", COMPARATORS[name], (Decimal(0),))

@@ -10,12 +10,13 @@ import numpy as np
 from situate.figures.language.wording import union
 from situate.figures.plan.books import Books
 from situate.figures.plan.comparisons import Comparisons
-from situate.figures.plan.drafts import Draft, Filter
+from situate.figures.plan.drafts import Draft, Filter, Selection
 from situate.figures.plan.operations import Operations
 from situate.figures.plan.ranker import filter_features, form_features, word_features
 from situate.figures.plan.scene import OPERATIONS, Scene
-from situate.figures.plan.selections import Selection, filters, selections
-from situate.figures.plan.subjects import table_subjects
+from situate.figures.plan.selected import Selected
+from situate.figures.plan.selections import filters, selections
+from situate.figures.plan.sheets import Sheets
 from situate.figures.plan.vetting import Vetting
 from situate.figures.program import Condition, Program
 from situate.figures.sources.layout import DERIVED, says_total
@@ -26,8 +27,7 @@ MOST_UNKNOWN = 4  # words, in a short list or a statement
 
 @dataclass(frozen=True)
 class Candidate:
-    scene: Scene
-    selection: Selection
+    chosen: Selected
     program: Program
     form: str
     features: tuple[str, ...]
@@ -51,14 +51,14 @@ class Listing:
         self.candidates = [replace(own, features=(*own.features, *_standing(own, found))) for own in found]
 
     def _subjects_of(self, selection: Selection) -> list[Draft]:
-        if isinstance(self.relation, Ledger):
-            return list(Books(self.scene, self.relation, selection).subjects())
-        return list(table_subjects(self.scene, selection))
+        scene, relation = self.scene, self.relation
+        source = Books(scene, relation, selection) if isinstance(relation, Ledger) else Sheets(scene, selection)
+        return list(dict.fromkeys(source.drafts()))
 
     def _listed(self) -> Iterator[Candidate]:
         scene, wording = self.scene, self.wording
         # No program could explain any other word, so a selection that leaves too many of them is not tried.
-        usable = wording.free | union(cue.mask for cue in wording.cues) | union(own.mask for own in scene.columns)
+        usable = wording.free | wording.cued | union(own.mask for own in scene.columns)
         usable |= scene.topic | scene.incidental | wording.said("end", "close")
         usable |= union(mask for word, mask in wording.pivot if word[0].isdigit())
         for chosen in selections(scene, self.filters):
@@ -68,34 +68,29 @@ class Listing:
                 continue
             drafted = False
             for selection in self._completed(chosen):
-                drafts = list(Comparisons(scene, selection, lambda own: self._subjects(tuple(own))).drafts())
                 operations = Operations(scene, selection)
+                drafts = list(Comparisons(scene, selection, self._subjects).drafts())
                 for subject in self._subjects(selection) if all(own.joined for own in selection) else ():
                     drafts += operations.over(subject)
                 drafted |= bool(drafts)
-                drafts = [own for own in drafts if self._is_sound(selection, own, operations.rows)]
-                spans = self._spans(selection, operations.rows)
-                drafts = [own.then(own.program, own.form, traits=spans) for own in drafts]
-                yield from filter(None, (self._candidate(selection, own, len(operations.rows)) for own in drafts))
+                drafts = self._of_matrix(operations, drafts) if self.relation.kind == "matrix" else drafts
+                yield from filter(None, (self._candidate(operations, own) for own in drafts))
             if not drafted:
                 self._note(left | wording.mask(*OPERATIONS) & ~wording.free & ~union(f.mask for f in chosen), chosen)
 
-    def _is_sound(self, selection: Selection, draft: Draft, rows: np.ndarray) -> bool:
-        """In a matrix, a total cannot leave a part out, and a label that stands twice is not averaged."""
-        tests = {(own.condition.column, own.condition.test) for own in selection}
-        if self.relation.kind != "matrix" or any((column, "=") in tests for column, test in tests if test == "!="):
-            return self.relation.kind != "matrix"
-        label, dated = next(iter(self.relation.columns.values())), self.relation.dated
-        twice = dated is not None and len(set(zip(label.codes[rows], dated.codes[rows], strict=True))) < len(rows)
-        several = dated is not None and len(set(dated.codes[rows])) > 1
-        return not (twice and several and draft.form == "average") and (bool(len(rows)) or not self._vetting.years)
-
-    def _spans(self, selection: Selection, rows: np.ndarray) -> str:
-        """The labels of a statement that a selection leaves open, so that its figures may be of several kinds."""
-        named = {own.condition.column for own in selection}
-        columns = [own for own in self.relation.columns.values() if own.kind != "number" and own.name not in named]
-        open_ = (own for own in columns if self.relation.kind == "matrix" and len(set(own.codes[rows].tolist())) > 1)
-        return " ".join(f"spans_{own.name if own.name in ('column', 'section') else own.kind}" for own in open_)
+    def _of_matrix(self, chosen: Selected, drafts: Sequence[Draft]) -> list[Draft]:
+        """A total cannot leave a part out, and a label that stands twice is not averaged. Open labels are a trait."""
+        rows, dated = chosen.rows, self.relation.dated
+        tests = {(own.column, own.test) for own in chosen.query.where}
+        partial = any((column, "=") in tests for column, test in tests if test == "!=")
+        if partial or (self._vetting.years and not len(rows)):
+            return []
+        labels = [own for own in self.relation.columns.values() if own.kind != "number"]
+        varied = [own for own in labels if len(set(own.codes[rows].tolist())) > 1]
+        twice = dated and dated in varied and len({(labels[0][row], dated[row]) for row in rows}) < len(rows)
+        open_ = (own for own in varied if own.name not in dict(tests))
+        spans = tuple(f"spans_{own.name if own.name in ('column', 'section') else own.kind}" for own in open_)
+        return [replace(own, traits=own.traits + spans) for own in drafts if not (twice and own.form == "average")]
 
     def _note(self, left: int, selection: Selection) -> None:
         if (left.bit_count(), -len(selection)) < (self.left.bit_count(), -len(self.nearest)):
@@ -130,18 +125,17 @@ class Listing:
                         found.append((*chosen, assumed))
         return found[:14]
 
-    def _candidate(self, selection: Selection, draft: Draft, rows: int) -> Candidate | None:
-        scene, wording, genre = self.scene, self.wording, self.relation.genre
-        taken = union(own.mask for own in selection)
-        account, gives = self._vetting.account(selection, draft), self._vetting.gives(draft)
+    def _candidate(self, chosen: Selected, draft: Draft) -> Candidate | None:
+        scene, genre, selection, taken = self.scene, self.relation.genre, chosen.selection, chosen.taken
+        account, gives = self._vetting.account(chosen, draft), self._vetting.gives(draft)
         unknown, bare = account.unknown, not taken and not draft.mask and bool(self.relation.table)
         if account.dropped or unknown.bit_count() > MOST_UNKNOWN or self._vetting.is_astray(draft, gives):
             self._note(account.dropped or account.left, selection)
             return None
         notes = [own.note for own in selection if own.note]
-        notes += [f'nothing in the table accounts for "{wording.text(unknown)}"'] * bool(unknown)
+        notes += [f'nothing in the table accounts for "{self.wording.text(unknown)}"'] * bool(unknown)
         features = [
-            *form_features(scene, draft, scene.live(taken), gives, rows),
+            *form_features(scene, draft, chosen.cues, gives, len(chosen.rows)),
             *word_features(scene, self.filters, draft, taken, account),
             *filter_features(scene, selection, draft.form),
             *[f"names nothing | {draft.form} | {genre}"] * bare,
@@ -149,19 +143,19 @@ class Listing:
         named = union(own.mask for own in selection if own.condition.test != "in") | draft.mask
         if genre == "matrix":  # what is learnt from lists misleads on statements
             features = [f"{name.removesuffix(' | matrix')} | matrix" for name in features]
-        fit = unknown.bit_count(), sum(2 - 2 * part.worth for own in selection for part in own.sides or [own])
-        doubts = [part.doubt for own in selection for part in own.sides or [own] if part.doubt]
-        doubt = "; ".join(doubts + ["that verb is not known"] * account.guessed)  # "economize" ranks as "splurge" does
-        return Candidate(scene, selection, draft.program, draft.form, tuple(features), tuple(notes), fit, named, doubt)
+        parts = [part for own in selection for part in own.sides or [own]]
+        fit = unknown.bit_count(), sum(2 - 2 * part.worth for part in parts)
+        doubt = "; ".join([own.doubt for own in parts if own.doubt] + ["that verb is not known"] * bool(account.verb))
+        return Candidate(chosen, draft.program, draft.form, tuple(features), tuple(notes), fit, named, doubt)
 
 
 def _standing(candidate: Candidate, rivals: Sequence[Candidate]) -> list[str]:
-    """How it fits the words beside the others. A word that no program explains is less of a fault."""
-    genre, (left, unsaid), named = candidate.scene.relation.genre, candidate.fit, candidate.named.bit_count()
+    """How it fits the words beside the others. In a report, a word that no program explains is less of a fault."""
+    genre, (left, unsaid), named = candidate.chosen.relation.genre, candidate.fit, candidate.named.bit_count()
     fewest, most = min(own.fit[0] for own in rivals), max(own.named.bit_count() for own in rivals)
     closest = min(own.fit[1] for own in rivals if own.fit[0] == left and own.named.bit_count() >= named)
     return [
-        f"leaves {min(left - fewest, 2)} more than {min(fewest, 2)} | {genre}",
+        *[f"leaves {min(left - fewest, 2)} more than {min(fewest, 2)} | {genre}"] * (genre == "matrix"),
         f"names {min(most - named, 3)} fewer | {genre}",
         f"unsaid {min(round(unsaid * 4), 5)} behind {min(ceil((unsaid - closest) * 8), 3)} | {genre}",
     ]

@@ -2,97 +2,84 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from functools import cache
+from itertools import combinations, product
 
 from situate.figures.language.wording import bits, first, union
-from situate.figures.plan.drafts import Draft, Filter, Mention
-from situate.figures.plan.scene import Scene
+from situate.figures.language.words import meanings
+from situate.figures.plan.drafts import ROWS, Draft, Filter, Mention, Selection
+from situate.figures.plan.scene import VERBS, Scene
 from situate.figures.plan.selected import Selected
-from situate.figures.plan.subjects import ROWS, VERBS, plan_and_actual
-from situate.figures.program import Call, Condition, Days, Program, Query, leaves, measured, rewritten
-from situate.figures.sources.layout import says_total
+from situate.figures.program import Call, Condition, Days, Program, Query, leaves, measured
 from situate.figures.sources.matrix import VALUE, Matrix
 from situate.text.dates import spans as dates
 from situate.text.dates.periods import preceding
+from situate.text.dates.written import read_date
 
-_LINKS = ("is", "was", "are", "were", "did", "do", "does", "went", "came", "goes", "comes")
-CHANGES = {"change", "rise", "fall"}
-Selection = Sequence[Filter]
-Subjects = Callable[[Selection], list[Draft]]
-COMPARING = CHANGES | {"difference", "more", "less", "minus", "above", "below", "versus", "or"}
-COMPARING |= {"percent", "points", "share", "ratio"}
+CHANGES, SHARES = {"change", "rise", "fall"}, {"percent", "share", "ratio"}
+COMPARING = CHANGES | SHARES | {"difference", "more", "less", "minus", "above", "below", "versus", "or", "points"}
 
 
 class Comparisons(Selected):
-    def __init__(self, scene: Scene, selection: Selection, subjects: Subjects) -> None:
+    def __init__(self, scene: Scene, selection: Selection, subjects: Callable[[Selection], list[Draft]]) -> None:
         super().__init__(scene, selection)
-        self.subjects = subjects
-        self._known: dict[tuple[Filter, ...], dict[str, Draft]] = {}
+        self.subjects, self._figures = subjects, cache(lambda own: list(self._figures_of(own)))
 
     def drafts(self) -> Iterator[Draft]:
         whole = all(own.joined for own in self.selection)
-        if self.cues.keys() & COMPARING:
-            for sides, dated, trait in self._sides():
-                for figures in self._alike(sides):
-                    yield from self._compared(figures, dated, trait)
-            yield from self._shares() if whole and self.cues.keys() & {"percent", "share", "ratio"} else ()
-        if whole and self.relation.table and (self.scene.columns or self.relation.flow):
-            yield from self._columns()
+        for sides, dated, trait in self._sides() if self.cued(*COMPARING) else ():
+            for figures in self._alike(sides):
+                yield from self._compared(figures, dated, trait)
+        yield from self._shares() if whole and self.cued(*SHARES) else ()
+        yield from self._columns() if whole and self.relation.table else ()
 
-    def _figures(self, selection: Selection) -> dict[str, Draft]:
-        """The ways to make one figure of a selection."""
-        if tuple(selection) in self._known:
-            return self._known[tuple(selection)]
-        found, cues, relation = {}, self.cues, self.relation
-        counted = cues.keys() & {"many", "times", "often", "item"}
-        summed = self.scene.strict and cues.keys() & {*VERBS.split()} and not counted
+    def _figures_of(self, selection: Selection) -> Iterator[tuple[str, Draft]]:
+        """The ways to make one figure of a selection, each with its kind."""
+        cues, relation, counted = self.cues, self.relation, self.cued("many", "times", "often", "item")
+        summed = self.scene.strict and self.cued(*VERBS.split()) and not counted
         summed = summed or ("many" in cues and relation.kind != "list" and not self.counts_rows)
         for subject in self.subjects(selection):
-            program = subject.program
+            program, form = subject.program, subject.form
             query = program if isinstance(program, Query) and program.measure == "total" else None
-            countable = subject.form == ROWS or (not relation.table and counted)
+            countable = form == ROWS or (not relation.table and counted)
             if query and countable and not summed and relation.kind != "matrix":
-                found[f"count {subject.form}"] = subject.then(measured(query, "count"), "count", traits="of_counts")
-            if subject.form == ROWS:
-                continue
-            rows = relation.select(query) if query and query.table and subject.form != "flow" else range(2)
-            column = relation.column(query.of or "") if query and query.table else None
-            if column and (column.kind == "key" or (column.running and relation.dated)) and len(rows) != 1:
+                yield f"count {form}", subject.then(measured(query, "count"), "count", traits="of_counts")
+            rows = relation.select(query) if query and query.table and form != "flow" else range(2)
+            column = relation.column(query.of) if query and query.table and query.of else None
+            single = column and (column.kind == "key" or (column.running and relation.dated))
+            if form == ROWS or (single and len(rows) != 1):
                 continue
             traits = "of_cells" if len(rows) == 1 else "of_sums" if len(rows) else "of_nothing"
             if isinstance(relation, Matrix) and len(rows):
                 units = relation.units(relation.column(VALUE))
                 unit = units[rows[0]] if units else "%" * (relation.layouts[0].unit(relation.spots[0]) == "%")
                 traits += f" in_{unit.replace(' ', '')}" * bool(units or unit)
-            one = measured(subject.program, "lookup") if len(rows) == 1 else subject.program
-            found[subject.form] = subject.then(one, "figure", traits=traits)
+            one = measured(program, "lookup") if len(rows) == 1 else program
+            yield form, subject.then(one, "figure", traits=traits)
             if "average" in cues and query and len(rows) > 1:
-                mean = measured(query, "average")
-                found[f"average {subject.form}"] = subject.then(mean, "average", cues="average", traits="of_averages")
-        self._known[tuple(selection)] = found
-        return found
+                mean = subject.then(measured(query, "average"), "average", cues="average", traits="of_averages")
+                yield f"average {form}", mean
 
-    def _alike(self, sides: Sequence[Selection]) -> Iterator[list[Draft]]:
+    def _alike(self, sides: Sequence[Selection]) -> Iterator[tuple[Draft, ...]]:
         each = list(map(self._figures, sides))
-        return ([own[name] for own in each] for name in each[0] if all(name in own for own in each))
+        for kind in dict(each[0]):
+            yield from product(*([figure for its, figure in own if its == kind] for own in each))
 
     def _with(self, old: Filter | None, *new: Filter) -> Selection:
         return (*(own for own in self.selection if own is not old), *new)
 
     def _sides(self) -> Iterator[tuple[list[Selection], bool, str]]:
         """Selections that differ in one filter, and whether that is their period."""
-        loose = [own for own in self.selection if not own.joined]
-        period = next((own for own in self.selection if own.condition.test == "in"), None)
+        loose, period, column = [own for own in self.selection if not own.joined], self.period, self.relation.dated
         periods = [period] if period and period.sides and self.cues.keys() & CHANGES else []
         for own in (loose or periods or self.selection) if len(loose) < 2 else ():
             if sides := [self._with(own, replace(side, mask=own.mask)) for side in own.sides]:
                 yield sides, own.condition.test == "in", "range" if "range" in own.traits else "sides"
-        column = self.relation.dated
         if loose or not column or not self.cues.keys() & (CHANGES | {"difference"}):
             return
         spans: list[Sequence[Days]] = []
         if period and not period.sides and all(days := period.condition.values[0]):
-            since = self.scene.wording.before(period.mask) in ("from", "since")
+            since = self.wording.before(period.mask) in ("from", "since")
             if any(own.form == "balance" for own in self.subjects(self.selection)):
                 spans.append([Days(None, days.start - dates.DAY), Days(None, days.end)])
             elif not since and (earlier := preceding(days.start, days.end, "yearly" in self.cues)):
@@ -106,57 +93,38 @@ class Comparisons(Selected):
             yield sides, True, f"assumed {bool(period)}"
 
     def _shares(self) -> Iterator[Draft]:
-        """A selection against itself without one of its filters, or against the row of its total."""
-        cue = union(self.cues.get(name, 0) for name in ("percent", "share", "ratio"))
+        """A selection against itself without one of its filters."""
+        cue = self.cued(*SHARES)
         after = min((own.mask for own in self.selection if own.mask > cue), default=0, key=first)
-        named = [own for own in self.selection if own.mask and "converts" not in own.traits]
-        named = [own for own in named if "names root" not in own.traits]
+        named = [own for own in self.selection if own.mask and not {"converts", "names root"} & {*own.traits}]
         for own in named:
-            wholes, column = [self._with(own)], self.relation.columns.get(own.condition.column)
+            whole, column = self._with(own), self.relation.columns.get(own.condition.column)
             if column and column.name in self.relation.hidden:  # a share of the states is of the declined rows too
-                wholes = [self._with(own, replace(own, condition=Condition(column.name, "=", tuple(column.values))))]
-            if isinstance(self.relation, Matrix) and own.condition.test == "=":
-                totals = tuple(filter(says_total, self.relation.column(own.condition.column).names))
-                if len(totals) == 1:
-                    wholes.append(self._with(own, replace(own, condition=replace(own.condition, values=totals))))
-            for place, whole in enumerate(wholes):
-                places = {"only": len(named) == 1, "a period": own.condition.test == "in"}
-                places |= {"first after": own.mask == after, "before": own.mask < cue, "later": True}
-                where = next(name for name, holds in places.items() if holds)
-                for part, all_ in self._alike([self.selection, whole]):
-                    order = f"without {where}, {self._whole_first()}"
-                    both = replace(part, traits=(*part.traits, f"whole {place} of {len(wholes)}"))
-                    base = all_.program if place else rewritten(all_.program, self._as_sum)
-                    yield from self._divided(both, part.program, base, order)
-
-    def _as_sum(self, query: Query) -> Program:
-        return replace(query, measure="total") if query.measure == "lookup" else query
+                whole = self._with(own, replace(own, condition=Condition(column.name, "=", tuple(column.values))))
+            places = {"only": len(named) == 1, "a period": own.condition.test == "in"}
+            places |= {"first after": own.mask == after, "before": own.mask < cue, "later": True}
+            order = f"without {next(filter(places.get, places))}, {self._whole_first()}"
+            for part, all_ in self._alike([self.selection, whole]):
+                yield from self._divided(part, part.program, all_.program, order)
 
     def _columns(self) -> Iterator[Draft]:
-        """Two columns of the same rows."""
-        figures = [own for name, own in self._figures(self.selection).items() if own.form == "figure"]
+        """Two columns of the same rows. In "cost per mile" and "revenue minus fees", the first may be the usual one."""
+        figures = [own for _, own in self._figures(self.selection) if own.form == "figure"]
         named = sorted((own for own in figures if own.mask), key=lambda own: first(own.mask))
         pairs = [(a, b) for a, b in combinations(named[:4], 2) if a.mask & ~b.mask and b.mask & ~a.mask]
-        if (plan := plan_and_actual(self.relation)) and "percent" in self.cues:
-            found = {own.program.of: own for own in figures if isinstance(own.program, Query)}
-            if all(name in found for name in plan) and found[plan[0]].mask:
-                budget, actual = (found[name] for name in plan)
-                yield from self._divided(budget, actual.program, budget.program, "of the plan")
         usual = [own for own in figures if not own.mask][:1]
-        for b in (own for own in named if self.scene.wording.before(own.mask) == "per"):  # "cost per mile"
+        for b in (own for own in named if self.wording.before(own.mask) == "per"):
             for a in [own for own in named if own.mask < b.mask] or usual:
-                per = Call("ratio", (a.program, b.program))
-                yield a.then(per, "per", Mention("", b.mask), cues="by average price")
-        earned = 0 < self.cues.get("income", 0) < self.cues.get("minus", 0)  # "revenue minus fees"
-        if len(named) == 1 and earned and not self.relation.flow:  # which a statement's income already is
-            pairs += [(own, named[0]) for own in usual]
+                yield a.then(Call("ratio", (a.program, b.program)), "per", Mention("", b.mask), cues="by average price")
+        if len(named) == 1 and 0 < self.cued("income") < self.cued("minus") and not self.relation.flow:
+            pairs += product(usual, named)
         for a, b in pairs:
-            yield from self._compared([a, b], False, "columns") if self.cues.keys() & COMPARING else ()
+            yield from self._compared([a, b], False, "columns") if self.cued(*COMPARING) else ()
             if "and" in self.cues:
                 yield a.then(Call("add", (a.program, b.program)), "add", Mention("", b.mask, b.traits), cues="and")
 
     def _compared(self, figures: Sequence[Draft], dated: bool, trait: str) -> Iterator[Draft]:
-        cues, wording = self.cues, self.scene.wording
+        cues, wording = self.cues, self.wording
         traits = (*dict.fromkeys(own for each in figures for own in each.traits), trait)
         said, programs = frozenset().union(*(own.cues for own in figures)), tuple(own.program for own in figures)
         both = Draft(programs[0], "", union(own.mask for own in figures), said, traits)
@@ -171,9 +139,10 @@ class Comparisons(Selected):
         if len(figures) != 2 or ("yearly" in cues and not dated) or len(units - {"in_"}) > 1:
             return
         (a, b), both = programs, both.then(both.program, "", traits=f"dated_{dated}")
-        ranged = trait == "range" and wording.before(self._period()) != "between"
+        ranged = trait == "range" and self.period and wording.before(self.period.mask) != "between"
         if changes or ("difference" in cues and dated and (percent or ranged)):
-            backwards = dated and self._ends(a) > self._ends(b)
+            one, other = (_time(own.query) for own in figures)
+            backwards = len(one) == len(other) and one > other
             yield from self._changes(both, *((b, a) if backwards else (a, b)), "in_%" in units)
         elif "difference" in cues and not percent:
             yield both.then(Call("abs", (Call("subtract", (a, b)),)), "difference", cues="difference more less points")
@@ -182,14 +151,14 @@ class Comparisons(Selected):
             gap = Call("subtract", (b, a) if less and ("minus" not in cues or "versus" in cues or short) else (a, b))
             program, form = (Call("share", (gap, b)), "percent more") if percent else (gap, "more")
             yield both.then(program, form, cues="more less above below minus next previous" + " percent" * percent)
-        if not changes and cues.keys() & {"percent", "share", "ratio"}:
-            order = self._whole_first()
-            part, whole = map(self._sized(a, b, each=True), (b, a) if order == "then a verb" else (a, b))
+        if not changes and self.cued(*SHARES):
+            order, (a, b) = self._whole_first(), map(self._sized(a, b, each=True), programs)
+            part, whole = (b, a) if order == "then a verb" else (a, b)
             # Labels share words, so their order in the question is uncertain. A part is seldom larger than its whole.
             labelled = isinstance(self.relation, Matrix) and not dated
             larger = labelled and self._size(part) > self._size(whole)
             yield from self._divided(both.then(part, "", traits=f"part_larger_{larger}" * labelled), part, whole, order)
-            if larger and cues.keys() & {"percent", "share"}:
+            if larger and self.cued("percent", "share"):
                 yield from self._divided(both.then(whole, "", traits="turned"), whole, part, order)
 
     def _changes(self, both: Draft, earlier: Program, later: Program, percentages: bool) -> Iterator[Draft]:
@@ -197,7 +166,7 @@ class Comparisons(Selected):
         said, falls = "change rise fall difference or points", "fall" in cues and "rise" not in cues
         change = Call("subtract", (old, new) if falls else (new, old))
         if "percent" in cues and percentages and "relative" not in cues:
-            if cues["percent"] > union(cues.get(name, 0) for name in CHANGES):  # "the change in the percentage of"
+            if cues["percent"] > self.cued(*CHANGES):  # "the change in the percentage of"
                 yield both.then(change, "change", cues=f"{said} percent")
             return  # in points, or as a share of the old percentage?
         if "percent" in cues:
@@ -207,7 +176,7 @@ class Comparisons(Selected):
 
     def _size(self, program: Program) -> float:
         queries = (own for own in leaves(program) if isinstance(own, Query))
-        return sum(abs(self.relation.column(own.of or "").sizes[self.relation.select(own)].sum()) for own in queries)
+        return sum(abs(self.relation.column(VALUE).sizes[self.relation.select(own)].sum()) for own in queries)
 
     def _divided(self, both: Draft, part: Program, whole: Program, order: str) -> Iterator[Draft]:
         words = Mention("", 0, (order,))
@@ -223,17 +192,11 @@ class Comparisons(Selected):
 
     def _whole_first(self) -> str:
         """ "What share of B is A" names the whole first, and "A as a share of B" last."""
-        wording, cue = self.scene.wording, union(self.cues.get(name, 0) for name in ("percent", "share", "ratio"))
-        verbs = wording.said(*_LINKS) & (wording.free | wording.mask("spend")) & -(1 << cue.bit_length())
+        wording, cue = self.wording, self.cued(*SHARES)
+        verbs = wording.among("link") & (wording.free | wording.mask("spend")) & -(1 << cue.bit_length())
         if any(wording.before(1 << place) == "as" for place in bits(cue)):
             return "as a"
         return "then a verb" if verbs else "no verb"
-
-    def _period(self) -> int:
-        return next((own.mask for own in self.selection if own.condition.test == "in"), 0)
-
-    def _ends(self, program: Program) -> str:
-        return next(str(own.days.end) for own in leaves(program) if isinstance(own, Query))
 
     def _sized(self, *programs: Program, each: bool = False) -> Callable[[Program], Program]:
         """Costs count by their size: both or neither, unless `each` does."""
@@ -245,3 +208,10 @@ class Comparisons(Selected):
             return relation.is_cost(relation.select(program)[0])
 
         return lambda own: Call("abs", (own,)) if is_cost(own) and (each or all(map(is_cost, programs))) else own
+
+
+def _time(query: Query) -> list[str]:
+    """What puts figures in order of time: their period, or a label such as "27 July" or "Second quarter"."""
+    labels = [own for condition in query.where for own in condition.values if isinstance(own, str)]
+    quarters = {"q1", "q2", "q3", "q4"}.intersection(meanings().within(" , ".join(labels)))
+    return [str(query.days.end), *(str(own.day) for own in map(read_date, labels) if own), *sorted(quarters)]

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from situate.figures.language.wording import union
-from situate.figures.program import Condition, Program
+from situate.figures.program import Condition, Program, Query, leaves
+
+ROWS = "rows"  # the form of a subject that has no figures
 
 
 class Mention(NamedTuple):
@@ -13,6 +15,9 @@ class Mention(NamedTuple):
     name: str
     mask: int = 0
     traits: tuple[str, ...] = ()
+
+    def as_a(self, role: str, *others: str) -> "Mention":
+        return self._replace(traits=tuple(f"{role} {trait}" for trait in (*self.traits, *others)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +39,9 @@ class Filter:
         return self.slot or self.condition.column
 
 
+Selection = tuple[Filter, ...]
+
+
 @dataclass(frozen=True)
 class Draft:
     """A program, or the start of one, with the words and cues that it explains and the traits that it is ranked by."""
@@ -43,6 +51,10 @@ class Draft:
     mask: int = 0
     cues: frozenset[str] = frozenset()
     traits: tuple[str, ...] = ()
+
+    @property
+    def query(self) -> Query:
+        return next(own for own in leaves(self.program) if isinstance(own, Query))
 
     def then(self, program: Program, form: str, *mentions: Mention, cues: str = "", traits: str = "") -> "Draft":
         own = (*self.traits, *(trait for mention in mentions for trait in mention.traits), *traits.split())

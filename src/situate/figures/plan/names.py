@@ -7,11 +7,11 @@ from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from situate.figures.language.wording import LANGUAGES, Term, Wording, bits, first, span, union
-from situate.figures.language.words import fold, meanings, singular, split, stem, table
+from situate.figures.language.words import fold, meanings, members, singular, split, stem, table
 
 FEW = 2000  # names; of more, only those that share letters with the question are read
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-_MINOR = "gmbh ltd inc llc co corp plc ag sa sl com net less add , - / & $ € £ # = + und de y der la el"
+_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|_")
 WAYS = {"≈": "stem", "~": "meaning"}
 
 
@@ -26,15 +26,13 @@ class Match(NamedTuple):
 @cache
 def _minor() -> frozenset[str]:
     words = {own[0] for own, labels in table("cues").items() if len(own) == 1 and {"?grammar", "?and"} & set(labels)}
-    return frozenset(
-        words - {"one", "up", "out", "down", "off", "under", "over", "within", "back"} | set(_MINOR.split())
-    )
+    return frozenset(words.difference(members("major")).union(members("minor")))
 
 
 @lru_cache(1 << 14)
 def words_of(name: str) -> tuple[list[str], int]:
     """A name's words, and which of them a question has to say. Asides, footnote marks and codes are not among them."""
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|_", " ", name[:300])
+    spaced = _HUMP.sub(" ", name[:300])
     words = meanings().parted(split(spaced))
     plain = set(meanings().parted(split(_ASIDE.sub(" ", spaced)))) if "(" in name or "[" in name else set(words)
     coded = {own for own in re.findall(r"(?<=[a-z]{3})\d\b|\b\d{4,}\b", fold(spaced)) if words[0] != own}
@@ -52,9 +50,7 @@ class Names:
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
-        words = set(
-            re.findall(r"[^\W\d_]{3,}", fold(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", "\n".join(self.names))))
-        )
+        words = set(re.findall(r"[^\W\d_]{3,}", fold(_HUMP.sub(" ", "\n".join(self.names)))))
         joined = map("".join, re.findall(r"\b([a-z]+)-([a-z]+)", fold("\n".join(self.names[:FEW]))))
         stems = [stem(word, own) for word in words for own in LANGUAGES] if len(words) < FEW and not self.exact else ()
         return frozenset([*map(singular, [*words, *joined]), *stems])

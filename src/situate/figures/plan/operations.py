@@ -7,9 +7,9 @@ from itertools import permutations, product
 
 import numpy as np
 
-from situate.figures.plan.drafts import Draft, Mention
+from situate.figures.plan.drafts import ROWS, Draft, Mention
 from situate.figures.plan.orders import ENDS, Orders
-from situate.figures.plan.subjects import COMING, GOING, ROWS
+from situate.figures.plan.scene import COMING, GOING
 from situate.figures.program import Call, Query, leaves, measured, rewritten
 from situate.figures.program.tree import BOUNDS
 from situate.figures.sources.matrix import Matrix
@@ -43,7 +43,7 @@ class Operations(Orders):
 
     def _sums(self, subject: Draft) -> Iterator[Draft]:
         program, cues, strict = subject.program, self.cues, self.scene.strict
-        units = [own for own in self._beside(subject, self.mentions) if "unit" in own.traits]
+        units = [own for own in self.mentions if "unit" in own.traits and not own.mask & subject.mask]
         added = all(isinstance(leaf, Query) and leaf.measure == "total" for leaf in leaves(program))
         summed = True
         if isinstance(program, Query) and program.table and added:
@@ -70,7 +70,7 @@ class Operations(Orders):
             mean = Call("abs", (measured(program, name),)) if costs else measured(program, name)
             yield subject.then(mean, name, cues=f"{name} or" + " by" * self._per_row())
         for unit in (own for own in units if own.name != "weekday" and cues.keys() & {"periodic", "by"}):
-            if "average" in cues or self.scene.wording.before(unit.mask, ()) == "a":
+            if "average" in cues or self.wording.before(unit.mask, ()) == "a":
                 mean = measured(program, "average", unit.name)
                 yield subject.then(mean, "average per", unit, cues="average by periodic")
 
@@ -78,11 +78,11 @@ class Operations(Orders):
         """ "Per invoice", where each row is one."""
         after = self.cues.get("by", 0) << 1
         single = (own for own in self.mentions if own.mask & after and not self._repeats(self.scene.column(own)))
-        return bool(after & (self.scene.topic | self.scene.wording.mask("item", "times"))) or any(single)
+        return bool(after & (self.scene.topic | self.wording.mask("item", "times"))) or any(single)
 
     def _breakdowns(self, subject: Draft) -> Iterator[Draft]:
-        cues, wording, relation = self.cues, self.scene.wording, self.relation
-        named = self._beside(subject, self.mentions)
+        cues, wording, relation = self.cues, self.wording, self.relation
+        named = [own for own in self.mentions if not own.mask & subject.mask]
         if self.scene.strict:
             named = [o for o in named if self.scene.kind(o) in ("text", "unit") or self._groups(self.scene.column(o))]
         groups = [own for own in named if own.traits[1].startswith("by") or own.mask & cues.get("periodic", 0)]
@@ -92,41 +92,42 @@ class Operations(Orders):
             groups.append(Mention(chosen.grain or chosen.name, 0, ("each side",)))
         if not groups and wording.mask("by", "periodic") & ~wording.grammar and not relation.table:
             groups.append(Mention("month" if "periodic" in cues else "category", 0, ("assumed",)))
-        period = next((own.condition for own in self.selection if own.condition.test == "in"), None)
 
         def parted(by: list[str], each: str, query: Query) -> Query:
             query = replace(query, measure="breakdown", by=by[0], each=None if each == "total" else each)
-            if period and each == "balance" and by[0] in dates.UNITS:
-                query = query.during(period.column, *period.values)
+            query = self._dated(query) if each == "balance" and by[0] in dates.UNITS else query
             return replace(query, across=by[1]) if by[1:] else query
 
         for keys, (each, cue) in product([*zip(groups), *pairs], self._eaches(subject).items() if groups else ()):
             if len(keys) > 1 and (each == "balance" or isinstance(subject.program, Call)):
                 continue
             column = self.scene.column(keys[0])
-            traits = (*keys[0].traits, f"{column.kind if column else 'unit'} {self._repeats(column)}")
-            said = keys[0].mask | keys[-1].mask | wording.said("end", "close")
-            words, across = Mention("", said, tuple(f"group {t}" for t in traits)), "across" * (len(keys) > 1)
+            group = keys[0].as_a("group", f"{self.scene.kind(keys[0])} {self._repeats(column)}")
+            words, across = Mention("", keys[-1].mask | wording.said("end", "close")), "across" * (len(keys) > 1)
             program = rewritten(subject.program, partial(parted, [own.name for own in keys], each))
-            yield subject.then(program, f"breakdown {each}", words, cues=f"by periodic {cue}", traits=across)
+            yield subject.then(program, f"breakdown {each}", group, words, cues=f"by periodic {cue}", traits=across)
+
+    def _dated(self, balance: Query) -> Query:
+        """With the whole period, of which a balance keeps only the end."""
+        return balance.during(self.period.condition.column, *self.period.condition.values) if self.period else balance
 
     def _can_cross(self, down: Mention, across: Mention) -> bool:
         """Time runs across a table. Otherwise the columns are what is named last."""
         kinds = [self.scene.kind(own) for own in (down, across)]
         apart = not down.mask & across.mask and down.name != across.name and not self._is_filtered(down.name)
         timed = down.name not in dates.UNITS and (across.name in dates.UNITS or down.mask < across.mask)
-        apart &= not (down.mask | across.mask) & self.scene.wording.mask(*COMING, *GOING)
+        apart &= not (down.mask | across.mask) & self.wording.mask("many", *COMING, *GOING)
         labels = self.scene.strict and {*kinds} <= {"text", "key", "unit"}
         return labels and apart and timed and self._groups(self.scene.column(down))
 
     def _eaches(self, subject: Draft) -> dict[str, str]:
         """What each group of a breakdown may give, with the cue that asks for it."""
-        queries = [leaf for leaf in leaves(subject.program) if isinstance(leaf, Query)]
-        if {own.measure for own in queries} != {"total"}:
-            return {"balance": ""} if all(own.measure == "balance" for own in queries) else {}
+        query, measures = subject.query, {own.measure for own in leaves(subject.program) if isinstance(own, Query)}
+        if measures != {"total"}:
+            return {"balance": ""} if measures == {"balance"} else {}
         counting = self.cues.keys() & {"many", "times"} and (subject.form == ROWS or not self.relation.table)
         eaches = {"count": ""} if counting else {}
-        column = self.relation.column(queries[0].of or "") if queries[0].table and subject.form != ROWS else None
+        column = self.relation.column(query.of or "") if query.table and subject.form != ROWS else None
         if subject.form != ROWS and not (column and column.kind == "key"):
             eaches |= {EACH[own]: own for own in EACH if own in self.cues}
             eaches |= {} if column and column.running and self.relation.dated else {"total": ""}
@@ -135,11 +136,8 @@ class Operations(Orders):
     def _counts(self, subject: Draft, query: Query) -> Iterator[Draft]:
         scene, cues, kind = self.scene, self.cues, self.relation.kind
         kinds = [own for own in self.shows if (own.mask or "distinct" in cues) and self._groups(scene.column(own))]
-        kinds = [
-            own for own in kinds if "many" in cues and not own.mask & cues.get("item", 0) & ~scene.meant("supplier")
-        ]
-        if scene.strict:  # what is counted is what "how many" is followed by
-            kinds = [own for own in kinds if own.mask & scene.head or not own.mask]
+        kinds = [own for own in kinds if "many" in cues and not own.mask & self.cued("item") & ~scene.meant("supplier")]
+        kinds = [own for own in kinds if own.mask & scene.head or not (own.mask and scene.strict)]
         counted = kind == "list" or (self.counts_rows and not (kinds and scene.strict and "distinct" in cues))
         countable = kind != "matrix" or any(own.condition.test in BOUNDS for own in self.selection)
         if cues.keys() & {"many", "times", "total"} and counted and countable:
@@ -150,13 +148,12 @@ class Operations(Orders):
     def _reports(self, subject: Draft, query: Query) -> Iterator[Draft]:
         cues, relation = self.cues, self.relation
         if query.measure == "balance" and "balances" in cues:
-            period = [own.condition for own in self.selection if own.condition.test == "in"]
-            query = replace(query.during(""), measure="balances", convert=None)
-            yield subject.then(replace(query, where=(*query.where, *period)), "report", cues="balances")
+            balances = self._dated(replace(query.during(""), measure="balances", convert=None))
+            yield subject.then(balances, "report", cues="balances")
         if query.measure != "total":
             return
-        things = self.scene.topic | self.scene.wording.mask("item", *COMING, *GOING)
-        several = any(word.endswith("s") and mask & things for word, mask in self.scene.wording.pivot)
+        things = self.scene.topic | self.wording.mask("item", *COMING, *GOING)
+        several = any(word.endswith("s") and mask & things for word, mask in self.wording.pivot)
         listed = ("list" in cues or ("show" in cues and several)) and not cues.keys() & {"sum", "total"}
         if listed and (subject.form == ROWS or not query.table):
             yield subject.then(replace(query, measure="rows"), "rows", cues="list or")

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from situate.figures.language.wording import union
-from situate.figures.plan.drafts import Draft, Mention
+from situate.figures.plan.drafts import ROWS, Draft, Mention
+from situate.figures.plan.scene import COMING, GOING
 from situate.figures.plan.selected import Selected
-from situate.figures.plan.subjects import COMING, GOING, ROWS, measures
 from situate.figures.program import Query
 from situate.figures.relation import AS_LISTED
 
@@ -25,7 +25,7 @@ class Orders(Selected):
     def counts(self) -> list[tuple[dict[str, Any], Mention]]:
         """ "Top 3" and "second largest", as options of a query."""
         found: list[tuple[dict[str, Any], Mention]] = [({}, Mention(""))]
-        for word, mask in self.scene.wording.pivot:
+        for word, mask in self.wording.pivot:
             if not mask & self.taken and (match := re.fullmatch(r"([1-9]\d?|100)(nd|rd|th)?", word)):
                 option = "place" if match[2] else "n"
                 found.append(({option: int(match[1])}, Mention("", mask, (f"with {option}",))))
@@ -34,7 +34,7 @@ class Orders(Selected):
     @cached_property
     def _money(self) -> list[Mention]:
         """What "how much" asks of a row."""
-        usual = self.relation.flow or next((own.name for own in measures(self.relation)), "")
+        usual = self.relation.flow or next((own.name for own in self.scene.measures), "")
         return [Mention(usual, 0, (f"show money for {self.scene.asking}",))] * bool(usual and self.scene.strict)
 
     def _cells(self, shows: list[Mention]) -> list[Mention]:
@@ -61,9 +61,9 @@ class Orders(Selected):
         shows += self._money
         keys = [own for own in self.mentions if (c := self.scene.column(own)) and c.dates and c is not relation.dated]
         keys = [own for own in keys if not self.scene.strict or own.traits[1] != "head attribute"]
-        keys = [Mention(""), *(own._replace(traits=tuple(f"key {t}" for t in own.traits)) for own in keys)]
+        keys = [Mention(""), *(own.as_a("key") for own in keys)]
         if relation.kind == "list" and relation.dated and not relation.dated.yearless:
-            listed = bool(self.scene.wording.said("listed", "list", "table", "chart", "top", "bottom"))
+            listed = bool(self.wording.said("listed", "list", "table", "chart", "top", "bottom"))
             keys = [*keys * (not listed), Mention(AS_LISTED, 0, (f"as listed {listed}",))]
         for (options, count), show, key, cue in product(self.counts, shows, keys, ("first", "last")):
             if cue in self.cues or (cue == "first" and "place" in options):
@@ -76,10 +76,8 @@ class Orders(Selected):
 
     def _movers(self, subject: Draft, query: Query) -> Iterator[Draft]:
         """ "Which grew most from one period to another"."""
-        period = next((own for own in self.selection if own.condition.test == "in" and len(own.sides) == 2), None)
-        way, end = self.cues.keys() & {"rise", "fall"}, self.cues.keys() & {"most", "least"}
-        sides = (own.condition.values[0] for own in (period.sides if period else ()))
-        spans = sorted(filter(all, sides))
+        period, way, end = self.period, self.cues.keys() & {"rise", "fall"}, self.cues.keys() & {"most", "least"}
+        spans = sorted(filter(all, (own.condition.values[0] for own in (period.sides if period else ()))))
         if not period or len(spans) != 2 or len(way) != 1 or len(end) != 1 or subject.form == ROWS:
             return
         measure = "top" if ("rise" in way) == ("most" in end) else "bottom"
@@ -91,11 +89,10 @@ class Orders(Selected):
 
     def _extremes(self, subject: Draft, query: Query) -> Iterator[Draft]:
         scene, cues, table = self.scene, self.cues, query.table
-        gap = cues.keys() & {"versus", "or"} or scene.asking in ("amount", "many")
-        comparing = (table and "or" in cues) or not gap
+        comparing = (table and "or" in cues) or not (self.cued("versus", "or") or scene.asking in ("amount", "many"))
         ends = [cue for cue in ENDS if cue in cues and (comparing or cue not in ("more", "less"))]
         column = self.relation.column(query.of) if table and query.of and subject.form != ROWS else None
-        shows = [own for own in self._beside(subject, self.shows) if own.name != query.of]
+        shows = [own for own in self.shows if own.name != query.of and not own.mask & subject.mask]
         rows = cues.get("item", 0) | scene.topic | union(own.mask for own in self.mentions if scene.kind(own) == "key")
         rows &= cues.get("item", 0) | ~scene.wording.mask("sell", *COMING, *GOING)
         for cue, (options, count) in product(ends, self.counts):
@@ -123,7 +120,7 @@ class Orders(Selected):
 
     def _extreme_rows(self, ranked: Draft, query: Query, shows: list[Mention]) -> Iterator[Draft]:
         """Who got "the most" is not who got the largest single sum."""
-        bare = self.scene.wording.said("most") == self.cues.get("most") and not self.cues.keys() & {"single", "item"}
+        bare = self.wording.said("most") == self.cues.get("most") and not self.cues.keys() & {"single", "item"}
         summed = bare and self.scene.strict and query.table
         yield replace(ranked, program=query, form=f"{query.measure} figure", cues=ranked.cues - {"or", "by"})
         for show in self._cells(shows) + [own for own in self._money if query.table and own.name != query.of]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from functools import cache, cached_property
@@ -11,27 +10,15 @@ from pathlib import PurePath
 import numpy as np
 
 from situate.figures.language.wording import Wording, union
-from situate.figures.measures import Result
+from situate.figures.outcome import Outcome, compute
 from situate.figures.plan import ranker
 from situate.figures.plan.candidates import Candidate, Listing, nearest_rows
 from situate.figures.plan.scene import OPERATIONS, Scene, vocabulary
-from situate.figures.plan.selections import Selection, selections
-from situate.figures.program import (
-    Parts,
-    Program,
-    ProgramError,
-    Query,
-    Table,
-    Value,
-    describe,
-    leaves,
-    listed,
-    run,
-    to_text,
-)
+from situate.figures.plan.selected import Selected
+from situate.figures.plan.selections import selections
+from situate.figures.program import Parts, Program, ProgramError, Query, Table, Value, describe, leaves, listed, to_text
 from situate.figures.refusal import Refusal
 from situate.figures.relation import Relation
-from situate.figures.reports import report
 from situate.figures.sources.ledger import Ledger
 from situate.figures.sources.sheet import StoredTable
 from situate.text.dates.times import Fiscal
@@ -40,48 +27,15 @@ TRIED = 8  # of the likeliest programs are run: those that agree are one answer
 RIVAL = 0.15  # the chance at which another answer is offered as a choice
 
 
-@dataclass
-class Outcome:
-    """A program's value with what it rests on, or why it has none."""
-
-    relation: Relation
-    program: Program
-    value: Value | Refusal
-    results: list[Result] = field(default_factory=list)
-    notes: tuple[str, ...] = ()
-    chance: float = 0.0
-    form: str = ""
-    files: tuple[str, ...] = ()  # that its program names, where others are in scope
-    doubt: str = ""  # why it is put to the asker, if it is
-    partial: bool = False  # the question leaves a part of its rows' labels unsaid
-    named: bool = False  # the question names some of its rows or columns
-
-
-def compute(relation: Relation, program: Program, today: date) -> Outcome:
-    results: list[Result] = []
-
-    def resolve(leaf: object) -> Value:
-        if not isinstance(leaf, Query):
-            raise ProgramError("a ledger has no cells: use a query such as total(...)")
-        results.append(result := Result(relation, leaf, today).compute())
-        result.value = report(result) if leaf.gives == "table" else result.value
-        return result.value
-
-    try:
-        return Outcome(relation, program, run(program, resolve), results)
-    except Refusal as refusal:
-        return Outcome(relation, program, refusal)
-
-
 def attempt(candidate: Candidate) -> Outcome:
-    relation = candidate.scene.relation
+    relation = candidate.chosen.relation
     try:
-        outcome = compute(relation, candidate.program, candidate.scene.today)
+        outcome = compute(relation, candidate.program, candidate.chosen.scene.today)
     except ProgramError as error:
         queries = [leaf for leaf in leaves(candidate.program) if isinstance(leaf, Query)]
         rows = [row for query in queries for row in relation.select(query)[:2].tolist()]
         outcome = Outcome(relation, candidate.program, Refusal("unclear", str(error), rows=rows))
-    outcome.notes, outcome.form = (*candidate.scene.wording.notes, *candidate.notes), candidate.form
+    outcome.notes, outcome.form = (*candidate.chosen.wording.notes, *candidate.notes), candidate.form
     outcome.named, outcome.partial = bool(candidate.named), bool(candidate.fit[1] or candidate.notes)
     outcome.doubt = candidate.doubt
     return outcome
@@ -139,12 +93,12 @@ class Plan:
     def _chances(self) -> np.ndarray:
         return ranker.chances([candidate.features for candidate in self.candidates], ranker.weights())
 
-    def reading(self) -> tuple[Scene, Selection]:
+    def reading(self) -> Selected:
         """The filters of its likeliest program or, with none, those that explain the most words."""
         if self.candidates:
-            return (best := self.candidates[self._chances.argmax()]).scene, best.selection
+            return self.candidates[self._chances.argmax()].chosen
         found = selections(self.nearest.scene, self.nearest.filters)
-        return self.nearest.scene, max(found, key=lambda own: union(each.mask for each in own).bit_count())
+        return max((Selected(self.nearest.scene, own) for own in found), key=lambda own: own.taken.bit_count())
 
     def outcomes(self) -> list[Outcome]:
         chances = self._chances
@@ -152,7 +106,7 @@ class Plan:
         done: dict[tuple[Relation, Program], Hashable] = {}
         for place in (-chances).argsort(kind="stable"):
             candidate = self.candidates[place]
-            if (key := (candidate.scene.relation, candidate.program)) not in done:
+            if (key := (candidate.chosen.relation, candidate.program)) not in done:
                 if len(done) == TRIED or (done and chances[place] < 0.01):
                     break
                 outcome = attempt(candidate)
@@ -177,6 +131,11 @@ class Plan:
         programs = [to_text(own.program, own.files) for own in rivals or outcomes[:1]]
         best.value = Refusal("unclear", reason, choices, programs, rows)
         return best
+
+    @property
+    def asks_why(self) -> bool:
+        """Not so "amounts due to suppliers", where that names a row."""
+        return bool(self.wording.mask("why") and self.reading().cued("why"))
 
     @property
     def compares_things(self) -> bool:

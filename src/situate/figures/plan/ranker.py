@@ -7,9 +7,10 @@ from importlib.resources import files
 import numpy as np
 
 from situate.figures.language.wording import bits, union
+from situate.figures.language.words import members
 from situate.figures.plan.drafts import Draft, Filter
 from situate.figures.plan.scene import OPERATIONS, Scene
-from situate.figures.plan.vetting import PREPOSITIONS, Account
+from situate.figures.plan.vetting import Account
 
 FILE = "weights.tsv"  # `python -m training.figures` makes it
 THRESHOLD = "threshold for "  # and a kind of relation: the least chance at which a figure is given
@@ -44,16 +45,13 @@ def form_features(scene: Scene, draft: Draft, live: dict[str, int], gives: str, 
 
 
 def word_features(scene: Scene, filters: Sequence[Filter], draft: Draft, taken: int, account: Account) -> Iterator[str]:
-    form, ways = draft.form, [own for own in draft.traits if own.startswith(("expenses", "income"))]
-    for setting in ("", form, *ways) if account.verb else ():
-        yield from (f"verb | {setting}", f"verb with {account.verb} | {setting}")
-    wording, kind, used, left = scene.wording, scene.relation.genre, account.used, account.left
+    form, wording, kind, used, left = draft.form, scene.wording, scene.relation.genre, account.used, account.left
     valued = union(own.mask for own in filters if own.condition.test in ("=", "has") and not own.sides)
     classes = {"cue": wording.mask(*OPERATIONS), "title": scene.topic, "column": union(o.mask for o in scene.columns)}
     classes |= {"value": valued, "prose": scene.prose, "verb": wording.verbs, "unknown": -1}
     for place in bits(left):
         name = next(name for name, mask in classes.items() if mask >> place & 1)
-        governed = wording.before(1 << place) in PREPOSITIONS
+        governed = wording.before(1 << place) in members("preposition")
         role = "head" if scene.head >> place & 1 else "object" if governed else "other"
         yield from (f"left {name}{own}" for own in ("", f" | {kind}", f" {role} | {kind}", f" {role} | {form}"))
     yield f"left {min((left & ~scene.topic).bit_count(), 4)} | {kind}"

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from datetime import date
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 from weakref import WeakKeyDictionary
 
 from situate.figures.language.wording import LANGUAGES, Term, Wording, bits, first, span, union
-from situate.figures.language.words import meanings, singular, split, stem
+from situate.figures.language.words import meanings, members, singular, split, stem
 from situate.figures.plan.drafts import Mention
 from situate.figures.plan.names import Match, Names, words_of
 from situate.figures.relation import Column, Relation
@@ -25,28 +25,12 @@ OPERATIONS = (
     *("share", "ratio", "by", "periodic", "not", "or", "same", "advice", "beyond", "overrun", "underrun"),
     *("list", *REPORTS),
 )
-# The names that a cue's words may stand for, in a table.
-CUE_MEANINGS = {
-    "spend": ("_out", "_expenses", "cost", "actual"),
-    "pay": ("_out",),
-    "withdraw": ("_out",),
-    "income": ("_in", "_income", "sales", "salary"),
-    "deposit": ("_in",),
-    "sell": ("sales",),
-    "have": ("stock",),
-    "balance": ("stock",),
-    "where": ("location", "warehouse", "city"),
-    "owe": ("unpaid", "balance", "arrears"),
-    "owed": ("unpaid", "balance", "arrears"),
-}
-PERIODIC = {"daily": "day", "weekly": "week", "monthly": "month", "quarterly": "quarter", "yearly": "year"}
-PERIODIC |= {"annual": "year", "annually": "year", "trend": "month"}
-PARTIES = ("~supplier", "~customer", "place")
-LEDGER_GROUPS = {**dict.fromkeys(PARTIES, "payee"), "~category": "category", "tag": "tag"}
-LEDGER_GROUPS |= {"source": "category", "area": "category", "account": "account", "trip": "tag", "holding": "currency"}
+VERBS = "spend pay buy sell income worth"  # in a table these say little more than which way the money went
+COMING, GOING = ("income", "deposit", "refund"), ("spend", "pay", "buy", "withdraw")
+USUAL, UNSUMMED = members("usual figure"), members("unsummed figure")
+GROUPS = ("payee", "category", "account", "tag", "currency")  # of a ledger
 ASKING = ("why", "when", "who", "times", "many", "amount", "which", "where")
 LEADS = ("by", "most", "least", "more", "less", "average", "percent", "share", "total", "not", "same", "first", "last")
-AUXILIARIES = ("is", "are", "was", "were", "did", "does", "do", "has", "have")
 _indexes: WeakKeyDictionary[Relation, dict[str, Names]] = WeakKeyDictionary()
 
 
@@ -87,10 +71,10 @@ class Scene:
         self.topic = self.prose = 0  # the words that a table's title and header have, and the text around it
         if isinstance(relation, StoredTable):
             self.topic, self.prose = self._within(relation.topic), self._within(relation.prose)
-            self.terms += [Term(f"~{own}", cue.mask) for cue in wording.cues for own in CUE_MEANINGS.get(cue.name, ())]
-            self.terms += [
-                Term(f"~{own}", mask) for own in meanings().parts["unpaid"] for mask in self._meaning("unpaid")
-            ]
+            owing = [mask for key, mask in self.terms if key == "~unpaid"]
+            senses = [(sense, mask) for name, mask in wording.cues for sense in members(f"cue {name}")]
+            senses += product(meanings().parts["unpaid"], owing + [mask for name, mask in senses if name == "unpaid"])
+            self.terms += [Term(f"~{sense}", mask) for sense, mask in senses]
 
     def live(self, taken: int) -> dict[str, int]:
         """The cues whose words are no part of a name. Records are ranked by size, and have no top or bottom row."""
@@ -106,7 +90,7 @@ class Scene:
     def asking(self) -> str:
         """One of ASKING, or else "whether", "what", or "whereon" for what the most was spent on."""
         wording, words = self.wording, [word for word, _ in self.wording.pivot]
-        if words[:1] and words[0] in AUXILIARIES:
+        if words[:1] and words[0] in members("auxiliary"):
             return "whether"
         ends = wording.mask("most", "least")
         ranking = wording.mask("by") & ~wording.mask("amount") | ends * bool(~wording.free & (ends & -ends) - 1)
@@ -126,9 +110,8 @@ class Scene:
         openers |= wording.said("what", "whats")
         skipped = openers | wording.grammar | wording.mask("total", "distinct", "only", "percent", "average", "often")
         skipped |= wording.mask("most", "least", "more", "less", "first", "last", "next", "previous")
-        skipped |= union(
-            mask for _, mask in wording.numbers if mask << 1 & ~wording.grammar and mask >> 1 & skipped | mask & 1
-        )
+        counts = (mask for _, mask in wording.numbers if mask << 1 & ~wording.grammar)
+        skipped |= union(mask for mask in counts if mask >> 1 & skipped | mask & 1)
         start = end = next(bits(self.everything & ~skipped & -(openers & -openers or 1)), len(wording.words))
         while end < min(len(wording.words), start + 3) and not wording.grammar >> end & 1:
             end += 1
@@ -149,10 +132,7 @@ class Scene:
 
     def meant(self, *senses: str) -> int:
         """The words that have any of these meanings."""
-        return union(self._meaning(*senses))
-
-    def _meaning(self, *senses: str) -> list[int]:
-        return [mask for key, mask in self.terms if key[0] == "~" and key[1:] in senses]
+        return union(mask for key, mask in self.terms if key[0] == "~" and key[1:] in senses)
 
     def role(self, mask: int) -> str:
         """Where some words stand in the question."""
@@ -181,15 +161,42 @@ class Scene:
             if not (outdone and self.strict):
                 fit = "outdone" if outdone else "whole" if match.cover == 1 else "part"
                 found.setdefault((self._sized(match.name), match.mask), (f"{fit} {match.way}", self.role(match.mask)))
-        for key, mask in self.terms:
-            unmatched = key in PARTIES and not any(mask & own for _, own in found)
-            if name := (unmatched and relation.party) if relation.table else LEDGER_GROUPS.get(key):
+        groups = {"payee": relation.party} if relation.table else {own: own for own in GROUPS}
+        for (group, name), (key, mask) in product(groups.items(), self.terms):
+            if name and key in members(f"by {group}") and not (relation.table and any(mask & own for _, own in found)):
                 found[name, mask] = ("whole word", self.role(mask))
         units = dates.UNITS[dates.UNITS.index(relation.dated.grain) :] if relation.dated else ()
-        for word, mask in wording.pivot:
-            if (unit := PERIODIC.get(word, word.removesuffix("s"))) in units:
-                found.setdefault((unit, mask), ("unit", "by" if word in PERIODIC else self.role(mask)))
+        for (word, mask), unit in product(wording.pivot, units):
+            if (periodic := word in members(f"by {unit}")) or word.removesuffix("s") == unit:
+                found.setdefault((unit, mask), ("unit", "by" if periodic else self.role(mask)))
         return [Mention(name, mask, traits) for (name, mask), traits in found.items()][:14]
+
+    @cached_property
+    def figures(self) -> list[Mention]:
+        """The columns of figures that are named. Outside a short list, one that only numbers things holds none."""
+        found = [(own, column) for own in self.columns if (column := self.column(own)) and column.figures]
+        return [own for own, c in found if c.kind != "key" or self.relation.kind == "list" or "rank" in c.meanings]
+
+    @cached_property
+    def measures(self) -> list[Column]:
+        """All the columns of figures, with the likeliest first."""
+        unsummed = {*UNSUMMED, *["balance"] * bool(self.relation.dated)}
+
+        def rank(column: Column) -> tuple[bool, bool, bool, int, bool]:
+            usual = min((USUAL.index(own) for own in column.meanings if own in USUAL), default=len(USUAL))
+            minor = self.strict and bool((abs(column.sizes) > 0).mean() < 1 / 3)  # as refunds are
+            level = bool(column.meanings & unsummed) and "total" not in column.meanings
+            return level, not column.money, minor, usual, self.strict and column.name.lower() not in USUAL
+
+        return sorted((own for own in self.relation.columns.values() if own.kind == "number"), key=rank)
+
+    @cached_property
+    def plan(self) -> tuple[str, str] | None:
+        """The columns of a budget and of what came of it."""
+        plans = [own for own in self.measures if "budget" in own.meanings]
+        others = [own for own in self.measures if own not in plans]
+        actual = [own for own in others if own.meanings & {"actual", "_expenses", "sales"}] or others
+        return (plans[0].name, actual[0].name) if len(plans) == len(actual) == 1 else None
 
     def _sized(self, name: str) -> str:
         """What is taken off is asked for by its size."""
@@ -207,9 +214,8 @@ class Scene:
         own, said = self.relation.columns[match.name].meanings, meanings().within(self.wording.text(match.mask))
         stray = match.way == "stem" and said and not said & own and self.wording.language == "en"
         banks = match.way == "meaning" and self.relation.flow and "product" in own
-        return self.strict and bool(
-            stray or banks or (match.cover < 1 and own & LEVIES - {"fees"} and not said & LEVIES)
-        )
+        levy = match.cover < 1 and own & LEVIES - {"fees"} and not said & LEVIES
+        return self.strict and bool(stray or banks or levy)
 
     def _by_unit(self) -> Iterator[Match]:
         """ "How far" and "how many miles" both name "Route (miles)". Kilometres do not, but name "Distance"."""

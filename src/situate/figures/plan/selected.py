@@ -1,14 +1,12 @@
 """A selection in its question: its rows, the cues that are left, and what may be shown of it."""
 
-from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from situate.figures.language.wording import first, union
-from situate.figures.plan.drafts import Draft, Filter, Mention
-from situate.figures.plan.scene import Scene
-from situate.figures.plan.subjects import COMING, GOING, measures
+from situate.figures.plan.drafts import Filter, Mention, Selection
+from situate.figures.plan.scene import COMING, GOING, Scene
 from situate.figures.program import Query
 from situate.figures.relation import Column
 
@@ -19,40 +17,42 @@ PEOPLE = {"name", "_person", "employee", "customer", "supplier", "salesperson"}
 
 
 class Selected:
-    def __init__(self, scene: Scene, selection: Sequence[Filter]) -> None:
-        self.scene, self.relation, self.selection = scene, scene.relation, selection
+    def __init__(self, scene: Scene, selection: Selection) -> None:
+        self.scene, self.wording, self.relation, self.selection = scene, scene.wording, scene.relation, selection
+        self.query = Query("total", tuple(own.condition for own in selection), self.relation.table)
         self.taken = union(own.mask for own in selection)
+        self.names = union(own.mask for own in selection if own.condition.test in ("=", "has"))
         self.cues = scene.live(self.taken)
         self.mentions = [own for own in scene.columns if not own.mask & self.taken]
         self.choice = next((own for own in selection if own.sides and "range" not in own.traits), None)
+        self.period = next((own for own in selection if own.condition.test == "in"), None)
+
+    def cued(self, *names: str) -> int:
+        """The words of these cues that are no part of a name."""
+        return union(self.cues.get(name, 0) for name in names)
 
     @cached_property
     def rows(self) -> np.ndarray:
-        if not self.relation.table:
-            return np.arange(0)
-        return self.relation.select(Query("count", tuple(own.condition for own in self.selection), self.relation.table))
+        return self.relation.select(self.query) if self.relation.table else np.arange(0)
 
     @cached_property
     def counts_rows(self) -> bool:
         """Not so "how many hours", "how many dollars", or "how many chairs" beside a column of quantities."""
-        scene, relation, cues = self.scene, self.relation, self.cues
-        asked, head = cues.get("many", 0) | cues.get("times", 0), scene.head & -scene.head
-        if not asked or scene.wording.english[first(asked)] == "amount":
+        scene, asked, head = self.scene, self.cued("many", "times"), self.scene.head & -self.scene.head
+        units, moves = self.cued("units"), self.cued(*COMING, *GOING) * bool(self.relation.flow)
+        if not asked or self.wording.english[first(asked)] == "amount":
             return False
-        if "times" in cues or scene.head & cues.get("item", 0) & ~cues.get("units", 0):
+        if "times" in self.cues or scene.head & (self.cued("item") & ~units | moves):
             return True
-        if relation.flow and scene.head & union(cues.get(name, 0) for name in COMING | GOING):
-            return True
-        if not relation.table:  # a ledger knows what the eggs brought in, and not how many they were
-            return not (scene.head & cues.get("units", 0) or head & scene.currencies or "sell" in cues)
+        if not self.relation.table:  # a ledger knows what the eggs brought in, and not how many they were
+            return not (scene.head & units or head & scene.currencies or "sell" in self.cues)
         columns = [(own.mask, column) for own in self.mentions if (column := scene.column(own))]
         figures = union(mask for mask, own in columns if own.kind == "number" and not own.money)
-        names = union(mask for mask, own in columns if own.kind in ("text", "key"))
-        traded = (cues.get("sell", 0) | cues.get("buy", 0)) & ~scene.head
+        units &= ~union(mask for mask, own in columns if own.kind in ("text", "key"))
+        traded = self.cued("sell", "buy") & ~scene.head
         goods = (own.mask for own in self.selection if traded or self._are_goods(own, asked))
-        counted = any(own.meanings & {"quantity", "stock"} for own in measures(relation)) and "item" not in cues
-        units = cues.get("units", 0) & ~names | scene.currencies & ~self.taken
-        return not (head & (figures | units | union(goods) * counted) or scene.head & cues.get("units", 0) & ~names)
+        counted = any(own.meanings & {"quantity", "stock"} for own in scene.measures) and "item" not in self.cues
+        return not (head & (figures | scene.currencies & ~self.taken | union(goods) * counted) or scene.head & units)
 
     def _are_goods(self, own: Filter, asked: int) -> bool:
         """A product, or a name in the plural that is all that "how many" asks for, and is no state or person."""
@@ -74,20 +74,22 @@ class Selected:
     def shows(self) -> list[Mention]:
         """What may be asked for of a row: the columns that are named, and those that name rows."""
         relation, asking = self.relation, self.scene.asking
-        ends = self.cues.get("most", 0) | self.cues.get("least", 0)
-        ends |= self.scene.wording.mask(*COMING, *GOING) * bool(relation.flow)  # an "expense" is no column of codes
+        ends = self.cued("most", "least", *(COMING + GOING) * bool(relation.flow))  # an "expense" is no column of codes
         found = [own for own in self.mentions if not self.scene.strict or own.mask & ~ends]
         usual = self._usual() if relation.table else {"payee": "payee", "category": "category"}
         if relation.dated and "when" in self.cues:
             usual = {own.name: "other date" for own in relation.columns.values() if own.dates}
             usual[relation.dated.name] = "date"
-        if self.cues.keys() & {"next", "previous"}:
+        if self.cued("next", "previous"):
             usual |= {name: "same column" for name in relation.columns if self._is_filtered(name)}
         if self.choice and "or" in self.cues and relation.table:
             usual[self.choice.condition.column] = "choice"
         found += [Mention(name, 0, (f"usual {why}", f"usual {why} for {asking}")) for name, why in usual.items()]
-        found = [own for own in found if not (self.scene.strict and self._is_given(own.name))]
-        return [own._replace(traits=tuple(f"show {t}" for t in (*own.traits, *self._kind(own)))) for own in found]
+        given = {own.name for own in found if self._is_given(own.name)}
+        kinds = {
+            own: (f"{self.scene.kind(own)} for {asking}", *["what is given"] * (own.name in given)) for own in found
+        }
+        return [own.as_a("show", *kinds[own]) for own in found if not (self.scene.strict and own.name in given)]
 
     def _usual(self) -> dict[str, str]:
         """A table's columns that name its rows, each with the reason."""
@@ -96,9 +98,8 @@ class Selected:
         label = max(texts[:4], key=lambda own: len(own.names) // max(relation.size // 4, 1), default=None)
         usual = {own.name: "first text" for own in texts[:1]} | ({label.name: "label"} if label else {})
         usual |= {own.name: "category" for own in texts if own.meanings & KINDS and self.scene.asking == "whereon"}
-        people = {
-            own.name: "customer" if "customer" in own.meanings else "person" for own in texts if own.meanings & PEOPLE
-        }
+        people = {own.name: "person" for own in texts if own.meanings & PEOPLE}
+        people |= {own.name: "customer" for own in texts if "customer" in own.meanings}
         if relation.flow and relation.party:
             return {name: why for name, why in usual.items() if why == "category"} | {relation.party: "payee"}
         return people if people and self.scene.strict and self.scene.asking == "who" else usual | people
@@ -113,12 +114,3 @@ class Selected:
             return len(nodes) == 1 and not any(own.startswith(f"{nodes[0]}:") for own in self.relation.known("account"))
         conditions = (own.condition for own in self.selection if not own.sides)
         return any((own.column, own.test, len(own.values)) == (name, "=", 1) for own in conditions)
-
-    def _kind(self, mention: Mention) -> Iterator[str]:
-        column, asking = self.scene.column(mention), self.scene.asking
-        yield f"{column.kind if column else 'unit'} for {asking}"
-        yield from ["what is given"] * self._is_given(mention.name)
-        yield from (f"{own} for {asking}" for own in sorted(column.meanings if column and not mention.mask else ()))
-
-    def _beside(self, subject: Draft, mentions: Sequence[Mention]) -> list[Mention]:
-        return [own for own in mentions if not own.mask & subject.mask]

@@ -11,7 +11,7 @@ from situate.figures.language.wording import first, span, union
 from situate.figures.plan.accounts import ledger_values
 from situate.figures.plan.bounds import bounds
 from situate.figures.plan.comparisons import COMPARING
-from situate.figures.plan.drafts import Filter, Mention
+from situate.figures.plan.drafts import Filter, Mention, Selection
 from situate.figures.plan.scene import Scene
 from situate.figures.plan.values import cell_values
 from situate.figures.program import Condition, Days
@@ -22,7 +22,6 @@ from situate.text.dates import spans as dates
 from situate.text.dates.periods import Period
 from situate.text.dates.times import DateError
 
-Selection = tuple[Filter, ...]
 OPPOSITES = {"=": "!=", "has": "lacks", "says": "lacks", "in": "outside", ">": "<=", "<": ">=", ">=": "<", "<=": ">"}
 MOST_FILTERS, BEAM, KEPT = 40, 30, 10
 BEHIND = {"matrix": 1.5, "list": 2.1}  # words: how far a selection may trail the best
@@ -53,9 +52,7 @@ def selections(scene: Scene, found: Sequence[Filter]) -> list[Selection]:
     beam: list[tuple[float, Selection, int, np.ndarray | None]] = [(0.0, (), 0, np.ones(relation.size, bool))]
     for new in (own for own in found if own.joined or own.sides):
         for worth, chosen, mask, rows in list(beam):
-            if not mask & new.mask and all(
-                own.place != new.place and not _two_comparisons(own, new, changing) for own in chosen
-            ):
+            if not mask & new.mask and not any(_clash(own, new, changing) for own in chosen):
                 left = rows & relation.mask(new.condition) if rows is not None and relation.table else rows
                 empty = left is not None and not left.any()
                 gain = _worth(scene, new) - empty * (2 if relation.kind == "matrix" else 0.4)
@@ -65,10 +62,11 @@ def selections(scene: Scene, found: Sequence[Filter]) -> list[Selection]:
     return [tuple(sorted(own[1], key=lambda own: first(own.mask))) for own in beam[: KEPT + 1] if own[0] >= least]
 
 
-def _two_comparisons(a: Filter, b: Filter, changing: bool) -> bool:
-    """Where two periods are named, it is they that are compared."""
+def _clash(a: Filter, b: Filter, changing: bool) -> bool:
+    """Each place has one filter. Where two periods are named, it is they that are compared."""
     periods = [own for own in (a, b) if own.condition.test == "in" and own.sides]
-    return not (a.joined and b.joined) and any(len(own.condition.values) > 1 or changing for own in periods)
+    compared = not (a.joined and b.joined) and any(len(own.condition.values) > 1 or changing for own in periods)
+    return a.place == b.place or compared
 
 
 def _worth(scene: Scene, own: Filter) -> float:
@@ -80,19 +78,14 @@ def _worth(scene: Scene, own: Filter) -> float:
 def _periods(scene: Scene, column: Column, mention: Mention) -> Iterator[Filter]:
     wording, relation = scene.wording, scene.relation
     others = any(own.name != column.name and scene.kind(own) == "date" for own in scene.columns)
-    marks = {
-        "period's column named": mention.mask,
-        "other dates named": others,
-        "not the first dates": column is not relation.dated,
-    }
-    traits = ("period", *(name for name, holds in marks.items() if holds))
+    marks = {"period's column named": mention.mask, "other dates named": others}
+    traits = ("period", *filter(marks.get, marks), *["not the first dates"] * (column is not relation.dated))
 
     def fits(period: Period) -> bool:
         """A column of years cannot tell March from April."""
         start, end = period.start, period.end
-        return (not start or dates.around(start, column.grain)[0] == start) and (
-            not end or end >= scene.today or dates.around(end, column.grain)[1] == end
-        )
+        starts = not start or dates.around(start, column.grain)[0] == start
+        return starts and (not end or end >= scene.today or dates.around(end, column.grain)[1] == end)
 
     def made(period: Period, mask: int) -> Filter:
         ends = tuple(made(own, 0) for own in period.ends if fits(own))
@@ -121,7 +114,7 @@ def _joined(scene: Scene, found: Sequence[Filter]) -> list[Filter]:
     wording, relation = scene.wording, scene.relation
     links = wording.mask("and", "or") | wording.said(",", "/")
     plain = [own for own in found if own.condition.test in ("=", "has", "in") and own.condition.column != "convert"]
-    plain = sorted((own for own in plain if "has none" not in own.traits), key=lambda own: first(own.mask))
+    plain = sorted((own for own in plain if "has none" not in own.traits), key=lambda own: own.mask)
 
     def follows(a: Filter, b: Filter) -> bool:
         one, other = a.condition, b.condition
@@ -160,10 +153,6 @@ def _negated(scene: Scene, found: Sequence[Filter]) -> list[Filter]:
         for own in (own for own in found if own.joined and cue < own.mask & -own.mask):
             opposite = OPPOSITES.get(own.condition.test)
             if opposite and own.condition.column != "convert" and wording.adjoin(cue, own.mask, skipped):
-                test, traits, slot = (
-                    replace(own.condition, test=opposite),
-                    (*own.traits, "negated"),
-                    f"not {own.place}",
-                )
-                negated.append(Filter(test, own.mask | cue, traits, own.worth, slot, doubt=own.doubt))
+                test, traits = replace(own.condition, test=opposite), (*own.traits, "negated")
+                negated.append(Filter(test, own.mask | cue, traits, own.worth, f"not {own.place}", doubt=own.doubt))
     return negated

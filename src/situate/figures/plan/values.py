@@ -38,7 +38,7 @@ def cell_values(scene: Scene, columns: Iterable[Column]) -> Iterator[Filter]:
         for mask, group in groups.items():
             holders = list(dict.fromkeys(own.name for its in groups if its & mask == mask for own in groups[its]))
             if relation.kind == "matrix":
-                yield from _labels(scene, column, groups, mask, holders)
+                yield from _labels(scene, column, groups, mask)
             else:
                 yield from (replace(own, doubt=_doubt(scene, group)) for own in _cells(scene, column, group, holders))
 
@@ -46,7 +46,7 @@ def cell_values(scene: Scene, columns: Iterable[Column]) -> Iterator[Filter]:
 def _can_pick(scene: Scene, column: Column, match: Match) -> bool:
     """A word that asks for something, or a short number, picks no row by being a part of a cell, or like one."""
     wording = scene.wording
-    if match.way == "meaning" and match.cover < 1 and not match.mask & ~union(cue.mask for cue in wording.cues):
+    if match.way == "meaning" and match.cover < 1 and not match.mask & ~wording.cued:
         return False
     if column.name == "payee" and not scene.relation.table:  # in a ledger, a thing is an account and no payee
         thing = match.way == "meaning" or (not match.opens and meanings().within(wording.text(match.mask)))
@@ -84,9 +84,7 @@ def _flags(scene: Scene, column: Column) -> Iterator[Filter]:
             yield Filter(Condition(column.name, "!=", yes), owing, ("whole word", "flag"))
 
 
-def _labels(
-    scene: Scene, column: Column, groups: dict[int, list[Match]], mask: int, holders: Sequence[str]
-) -> Iterator[Filter]:
+def _labels(scene: Scene, column: Column, groups: dict[int, list[Match]], mask: int) -> Iterator[Filter]:
     wording, matches = scene.wording, groups[mask]
     changes = not mask & ~wording.mask("change", "rise", "fall", "percent") and len(wording.numbers) > 1
     if changes and column.name == "column":
@@ -94,13 +92,12 @@ def _labels(
     wider = (own for its in groups for own in groups[its] if its & ~wording.free and not mask & ~its)
     outdone = any(own.cover == 1 and own.way == "word" for own in wider)
     for match in sorted((own for own in matches if own.cover == 1 or not outdone), key=lambda own: -own.cover)[:3]:
-        rivals = sum(own.cover >= match.cover for own in matches) - 1
-        yield equal(scene, column, [match], f"rivals {min(rivals, 2)}", f"holders {min(len(holders), 3)}")
+        yield equal(scene, column, [match])
 
 
 def _cells(scene: Scene, column: Column, matches: Sequence[Match], holders: Sequence[str]) -> Iterator[Filter]:
     relation, mask = scene.relation, matches[0].mask
-    whole, weak = [own for own in matches if own.cover == 1], not mask & ~union(c.mask for c in scene.wording.cues)
+    whole, weak = [own for own in matches if own.cover == 1], not mask & ~scene.wording.cued
     if scene.strict and relation.summaries.any() and all(says_total(own.name) for own in matches):
         return  # the sum is computed
     if scene.strict and len(holders) > len(whole):  # a name with a reference after it is one of its holders
@@ -125,19 +122,19 @@ def traits_of(scene: Scene, mask: int) -> tuple[str, ...]:
     wording = scene.wording
     marks = {
         "free words": not mask & ~wording.free,
-        "cue words": mask & ~wording.free and not mask & ~union(cue.mask for cue in wording.cues),
+        "cue words": mask & ~wording.free and not mask & ~wording.cued,
         "gap": wording.gap(mask),
         "digits": all(wording.words[place][-1].isdigit() for place in bits(mask)),
         "in head": mask & scene.head,
     }
-    return tuple(name for name, holds in marks.items() if holds)
+    return tuple(filter(marks.get, marks))
 
 
-def equal(scene: Scene, column: Column, matches: Sequence[Match], *traits: str) -> Filter:
+def equal(scene: Scene, column: Column, matches: Sequence[Match]) -> Filter:
     best = max(matches, key=lambda own: own.cover)
     fit = "whole" if best.cover == 1 else "most" if best.cover > 0.6 else "half" if best.cover > 0.4 else "little"
     names = tuple(dict.fromkeys(own.name for own in matches))
-    own = (f"{fit} {best.way}", *[f"part opens {best.opens}"] * (best.cover < 1), *traits, *traits_of(scene, best.mask))
+    own = (f"{fit} {best.way}", *[f"part opens {best.opens}"] * (best.cover < 1), *traits_of(scene, best.mask))
     return Filter(Condition(column.name, "=", names), best.mask, own, 0.5 + best.cover / 2)
 
 

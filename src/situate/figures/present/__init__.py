@@ -1,6 +1,6 @@
 """Outcomes as answers."""
 
 from situate.figures.present.outcomes import present
-from situate.figures.present.tables import Cited, of_cells
+from situate.figures.present.tables import of_cells
 
-__all__ = ["Cited", "of_cells", "present"]
+__all__ = ["of_cells", "present"]

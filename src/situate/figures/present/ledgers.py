@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from situate.figures.measures import Result
-from situate.figures.plan.planner import Outcome
-from situate.figures.present.results import MAX_HITS, in_turn, rounded, spelled_parts
+from situate.figures.outcome import MAX_HITS, Outcome, rounded
 from situate.figures.program import Query, Table, Value, describe, spell, to_json, to_text
 from situate.figures.relation import Line
 from situate.figures.sources.bql import to_bql
@@ -17,8 +16,7 @@ from situate.records import Answer, Hit
 
 
 def of_ledger(ledger: Ledger, outcome: Outcome, value: Value) -> Answer:
-    program, results = outcome.program, outcome.results
-    rows = [row for _, row in in_turn(results)]
+    program, results, cited = outcome.program, outcome.results, outcome.cited()
     queries = [_query_details(ledger, result) for result in results]
     periods = [query["period"] for query in queries] or [_period(ledger, Query("total"))]
     details = {
@@ -29,24 +27,20 @@ def of_ledger(ledger: Ledger, outcome: Outcome, value: Value) -> Answer:
         "accounts": sorted({account for query in queries for account in query["accounts"]}),
         "bql": ";\n".join(q["bql"] for q in queries) if queries and all(q["bql"] for q in queries) else None,
         "postings": sum(query["postings"] for query in queries),
-        "operands": [_posting(ledger, result, row) for result, row in in_turn(results)],
+        "operands": [_posting(ledger, result, row) for result, row in cited],
         "by_month": queries[0]["by_month"] if len(queries) == 1 else [],
         "queries": queries,
     }
-    notes = spelled_parts(outcome, value)
+    notes = outcome.parts()
     if isinstance(program, Query):
         count, roots = len(results[0].rows), set(map(ledger.root_of, program.named("accounts")))
         notes = [*(notes or [f"{count:,} posting{'s' * (count != 1)}"] * (not results[0].lines)), results[0].remark]
         notes += ["what is owed is positive"] * (roots == {"liabilities"} and program.measure == "balance")
-    words = details["words"].replace(
-        "over the whole ledger", f"over the whole ledger, {ledger.day(0)} to {ledger.day(-1)}"
-    )
+    words = describe(program).replace("the whole ledger", f"the whole ledger, {ledger.day(0)} to {ledger.day(-1)}")
     aside = "; ".join(filter(None, notes))
-    hits = entry_hits(ledger, [*(line for own in results for line in own.lines), *lines_of(ledger, rows)], MAX_HITS)
-    sentence = f"{details['figure']}: {words}{f' ({aside})' * bool(aside)}."
-    return Answer(
-        "answered", "computed", sentence, hits, value=to_json(value), program=to_text(program), details=details
-    )
+    hits = entry_hits(ledger, [line for own in results for line in own.lines], (row for _, row in cited), MAX_HITS)
+    said = f"{details['figure']}: {words}{f' ({aside})' * bool(aside)}."
+    return Answer("answered", "computed", said, hits, value=to_json(value), program=to_text(program), details=details)
 
 
 def _query_details(ledger: Ledger, result: Result) -> dict[str, Any]:
@@ -77,14 +71,10 @@ def _posting(ledger: Ledger, result: Result, row: int) -> dict[str, Any]:
     }
 
 
-def lines_of(ledger: Ledger, rows: Iterable[int]) -> list[Line]:
-    entries = (ledger.entries[ledger.records[row]] for row in rows)
-    return [(entry.file, entry.line) for entry in entries if entry.file and entry.line]
-
-
-def entry_hits(ledger: Ledger, lines: Sequence[Line], most: int) -> tuple[Hit, ...]:
+def entry_hits(ledger: Ledger, stated: Sequence[Line], rows: Iterable[int], most: int) -> tuple[Hit, ...]:
     """An entry runs on through the indented lines, and the comments, under its first."""
-    hits, texts = [], ledger.texts
+    hits, texts, entries = [], ledger.texts, (ledger.entries[ledger.records[row]] for row in rows)
+    lines = [*stated, *((entry.file, entry.line) for entry in entries if entry.file and entry.line)]
     for file, line in [own for own in dict.fromkeys(lines) if Path(own[0]) in ledger.sources.files][:most]:
         if file not in texts:
             split = text_of(ledger.sources.files[Path(file)]).split("\n")

@@ -144,7 +144,7 @@ def _apply(operation: str, operands: Sequence[Amounts]) -> Amounts:
         case "add" | "sum":
             return _sum(operands)
         case "subtract":
-            return _sum([a, _times(b, Decimal(-1))])
+            return less(a, b)
         case "mean":
             return _divide(_sum(operands), {PLAIN: Decimal(len(operands))})
         case "abs":
@@ -155,9 +155,13 @@ def _apply(operation: str, operands: Sequence[Amounts]) -> Amounts:
             return _times(a, b[PLAIN]) if PLAIN in b else _times(b, a[PLAIN])
         case "ratio":
             return _divide(a, b)
-        case "share":
-            return _percent(a, b)
-    return _percent(_apply("subtract", [b, a]), a)
+    if PLAIN not in (quotient := _divide(a, b) if operation == "share" else _divide(less(b, a), a)):
+        raise ProgramError("money is no percentage of a bare number: use the same kind on both sides")
+    return _times(quotient, Decimal(100))
+
+
+def less(amounts: Amounts, *others: Amounts) -> Amounts:
+    return _sum([amounts, *(_times(own, Decimal(-1)) for own in others)])
 
 
 def _sum(operands: Sequence[Amounts]) -> Amounts:
@@ -183,12 +187,6 @@ def _divide(a: Amounts, b: Amounts) -> Amounts:
     if len(units) > 1:
         raise ProgramError(f"the figures are in {' and '.join(units)}: ask for them in one currency")
     return {PLAIN: a.get(units[0], Decimal(0)) / b[units[0]]}
-
-
-def _percent(a: Amounts, b: Amounts) -> Amounts:
-    if PLAIN not in (quotient := _divide(a, b)):
-        raise ProgramError("money is no percentage of a bare number: use the same kind on both sides")
-    return _times(quotient, Decimal(100))
 
 
 def _divides(program: Program) -> bool:

@@ -6,7 +6,6 @@ from decimal import Decimal
 from unicodedata import category
 
 from situate.figures.program.interpreter import Parts, Table, Value, is_percentage
-from situate.figures.program.text import options
 from situate.figures.program.tree import Call, Cell, Condition, Days, Number, Program, Query
 from situate.text.dates.spans import name_of
 
@@ -18,23 +17,6 @@ PHRASES = {
     "share": "{} as a percentage of {}",
     "percent_change": "the percentage change from {} to {}",
     "abs": "the size of {}",
-}
-FILTERS = {
-    "not_accounts": "without {}",
-    "payees": "with payee {}",
-    "not_payees": "without payee {}",
-    "tags": "tagged {}",
-    "not_tags": "not tagged {}",
-    "links": "linked {}",
-    "narration": "whose narration says {}",
-    "via": "booked against {}",
-    "above": "in transactions above {}",
-    "below": "in transactions below {}",
-    "at_least": "in transactions of at least {}",
-    "at_most": "in transactions of at most {}",
-    "only": "{} only",
-    "currency": "{} only",
-    "convert": "converted to {}",
 }
 TESTS = {"=": "is", "!=": "is not", "in": "is in", "outside": "is not in"}
 MEASURES = {
@@ -57,6 +39,7 @@ MEASURES = {
 
 WAYS = {"increases": "money in", "decreases": "money out"}
 MADE = {"(amount)": "net amount", "(balance)": ""}  # the columns that a statement adds to its file's
+POSTINGS = {"via": "another of its accounts", "amount": "the transaction's amount"}
 
 
 def _place(cell: Cell) -> str:
@@ -108,29 +91,25 @@ def listed(names: Sequence[str], conjunction: str) -> str:
 
 
 def _query(query: Query) -> str:
-    given = options(query)
-    parts = [_measure(query, listed(given.get("accounts", ()), "and") or "all expenses")]
-    where = ["where " + listed(list(map(_condition, given["where"])), "and")] if "where" in given else []
-    if query.table:
-        return " ".join([*parts, *where])
-    for name, phrase in FILTERS.items():
-        if value := given.get(name):
-            parts.append(phrase.format(listed(list(map(str, value)), "or") if isinstance(value, tuple) else value))
-    dated = any(own.test == "in" for own in given.get("where", ()))
-    return ", ".join([*parts, *where, *[_period(query)] * (not dated)])
+    said, spans = _measure(query), query.named("period")
+    own = query if query.table else query.narrowed(accounts=(), period=spans * (len(spans) > 1))
+    where = listed([_condition(each, {} if query.table else POSTINGS) for each in own.where], "and")
+    said += f" where {where}" * bool(where)
+    notes = [f"{query.only} only"] * bool(query.only) + [f"converted to {query.convert}"] * bool(query.convert)
+    return said if query.table else ", ".join([said, *notes, *[_period(query)] * (not own.named("period"))])
 
 
 def _name(column: str) -> str:
     return f"{column[1:]} (taken off)" if column.startswith("-") else MADE.get(column, column)
 
 
-def _condition(condition: Condition) -> str:
+def _condition(condition: Condition, names: dict[str, str]) -> str:
     values = [name_of(*own) if isinstance(own, Days) else str(own) or "blank" for own in condition.values]
     test = "is" if values[0].startswith(("up to ", "from ")) else TESTS.get(condition.test, condition.test)
-    return f"{_name(condition.column)} {test} {listed(values, 'or')}"
+    return f"{names.get(condition.column) or _name(condition.column)} {test} {listed(values, 'or')}"
 
 
-def _measure(query: Query, accounts: str) -> str:
+def _measure(query: Query) -> str:
     if query.measure == "price":
         return "the latest price"
     if query.table:
@@ -138,7 +117,7 @@ def _measure(query: Query, accounts: str) -> str:
         of = of if not way else way if of.lower() in ("amount", *MADE.values()) else f"{of} ({way})"
         row, rows = "row", "rows" + f" of {of}" * bool(way)
     else:
-        of = accounts + " at cost" * bool(query.of)
+        of = (listed(query.named("accounts"), "and") or "all expenses") + " at cost" * bool(query.of)
         row, rows = f"transaction in {of}", f"transactions in {of}"
     gives = of if query.table and query.gives == "amount" else _name(query.gives)
     some = f" {query.n}" * ((query.n or 1) > 1) + f" (from place {query.place})" * bool(query.place)

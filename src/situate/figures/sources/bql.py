@@ -1,7 +1,7 @@
 """The BQL query that gives the same postings, so that a figure can be checked in bean-query or Fava."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 
 from situate.figures.program import Query
@@ -10,18 +10,19 @@ from situate.figures.relation import phrases
 from situate.figures.sources.ledger import CREDITS, Ledger
 
 GROUPS = {"payee": "payee", "account": "account", "day": "date", "month": "year, month", "year": "year"}
+TESTS = {"account": "account ~ {}", "via": "has_account({})", "narration": "narration ~ {}", "tag": "{} IN tags"}
+TESTS |= {"link": "{} IN links", "payee": "coalesce(payee, '') = {}", "currency": "currency = {}"}
 
 
 def to_bql(book: Ledger, query: Query, rows: Sequence[int], today: date) -> str | None:
     """None where BQL has no equal. Its sums keep Beancount's sign: income and debts are negative."""
-    conditions = _conditions(book, query)
     names = (*query.named("payees"), *query.named("not_payees"), *query.named("narration"))
     other = {"where", "of", "each", "above", "below", "at_least", "at_most"} & set(options(query))
     unequal = query.measure in ("price", "budget") or query.gives == "table"
     unquotable = any('"' in name and "'" in name for name in names)
     if other or unequal or unquotable or not _same_rates(book, query, rows, today):
         return None
-    position, where = "position", f"WHERE {' AND '.join(conditions)}"
+    position, where = "position", f"WHERE {' AND '.join(_conditions(book, query))}"
     if query.convert:
         day = book.valued_on(query, today) or "date"
         position = f"convert(position, '{query.convert}', {day})"
@@ -35,34 +36,16 @@ def to_bql(book: Ledger, query: Query, rows: Sequence[int], today: date) -> str 
     return f"SELECT id, date, payee, sum({position}) {where} GROUP BY id, date, payee"
 
 
-def _conditions(book: Ledger, query: Query) -> list[str]:
+def _conditions(book: Ledger, query: Query) -> Iterator[str]:
     accounts = query.named("accounts") or (book.roots["expenses"],)
-    conditions = [f"account ~ {_subtrees(accounts)}"]
-    if query.named("not_accounts"):
-        conditions.append(f"NOT account ~ {_subtrees(query.named('not_accounts'))}")
-    for names, test, negated in (
-        (query.named("payees"), "payee = {}", False),
-        (query.named("not_payees"), "coalesce(payee, '') = {}", True),
-        (query.named("tags"), "{} IN tags", False),
-        (query.named("not_tags"), "{} IN tags", True),
-        (query.named("links"), "{} IN links", False),
-    ):
-        if names:
-            conditions.append(f"{'NOT ' * negated}({' OR '.join(test.format(_quoted(name)) for name in names)})")
-    if query.named("narration"):
-        conditions.append(f"narration ~ {_quoted(phrases(query.named('narration')))}")
-    if query.named("via"):
-        conditions.append(f"has_account({_subtrees(query.named('via'))})")
-    if query.days.start:
-        conditions.append(f"date >= {query.days.start}")
-    if query.days.end:
-        conditions.append(f"date <= {query.days.end}")
-    if units := query.named("currency"):
-        conditions.append(f"({' OR '.join(f'currency = {_quoted(unit)}' for unit in units)})")
+    for own in query.narrowed(accounts=accounts, period=()).where:
+        names = [phrases(own.values)] if own.column == "narration" else own.values
+        names = [f"^({'|'.join(map(re.escape, names))})(:|$)"] if own.column in ("account", "via") else names
+        tests = " OR ".join(TESTS[own.column].format(f'"{n}"' if "'" in n else f"'{n}'") for n in names)
+        yield "NOT " * (own.test == "!=") + (f"({tests})" if names[1:] or own.test == "!=" else tests)
+    yield from (f"date {test} {day}" for test, day in zip((">=", "<="), query.days, strict=True) if day)
     if query.only:
-        positive = (query.only == "increases") != (book.root_of(accounts[0]) in CREDITS)
-        conditions.append(f"number {'>' if positive else '<'} 0")
-    return conditions
+        yield f"number {'>' if (query.only == 'increases') != (book.root_of(accounts[0]) in CREDITS) else '<'} 0"
 
 
 def _same_rates(book: Ledger, query: Query, rows: Sequence[int], today: date) -> bool:
@@ -76,11 +59,3 @@ def _same_rates(book: Ledger, query: Query, rows: Sequence[int], today: date) ->
         if posting.unit != target and (own or not stated):
             return False
     return True
-
-
-def _subtrees(accounts: Sequence[str]) -> str:
-    return _quoted(f"^({'|'.join(map(re.escape, accounts))})(:|$)")
-
-
-def _quoted(text: str) -> str:
-    return f'"{text}"' if "'" in text else f"'{text}'"

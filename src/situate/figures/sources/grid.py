@@ -85,9 +85,7 @@ class PipeTable:
     @cached_property
     def account(self) -> str:
         """The number of the account that it is a statement of, from a column that repeats it or a line above."""
-        stated = [
-            line for line in self.above if roles(line) & {"account", "balance", "opening", "closing"} == {"account"}
-        ]
+        stated = [own for own in self.above if roles(own) & {"account", "balance", "opening", "closing"} == {"account"}]
         for column, name in enumerate(self.rows[0].cells):
             if roles(name) & {"account", "other"} == {"account"} and len(own := set(self.cells(column)) - {""}) == 1:
                 stated.insert(0, own.pop())
@@ -151,10 +149,8 @@ class PipeTable:
     def day_first(self) -> bool | None:
         """If its dates, or those around it, show the order. No country has both a decimal comma and the month first."""
         around = re.findall(r"\b\d\d?/\d\d?/\d{4}\b", " ".join([*self.above, self.after]))
-        return next(
-            (own for own in (day_order(self.numeric_dates), day_order(around)) if own is not None),
-            any(self.commas.values()) or None,
-        )
+        orders = day_order(self.numeric_dates), day_order(around)
+        return next((own for own in orders if own is not None), any(self.commas.values()) or None)
 
 
 def tables_in(doc: str, document: Document) -> Iterator[PipeTable]:
@@ -187,7 +183,4 @@ def tables_in(doc: str, document: Document) -> Iterator[PipeTable]:
 def _cells(line: str) -> list[str]:
     if "\\" not in line:
         return list(map(str.strip, line.removesuffix("|").split("|")[1:]))
-    parts = _BAR.split(line)[1:]
-    if parts and not parts[-1]:
-        parts.pop()
-    return [part.strip().replace("\\|", "|") for part in parts]
+    return [part.strip().replace("\\|", "|") for part in _BAR.split(re.sub(r"(?<!\\)\|$", "", line))[1:]]

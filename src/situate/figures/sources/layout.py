@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from situate.figures.language.numbers import Figure, scale_in
 from situate.figures.language.words import meanings, split
+from situate.figures.program import Cell
 from situate.figures.relation import MISSING
 from situate.figures.sources.grid import PipeTable
 from situate.text.dates.written import read_date
@@ -27,16 +28,25 @@ _STATED_SCALE = re.compile(r"\bin (?:[\w$€£.]+ ){0,2}(?:thousand|million|bill
 class Spot:
     """A figure with its labels."""
 
+    layout: "Layout"
     row: int
     column: int
     figure: Figure | None
     across: str  # the label of its row
     down: str  # of its column
-    section: str
+    section: str = ""
+
+    @property
+    def cell(self) -> Cell:
+        return Cell(self.layout.table.number, self.row + 1, self.column + 1)
 
     @property
     def row_name(self) -> str:
         return ": ".join(filter(None, (self.section.rstrip(":"), self.across)))
+
+    @property
+    def title(self) -> str:
+        return ", ".join(filter(None, (self.row_name, self.down)))
 
 
 def years_in(text: str) -> set[str]:
@@ -66,9 +76,8 @@ class Layout:
         paragraphs = f"{table.before}\n{table.after}".split("\n")
         titles = [paragraph for paragraph in paragraphs if len(paragraph.split()) <= 12]
         sentences = [s for p in paragraphs for s in re.split(r"(?<=[a-z)]\.) ", p) if _INTRODUCES.search(s)]
-        return "\n".join(
-            [self.caption, table.heading, table.document.title, PurePath(table.doc).stem, *sentences, *titles]
-        )
+        names = [self.caption, table.heading, table.document.title, PurePath(table.doc).stem]
+        return "\n".join([*names, *sentences, *titles])
 
     def unit(self, spot: Spot) -> str:
         """A percent sign, a scale such as "million", or nothing."""
@@ -108,14 +117,14 @@ class Layout:
         for row in range(end, min(start + _MOST_HEADER_ROWS, len(rows) - 1)):
             if self._has_figures(row):
                 return end
-            if self._has_headings(row):
+            if self._only_headings(row):
                 if all(rows[start].cells) and rows[row][0] and not scale_in(rows[row].text):
                     return end
                 end = row + 1
         return end if end < len(rows) and any(map(self._has_figures, range(end, len(rows))[:4])) else start + 1
 
-    def _has_headings(self, row: int) -> bool:
-        return any(text and not MISSING.fullmatch(text) for text in self.table.rows[row].cells[1:])
+    def _only_headings(self, row: int) -> bool:
+        return not self._has_figures(row) and not all(map(MISSING.fullmatch, self.table.rows[row].cells[1:]))
 
     def _header(self, places: range) -> tuple[list[str], str]:
         """A label for each column, and the words that head them all."""
@@ -160,7 +169,7 @@ class Layout:
                 period, section = (row[0], "") if dated else (period, row[0])
             elif place < resume:
                 continue
-            elif not self._has_figures(place) and (not row[0] or self._is_dated(place)) and self._has_headings(place):
+            elif (not row[0] or len(set(filter(years_in, row.cells[1:]))) > 1) and self._only_headings(place):
                 resume = self._header_end(place)
                 again, caption = self._header(range(place, resume))
                 if len([name for name in again[1:] if name]) > 1:
@@ -174,10 +183,6 @@ class Layout:
                 if says_total(row[0]) or not row[0]:
                     section = ""
 
-    def _is_dated(self, place: int) -> bool:
-        years = [text for text in self.table.rows[place].cells[1:] if years_in(text)]
-        return len(set(years)) > 1
-
     def _row_spots(self, place: int, columns: Sequence[str], section: str) -> Iterator[Spot]:
         cells = self.table.rows[place].cells
         figures = {column: self.table.figure(place, column) for column in range(1, len(cells))}
@@ -190,7 +195,7 @@ class Layout:
         across = " ".join(filter(None, names)) or "Total"
         for column, figure in figures.items():
             if figure and column >= len(names) and not re.fullmatch(r"notes?", columns[column], re.I):
-                yield Spot(place, column, figure, across, columns[column], section)
+                yield Spot(self, place, column, figure, across, columns[column], section)
 
 
 def _is_heading(text: str) -> bool:

@@ -69,7 +69,7 @@ class Ledger(Relation):
         self.titles: dict[str, str] = dict(rows["titles"])  # of commodities
         self.texts: dict[str, tuple[list[str], list[int]]] = {}  # each cited file's lines, and where they start
         super().__init__("ledger", "the ledger", self._columns())
-        self.records = np.array([posting.entry for posting in self.postings], int)
+        self.order = self.records = np.array([posting.entry for posting in self.postings], int)
         self.warnings = [*sources.warnings, *rows["warnings"]]
         self.accounts = sorted({*rows["opens"], *self.columns["account"].values})
         if strays := [name for name in self.accounts if name.partition(":")[0] not in self.roots.values()]:
@@ -87,9 +87,7 @@ class Ledger(Relation):
         for posting in postings:
             accounts[posting.entry].update(lineage(posting.account))
         others = {entry: " ".join(sorted(own)) for entry, own in accounts.items()}
-        flipped = (
-            f"-{own.number}".removeprefix("--") if own.account.startswith(credits) else own.number for own in postings
-        )
+        flipped = (f"{'-' * own.account.startswith(credits)}{own.number}".removeprefix("--") for own in postings)
         day, amount = Column("date", (own.day for own in entries)), Column("amount", flipped)
         day.kind, day.grain, day.dates = "date", "day", [Dated(date.fromisoformat(text), "day") for text in day.values]
         amount.kind, amount.money, amount.figures = "number", True, [Figure(Decimal(text)) for text in amount.values]
@@ -103,13 +101,8 @@ class Ledger(Relation):
             Column("via", (others[own.entry] for own in postings), str.split),
         ]
         keys = Counter(key for own in postings for key in own.notes if key not in [column.name for column in columns])
-        return columns + [
-            Column(key, (own.notes.get(key, "") for own in postings)) for key, _ in keys.most_common(MOST_KEYS)
-        ]
-
-    @cached_property
-    def order(self) -> np.ndarray:
-        return self.records
+        notes = (Column(key, (own.notes.get(key, "") for own in postings)) for key, _ in keys.most_common(MOST_KEYS))
+        return [*columns, *notes]
 
     @cached_property
     def held(self) -> set[str]:
@@ -142,9 +135,7 @@ class Ledger(Relation):
     def check(self, query: Query) -> None:
         super().check(query.narrowed(currency=(*query.named("currency"), *filter(None, [query.convert]))))
         if len(set(map(self.root_of, query.named("accounts")))) > 1:
-            raise ProgramError(
-                "a query's accounts are under two roots: write a query for each, and add or subtract them"
-            )
+            raise ProgramError("a query's accounts are under two roots: write one for each, and add or subtract them")
         if query.of not in (None, "cost"):
             raise ProgramError(f'a ledger has no figures of {query.of!r}: write of="cost", or leave it out')
 
@@ -227,7 +218,7 @@ class Ledger(Relation):
         labels = super().labels(by, query, rows)
         return [own[0].split() or own for own in labels] if by in ("tag", "link") else labels
 
-    def covered(self, query: Query, rows: np.ndarray) -> dates.Span:
+    def covered(self, query: Query, rows: Sequence[int]) -> dates.Span:
         """From the first income or expense. Opening balances often stand a day or a month earlier."""
         flows = np.flatnonzero(self.columns["account"].passes("=", [self.roots["expenses"], self.roots["income"]]))
         first = min([*flows[:1], *rows[:1]], default=0)
@@ -244,9 +235,8 @@ class Ledger(Relation):
             return {target: rate}, [price.line], f"as stated on {price.day}"
         accounts = query.named("accounts") or (self.roots["expenses"],)
         budgets = [own for own in self.budgets if set(lineage(own.account)) & set(accounts)]
-        parts = (
-            spread(budgets, start, min(end, date(2200, 1, 1))) if budgets and start and end and not query.per else {}
-        )
+        spanned = budgets and not query.per
+        parts = spread(budgets, start, min(end, date(2200, 1, 1))) if spanned and start and end else {}
         for own in in_force(budgets, end or today) if not (start and end) or query.per else ():
             parts[own] = own.number * DAYS_IN.get(query.per or own.period, 1) / DAYS_IN[own.period]
         if not parts or (not start and not query.per and len({own.period for own in parts}) > 1):

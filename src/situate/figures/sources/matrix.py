@@ -4,6 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date
+from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -45,20 +47,16 @@ class Matrix(StoredTable):
         across = [[says_total(text) or bool(_DERIVED.match(text)) for text in own] for own in labels.values()]
         self.summaries = np.any(across, 0).astype(int) + (np.array([says_total(spot.down) for spot in spots]) | undated)
 
-    def place(self, row: int, column: str) -> int | None:
-        return self.spots[row].column if column == VALUE else None
-
     def units(self, column: Column) -> Column | None:
         """A percentage, or a figure in another currency or scale, is added to no other."""
-        if VALUE not in self._units:
-            layout, spots = self.layouts[0], self.spots
-            marks = [(layout.unit(spot), spot.figure.currency[-1:] if spot.figure else "") for spot in spots]
-            several = [len(set(own) - {""}) > 1 for own in zip(*marks, strict=True)]
-            names = [
-                unit if unit == "%" else f"{unit * several[0]} {sign * several[1]}".strip() for unit, sign in marks
-            ]
-            self._units[VALUE] = Column("unit", names) if len(set(names)) > 1 else None
-        return self._units[VALUE]
+        return self._mixed
+
+    @cached_property
+    def _mixed(self) -> Column | None:
+        marks = [(spot.layout.unit(spot), spot.figure.currency[-1:] if spot.figure else "") for spot in self.spots]
+        several = [len(set(own) - {""}) > 1 for own in zip(*marks, strict=True)]
+        names = [unit if unit == "%" else f"{unit * several[0]} {sign * several[1]}".strip() for unit, sign in marks]
+        return Column("unit", names) if len(set(names)) > 1 else None
 
     def is_cost(self, row: int) -> bool:
         """Accounts put a cost in brackets because it is taken off. One that goes from (5) to (7) has risen by 2."""
@@ -66,7 +64,7 @@ class Matrix(StoredTable):
         return bool(figure and figure.value < 0 and _COST.search(label) and not _GAIN.search(label))
 
     def title(self, row: int) -> str:
-        return ", ".join(filter(None, (self.spots[row].row_name, self.spots[row].down)))
+        return self.spots[row].title
 
 
 def period_columns(layout: Layout) -> list[bool]:
@@ -92,13 +90,10 @@ def _labels(layout: Layout) -> dict[str, list[str]]:
 
 def _headings(spots: Sequence[Spot]) -> list[str]:
     """Without footnote marks. Where an amount and a percentage have one heading, a sign tells them apart."""
-    kinds: dict[tuple[int, str], set[bool]] = defaultdict(set)
     signed = {spot.column for spot in spots if spot.figure and spot.figure.unit == "%"}
-    for spot in spots:
-        kinds[spot.row, spot.down].add(spot.column in signed)
+    plain = {(spot.row, spot.down) for spot in spots if spot.column not in signed}
     return [
-        _INCIDENTAL.sub("", own.down) + " %" * (own.column in signed and len(kinds[own.row, own.down]) > 1)
-        for own in spots
+        _INCIDENTAL.sub("", own.down) + " %" * (own.column in signed and (own.row, own.down) in plain) for own in spots
     ]
 
 
@@ -113,8 +108,8 @@ def _months(layout: Layout, texts: dict[str, list[str]]) -> Column | None:
         year = int(min(titled))
         found = {k: Dated(v.day.replace(year=year), v.grain) if v.day.year == NO_YEAR else v for k, v in found.items()}
     column = Column("period", texts["column"])
-    column.dates = [own if (own := found.get(heading)) and own.grain == grain else None for heading in column.values]
     column.kind, column.grain = "date", grain
+    column.dates = [own if (own := found.get(text)) and own.grain == grain else None for text in column.values]
     texts["column"] = ["" if column.day(row) else heading for row, heading in enumerate(texts["column"])]
     return column
 
@@ -128,10 +123,8 @@ def _years(texts: dict[str, list[str]], label: str) -> Column | None:
         return None
     if name == "column" and not all(map(_CHANGE.search, texts[name])):  # a change is of no one year
         kinds = Counter(YEAR.sub("", text) for text in set(texts[name]))
-        years = [
-            "" if _CHANGE.search(text) and kinds[YEAR.sub("", text)] == 1 else year
-            for text, year in zip(texts[name], years, strict=True)
-        ]
+        changes = {text for text in texts[name] if _CHANGE.search(text) and kinds[YEAR.sub("", text)] == 1}
+        years = ["" if text in changes else year for text, year in zip(texts[name], years, strict=True)]
     texts[name] = _undated(texts[name], years)
     years = _rolled(years, texts[name]) if name == label else years
     headings = {pair for pair in zip(texts[name], years, strict=True) if pair[1]}
@@ -151,19 +144,13 @@ def _undated(texts: Sequence[str], years: Sequence[str]) -> list[str]:
     for text, year in zip(texts, years, strict=True):
         days[year].update(own.strip(",") for own in day.findall(text))
     same = all(len(own) <= 1 for year, own in days.items() if year)
-    bare = (
-        YEAR.sub("", day.sub("", text) if same else text) if year else text
-        for text, year in zip(texts, years, strict=True)
-    )
+    pairs = zip(texts, years, strict=True)
+    bare = (YEAR.sub("", day.sub("", text) if same else text) if year else text for text, year in pairs)
     return [" ".join(text.split()).strip(" ,/") for text in bare]
 
 
 def _rolled(years: list[str], labels: Sequence[str]) -> list[str]:
     """Between "Balance at the end of 2023" and "… of 2024" stand the movements of 2024."""
-    following, rolled = "", []
-    for year in reversed(years):
-        following = year or following
-        rolled.append(following)
-    rolled.reverse()
+    rolled = list(accumulate(reversed(years), lambda following, year: year or following))[::-1]
     moved = {(label, year) for label, year, own in zip(labels, rolled, years, strict=True) if year and not own}
     return rolled if len({label for label, _ in moved}) < len(moved) else years

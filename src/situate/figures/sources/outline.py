@@ -1,4 +1,4 @@
-"""A document's tables, for a language model that writes a program."""
+"""A document's tables or a ledger's names, for a language model that writes a program."""
 
 import json
 from collections.abc import Sequence
@@ -7,11 +7,12 @@ import numpy as np
 
 from situate.figures.relation import Column
 from situate.figures.sources.grid import tables_in
+from situate.figures.sources.ledger import Ledger
 from situate.figures.sources.sheet import StoredTable
 from situate.records import Document
 
 ROWS, SAMPLE = 60, 4  # that are shown: of a table whose cells are named, and of a longer list
-NAMES = 60  # of a column, the commonest first
+NAMES, LEDGER_NAMES = 60, 300  # of a column, the commonest first
 
 
 def outline(document: Document, relations: Sequence[StoredTable] = ()) -> str:
@@ -26,19 +27,27 @@ def outline(document: Document, relations: Sequence[StoredTable] = ()) -> str:
             lines.append(f"row {number}: {' '.join(cells)}")
         if len(table.rows) > shown:
             lines.append(f"(rows {shown + 1} to {len(table.rows)} are not shown)")
-        lines += [f"column {_quoted(own.name)}: {_values(own)}" for own in listed.columns.values()] if listed else []
+        for own in listed.columns.values() if listed else ():
+            lines.append(f"column {_quoted(own.name)}: {_values(own, NAMES)}")
         parts.append("\n".join(lines))
     return "\n\n".join(parts)
 
 
-def _values(column: Column) -> str:
+def names_of(ledger: Ledger) -> str:
+    columns = (own for name, own in ledger.columns.items() if name not in ("amount", "narration", "via"))
+    lines = (f"{own.name}: {_values(own, LEDGER_NAMES, ledger.known(own.name))}" for own in columns)
+    return "\n".join([f"The ledger is kept in {ledger.currency}.", *lines])
+
+
+def _values(column: Column, most: int, known: Sequence[str] = ()) -> str:
     if column.kind == "date":
         return "dates from {} to {}".format(*column.days)
     if column.kind == "number":
         return "figures"
-    names = [name for code in np.argsort(-np.bincount(column.codes), kind="stable") if (name := column.values[code])]
-    more = f" and {len(names) - NAMES:,} more" * (len(names) > NAMES)
-    return ", ".join(_quoted(name[:120]) for name in names[:NAMES]) + more
+    common = [] if column.parts else [column.values[at] for at in np.argsort(-np.bincount(column.codes), kind="stable")]
+    names = list(filter(None, dict.fromkeys([*common, *known])))
+    more = f" and {len(names) - most:,} more" * (len(names) > most)
+    return ", ".join(_quoted(name[:120]) for name in names[:most]) + more
 
 
 def _quoted(text: str) -> str:
