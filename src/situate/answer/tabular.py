@@ -86,8 +86,8 @@ class TableQuestion:
         quoted = _marked_lines(hit)
         tabled = said in _rows(hit.text) if short else any(2 * len(_rows(own)) > len(own) for own in (hit.text, quoted))
         if not tabled and kind != "beancount":
-            reason = "the figure may follow from these sentences"
-            return Answer("unclear", "quote", hits=text.hits, reason=reason) if short and self._is_worked() else text
+            doubted = Answer("unclear", "quote", hits=text.hits, reason="the figure may follow from these sentences")
+            return doubted if short and self._is_worked() else text
         totals = FIGURES if kind in ("sheet", "beancount") else ("total",)
         wanted = self.computes or self._wording.mask(*totals)
         if not wanted and not short:

@@ -193,7 +193,7 @@ class Comparisons(Selected):
     def _whole_first(self) -> str:
         """ "What share of B is A" names the whole first, and "A as a share of B" last."""
         wording, cue = self.wording, self.cued(*SHARES)
-        verbs = wording.among("link") & (wording.free | wording.mask("spend")) & -(1 << cue.bit_length())
+        verbs = wording.among("link") & (wording.free | wording.mask("spend")) & -(cue & -cue)
         if any(wording.before(1 << place) == "as" for place in bits(cue)):
             return "as a"
         return "then a verb" if verbs else "no verb"

@@ -151,6 +151,6 @@ def _undated(texts: Sequence[str], years: Sequence[str]) -> list[str]:
 
 def _rolled(years: list[str], labels: Sequence[str]) -> list[str]:
     """Between "Balance at the end of 2023" and "… of 2024" stand the movements of 2024."""
-    rolled = list(accumulate(reversed(years), lambda following, year: year or following))[::-1]
+    rolled = list(accumulate(years[::-1], lambda following, year: year or following, initial=""))[:0:-1]
     moved = {(label, year) for label, year, own in zip(labels, rolled, years, strict=True) if year and not own}
     return rolled if len({label for label, _ in moved}) < len(moved) else years
