@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 
 UNKNOWN = "und"
 _COMMON = {
@@ -50,8 +51,8 @@ _YES_NO = {
 _SYLLABIC = ("ja", "zh", "ko")
 
 
-def detect(text: str, likely: str = "en") -> str:
-    """An ISO 639-1 code, or UNKNOWN where nothing tells: in a few keywords, say, or a table of figures."""
+def detect(text: str, likely: str = "en", known: Mapping[str, frozenset[str]] = COMMON) -> str:
+    """An ISO 639-1 code, or UNKNOWN where too few words are `known`: in keywords, say, or a table of figures."""
     if len(text) > 6000:  # a book's first pages may be a licence in another language
         text = " ".join(text[at : at + 1000] for at in range(0, len(text), len(text) // 6 + 1))
     words = re.findall(r"[^\W\d_]+", text.lower())
@@ -61,7 +62,7 @@ def detect(text: str, likely: str = "en") -> str:
             if len(re.findall(script, text)) > (0.15 if language in _SYLLABIC else 0.35) * sum(map(len, words)):
                 return language
     counts = Counter(words)
-    votes = {language: sum(map(counts.__getitem__, common.intersection(counts))) for language, common in COMMON.items()}
+    votes = {language: sum(map(counts.__getitem__, common.intersection(counts))) for language, common in known.items()}
     best = max(votes, key=lambda language: (votes[language], language == likely))
     return best if votes[best] > 0.08 * len(words) else UNKNOWN
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
+from operator import or_
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from situate.text.dates.sentence import TAKEN, Sentence
 from situate.text.dates.spans import MONTHS
 from situate.text.dates.times import Fiscal
 from situate.text.dates.written import month_names
+from situate.text.language import detect
 from situate.text.quantities import has_decimal_comma
 from situate.text.spelling import edits, is_word, slip
 
@@ -52,10 +54,7 @@ def span(start: int, end: int) -> int:
 
 
 def union(masks: Iterable[int]) -> int:
-    found = 0
-    for mask in masks:
-        found |= mask
-    return found
+    return reduce(or_, masks, 0)
 
 
 @cache
@@ -75,8 +74,8 @@ class Wording:
         threes = zip(["", *typed], typed, [*typed[1:], ""], strict=False)
         typed = [word for a, word, b in threes if word != "-" or not (a.isalpha() and b.isalpha()) or a in ranges]
         self.too_long = len(typed) > LONGEST
-        spelt = list(filter(str.isalpha, typed))
-        self.language = max(LANGUAGES, key=lambda name: sum(word in vocabulary(name) for word in spelt))
+        told = detect(" ".join(filter(str.isalpha, typed)), known={own: vocabulary(own) for own in LANGUAGES})
+        self.language = told if told in LANGUAGES else "en"
         self._masks: dict[tuple[str, ...], int] = {}
         self.notes: list[str] = []
         self._spelt = {fold(word): word for word in re.findall(r"\w+", question)}
