@@ -66,7 +66,7 @@ def locate_dates(text: str) -> Iterator[Located]:
 def terms(text: str, language: str) -> list[str]:
     """Those of `locate_terms`, in its order. No word spans a space, so each stretch between two is analysed once."""
     found: list[str] = []
-    for stretch in text.split():
+    for stretch in text.replace("|", " ").split():  # half of a table's stretches would be bars
         if stretch.isdigit() and stretch.isascii():  # a sheet's ids would crowd all else out of the cache
             found.append(stretch[:64])
         else:
