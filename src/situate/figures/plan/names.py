@@ -66,8 +66,8 @@ class Names:
             words, core = words_of(name)
             for masks in dict.fromkeys(_groupings(wording, pairs, words)):
                 own = union(pairs[mask][0] for mask in masks)
-                way = min((pairs[mask][1] for mask in masks), key=["word", "stem", "meaning"].index)
                 if own & core:
+                    way = min((pairs[mask][1] for mask in masks), key=["word", "stem", "meaning"].index)
                     cover = (own & core).bit_count() / core.bit_count()
                     yield Match(name, union(masks), cover, way, bool(own & core & -core))
 
@@ -107,9 +107,6 @@ class Names:
 def _groupings(wording: Wording, pairs: dict[int, tuple[int, str]], words: list[str]) -> Iterator[tuple[int, ...]]:
     """The matched words as a whole, cut where the name starts again, and cut where they do not adjoin."""
     masks = sorted(pairs, key=first)
-    if len(masks) == 1:
-        yield tuple(masks)
-        return
     for strict in (False, True):
         group: list[int] = []
         for mask in masks:
@@ -121,4 +118,5 @@ def _groupings(wording: Wording, pairs: dict[int, tuple[int, str]], words: list[
                 group = []
             group.append(mask)
         yield tuple(group)
-    yield tuple(mask for mask in masks if mask & ~wording.free) or tuple(masks)
+    literal = tuple(mask for mask in masks if pairs[mask][1] != "meaning")  # "charge" must not take "fees" along
+    yield tuple(mask for mask in masks if mask & ~wording.free) or literal

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from functools import cache, cached_property
@@ -72,8 +73,9 @@ class Plan:
         self.candidates = [
             own for listing in self.listings for own in listing.candidates if not self._elsewhere(listing) & ~own.named
         ]
-        # The relation that leaves the fewest words unexplained, for a refusal to speak of.
-        self.nearest = min(self.listings, key=lambda own: (not own.candidates, own.left.bit_count(), not own.nearest))
+        # The largest relation that leaves the fewest words unexplained, for a refusal to speak of.
+        largest = sorted(self.listings, key=lambda own: -own.relation.size)
+        self.nearest = min(largest, key=lambda own: (not own.candidates, own.left.bit_count(), not own.nearest))
 
     def _elsewhere(self, listing: Listing) -> int:
         """A word that heads a column of another statement is no mere word of the text around this one."""
@@ -117,7 +119,8 @@ class Plan:
 
     def settled(self, threshold: float | None = None) -> Outcome:
         if self.wording.too_long or not (outcomes := self.outcomes()):
-            return self._declined(self._reason())
+            refusal = replace(self._reason(), rows=nearest_rows(self.nearest))
+            return Outcome(self.nearest.relation, Query("total"), refusal)
         best = outcomes[0]
         least = ranker.weights().get(ranker.THRESHOLD + best.relation.genre, 0.5) if threshold is None else threshold
         if (best.chance >= least and not best.doubt) or (isinstance(best.value, Refusal) and best.chance > RIVAL):
@@ -142,10 +145,6 @@ class Plan:
         """Whether "the difference between A and B" asks how they differ: it names no figure, and they have no one."""
         asks = {cue.name for cue in self.wording.cues} & {*OPERATIONS, "amount", "many", "times", "total"}
         return asks == {"difference"} and not any(map(_names_figure, self.listings))
-
-    def _declined(self, refusal: Refusal) -> Outcome:
-        refusal.rows = list(nearest_rows(self.nearest))
-        return Outcome(self.nearest.relation, Query("total"), refusal)
 
     def _reason(self) -> Refusal:
         wording, listing = self.wording, self.nearest

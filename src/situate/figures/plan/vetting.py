@@ -49,6 +49,9 @@ class Vetting:
         whole = (own.mask for own in equal if own.traits[0] == "whole word" or own.mask & traded)
         telling = paid | ~wording.free  # where some rows are called payments, the others are none
         self._values = [own for own in whole if own & telling or (own & ~wording.grammar).bit_count() > 1]
+        # A value's own word beats a synonym of a heading: beside rows called "charge", charges are not the fees.
+        self._literal = union(own.mask for own in equal if own.traits[0] == "whole word")
+        self._literal &= union(own.mask for own in scene.figures if own.traits[0].endswith("meaning"))
         named = wording.proper | self._measures() * scene.strict | self._headings()
         self._needed = named & ~self._excused | self._foreign_currencies()
 
@@ -73,6 +76,7 @@ class Vetting:
         dropped |= self._needed & ~echo & ~(used & ~ends | draft.mask | said | ranked)
         if scene.strict:
             dropped |= union(own for own in self._values if own & ~taken & ~said & ~wording.grammar)
+            dropped |= self._literal & ~taken
             dropped |= ends & ~cued * all(own.traits[0] != "whole word" or own.mask != ends for own in scene.columns)
             dropped |= (self._loose(chosen, draft) & ~self._excused | self._unjoined(chosen)) & ~used
         verb = self._verb(chosen.names, left) * scene.strict
