@@ -207,3 +207,36 @@ def test_a_verb_that_is_on_no_list_gives_a_figure_only_after_asking(ask_file, qu
     if value:
         assert "did you mean" in answer.reason
         assert ask_file(question, BANK, "bank.csv", program=answer.details["programs"][0]).value == value
+
+
+PROCESSOR = """\
+created,gross,fee,category,customer
+2024-03-14,100.00,3.00,charge,Oak Cafe
+2024-03-15,60.00,2.00,charge,Elm Inn
+2024-03-16,40.00,1.00,charge,Oak Cafe
+2024-03-18,-150.00,0.00,payout,
+"""
+
+
+@pytest.mark.parametrize(
+    ("question", "number"), [("total charges", "200.00"), ("largest charge", "100.00"), ("total fees", "6.00")]
+)
+def test_a_values_own_word_beats_a_synonym_of_a_heading(ask_file, question, number):
+    answer = ask_file(question, PROCESSOR, "export.csv")
+    assert answer.value == {"number": number}, answer.reason or answer.program
+
+
+def test_a_value_does_not_swallow_a_heading_that_means_the_same(ask_file):
+    answer = ask_file("fees as a percentage of gross charges", PROCESSOR, "export.csv")
+    assert answer.value == {"number": "3.00"}, answer.reason or answer.program
+
+
+def test_a_refusal_lists_the_statements_columns_and_not_the_lines_above_it(ask_file):
+    above = '"Girokonto";"DE02120300000000202051"\n""\n"Kontostand vom 30.06.2024:";"8.412,10 €"\n""\n'
+    assert "Beguenstigter" in ask_file("Wie hoch ist der Kontostand?", above + GERMAN, "export.csv").reason
+
+
+def test_a_row_that_no_program_vouches_for_is_quoted_for_people(ask_file):
+    answer = ask_file("How many smokers on aspirin broke a bone?", TRIAL.rpartition("There")[0])
+    assert answer.answer == "Outcome: Fractures among smokers; Aspirin: 12; Placebo: 19"
+    assert [(own.text, own.cites) for own in answer.claims] == [(answer.answer, (0,))]

@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import PurePath
 
 from situate.answer.asking import Asking
+from situate.answer.plain import plain, row
+from situate.answer.quoting import led_by
 from situate.figures.assumptions import as_chosen, vouched
 from situate.figures.engine import FIGURES, Figures, run_tables
 from situate.figures.language.wording import Wording
@@ -23,13 +25,15 @@ from situate.figures.sources.outline import outline
 from situate.figures.sources.sheet import StoredTable
 from situate.index import bookmarks
 from situate.index.snapshot import Stored
-from situate.records import Answer, Document, Entry, Hit
+from situate.records import Answer, Claim, Document, Entry, Hit, Passage
 from situate.search.ranking import Ranking
 from situate.search.scoring import best
+from situate.text.struck import standing
 
 BEST, ALL = 3, 12  # documents: of more sheets than ALL, and of other documents, the best by their terms are tried
 ARITHMETIC = ("change", "rise", "fall", "difference", "percent", "share", "ratio", "average", "median", "sum", "minus")
 LOOKUPS = ("cell", "lookup")
+LISTS = ("sheet", "beancount")
 SURE = 0.7  # the chance at which a cell of a report is given without a look at its text
 SECONDED = 0.2  # the chance at which it is given if the reader chose the same
 SENTENCE = 20  # words, in a cell
@@ -42,6 +46,7 @@ class TableQuestion:
     def __init__(self, figures: Figures, ranking: Ranking, asking: Asking) -> None:
         self._figures, self._ranking, self._asking = figures, ranking, asking
         self._today, self._wording = asking.today or date.today(), Wording(ranking.question)
+        self._only_sheets = all(is_sheet(own.entry) for own in ranking.shelf.documents)
         self._plan: Plan | None = None
         self._of_words = False  # the question compares things in words, even if they stand in a table
         self.answer: Answer | None = None
@@ -52,8 +57,7 @@ class TableQuestion:
             try:
                 self.question = spelt_out(ranking.question, asking.history, tables, self._today)
             except Refusal as refusal:
-                alone = all(is_sheet(own.entry) for own in ranking.shelf.documents)
-                self.answer, self.computes = refusal.answer() if alone else None, False
+                self.answer, self.computes = refusal.answer() if self._only_sheets else None, False
                 return
             self._plan = self._planned(tables)
             self._wording, self.computes = self._plan.wording, _computes(self._plan.wording) and not self._plan.asks_why
@@ -67,29 +71,27 @@ class TableQuestion:
         return self.answer.hits if self.answer else ()
 
     def run(self, program: str) -> Answer:
-        files = files_of(program)
-        answer = run_tables(program, self._documents(self._stored), self._tables, self._today)
-        return replace(answer, program=to_text(parse(answer.program), files)) if answer.program else answer
+        answer = run_tables(program, list(map(self._document, self._stored)), self._tables, self._today)
+        return replace(answer, program=to_text(parse(answer.program), files_of(program))) if answer.program else answer
 
     def outline(self) -> str:
-        documents = self._documents(self._stored[:1])
-        lists = [own for own in self._tables() if own.layouts[0].table.doc in dict(documents)]
-        return "".join(outline(document, lists) for _, document in documents)
+        documents = dict(map(self._document, self._stored[:1]))
+        lists = [own for own in self._tables() if own.layouts[0].table.doc in documents]
+        return "".join(outline(document, lists) for document in documents.values())
 
     def unless_guessed(self, text: Answer, entries: Sequence[Entry]) -> Answer:
         """A figure that is to come from a table's rows or a ledger's entries is a program's to give, or nobody's."""
         if text.status != "answered" or not text.hits or self._asking.choices or self._of_words:
             return text
-        hit, short = text.hits[0], text.kind == "text" and bool(re.search(r"\d", text.answer or ""))
+        hit, said = text.hits[0], text.answer or ""
+        short, marked = text.kind == "text" and bool(re.search(r"\d", said)), _marked(hit)
         kind = next(("sheet" if is_sheet(entry) else entry.type for entry in entries if entry.doc == hit.doc), "")
-        said = text.answer or ""
-        quoted = _marked_lines(hit)
+        quoted = "\n".join(marked.values())
         tabled = said in _rows(hit.text) if short else any(2 * len(_rows(own)) > len(own) for own in (hit.text, quoted))
         if not tabled and kind != "beancount":
             doubted = Answer("unclear", "quote", hits=text.hits, reason="the figure may follow from these sentences")
             return doubted if short and self._is_worked() else text
-        totals = FIGURES if kind in ("sheet", "beancount") else ("total",)
-        wanted = self.computes or self._wording.mask(*totals)
+        wanted = self.computes or self._wording.mask(*FIGURES if kind in LISTS else ["total"])
         if not wanted and not short:
             return text
         outcome = self._plan.settled(self._asking.threshold) if self._plan else None
@@ -99,9 +101,12 @@ class TableQuestion:
             answer = present(seconded)
             if answer.details and said in answer.details.get("figure", ""):
                 return self._present(seconded, SECONDED)
-        if not wanted:  # the rows are evidence still, though no cell of theirs is vouched for
-            return replace(text, kind="quote", answer=hit.text[:600], hits=text.hits[:1], claims=())
-        if kind not in ("sheet", "beancount"):
+        if not wanted and marked:  # the rows are evidence still, though no cell of theirs is vouched for
+            passage = Passage(hit.start, hit.end, hit.text, header=hit.header)
+            lines = (row(own, at, passage) if own.startswith("|") else plain(own) for at, own in marked.items())
+            claims = tuple(Claim(own, (0,)) for own in lines)
+            return led_by("", replace(text, kind="quote", hits=(hit,), claims=claims))
+        if kind not in LISTS:
             return Answer("unclear", "quote", hits=text.hits, reason="the figure may follow from these rows")
         reason = outcome and present(outcome).reason
         return Answer("unclear", "computed", hits=text.hits, reason=reason or "name the rows in their own words")
@@ -144,19 +149,15 @@ class TableQuestion:
         return not (outcome.partial and outcome.form in LOOKUPS) or self._in_sheet(outcome.relation)
 
     def _decided(self, plan: Plan) -> Answer | None:
-        outcome, stored = plan.settled(self._asking.threshold), self._ranking.shelf.documents
-        sheets = {own.entry.doc for own in stored if is_sheet(own.entry)}
+        outcome = plan.settled(self._asking.threshold)
         in_sheet = self._in_sheet(outcome.relation)
         self.computes |= in_sheet
-        if len(sheets) == len(stored) and (
-            not isinstance(outcome.value, Refusal)
-            or self._wording.mask(*FIGURES, "which", "who", "when")
-            or not any(own.has_prose for own in self._tables())
-        ):
+        figure = not isinstance(outcome.value, Refusal) or self._wording.mask(*FIGURES, "which", "who", "when")
+        if self._only_sheets and (figure or not any(own.has_prose for own in self._tables())):
             return self._present(outcome)
         if isinstance(outcome.value, Refusal):  # beside a text, only a choice between a sheet's figures is an answer
             return self._present(outcome) if in_sheet and outcome.named and len(outcome.value.programs) > 1 else None
-        if plan.asks_why or (len(sheets) < len(stored) and not outcome.named):
+        if plan.asks_why or not (self._only_sheets or outcome.named):
             return None
         sure = outcome.chance >= SURE and not outcome.notes and self._is_whole(outcome)
         return self._present(outcome) if sure or (self.computes and (in_sheet or outcome.form not in LOOKUPS)) else None
@@ -168,13 +169,13 @@ class TableQuestion:
         if self._asking.program and (files := files_of(self._asking.program)):
             return [own for file in files for own in _named(file, shelf.documents)]
         sheets = [own for own in shelf.documents if is_sheet(own.entry)]
-        if len(sheets) == len(shelf.documents) <= ALL or (self._asking.program and len(shelf.documents) <= ALL):
+        if (self._only_sheets or self._asking.program) and len(shelf.documents) <= ALL:
             return shelf.documents
         if self._asking.history:
             ranking = Ranking(ranking.index, shelf, f"{self._asking.history[-1]} {ranking.question}")
         rows = best(ranking.matches.scores, 10)
         wanted = self.computes or self._asking.program
-        tabled = wanted or any("| " in shelf.passage(ranking.index, row).text for row in rows[:3])
+        tabled = wanted or any("| " in shelf.passage(ranking.index, own).text for own in rows[:3])
         owners = list(dict.fromkeys(shelf.owners[rows].tolist()))[:BEST] if tabled else []
         chosen = [shelf.documents[owner] for owner in owners]
         headers = {self._header(own) for own in chosen if own in sheets} - {""}
@@ -185,14 +186,10 @@ class TableQuestion:
         found = (own.header or (match[1] if (match := _HEADER.search(own.text)) else "") for own in passages)
         return next(filter(None, found), "").partition("\n")[0].lower()
 
-    def _documents(self, stored: Sequence[Stored]) -> list[tuple[str, Document]]:
-        limits, found = self._ranking.shelf.limits, []
-        for own in stored:
-            document = replace(self._ranking.index.document(own.id), title=own.entry.title)
-            found.append(
-                (own.entry.doc, bookmarks.cut(document, limits[own.digest]) if own.digest in limits else document)
-            )
-        return found
+    def _document(self, stored: Stored) -> tuple[str, Document]:
+        document = replace(self._ranking.index.document(stored.id), title=stored.entry.title)
+        limit = self._ranking.shelf.limits.get(stored.digest)
+        return stored.entry.doc, document if limit is None else bookmarks.cut(document, limit)
 
     def _tables(self) -> list[StoredTable]:
         sheets = sorted((own for own in self._stored if is_sheet(own.entry)), key=lambda own: own.entry.doc)
@@ -200,7 +197,7 @@ class TableQuestion:
         for group in filter(None, [sheets, *([own] for own in self._stored if not is_sheet(own.entry))]):
             state = [(own.digest, self._ranking.shelf.limits.get(own.digest)) for own in group]
             key = tuple(own.entry.doc for own in group)
-            found += self._figures.kept(key, state, lambda: relations(self._documents(group), group is sheets))  # noqa: B023
+            found += self._figures.kept(key, state, lambda: relations([*map(self._document, group)], group is sheets))  # noqa: B023
         return [as_chosen(own, self._asking.assume) for own in found]
 
 
@@ -215,10 +212,10 @@ def _named(file: str, stored: Sequence[Stored]) -> list[Stored]:
     raise ProgramError(f'the program is for "{file}", which is not in scope: name that file, or end the program at ")"')
 
 
-def _marked_lines(hit: Hit) -> str:
-    """As they are stored: an answer's own text has no bars."""
-    places = {hit.text.count("\n", 0, own.start - hit.start) for own in hit.highlights}
-    return "\n".join(line for place, line in enumerate(hit.text.split("\n")) if place in places)
+def _marked(hit: Hit) -> dict[int, str]:
+    """The lines that are highlighted, with their bars, by their offsets in the document."""
+    starts = {hit.text.rfind("\n", 0, own.start - hit.start) + 1 for own in hit.highlights}
+    return {hit.start + at: standing(hit.text[at:].partition("\n")[0]).strip() for at in sorted(starts)}
 
 
 def _is_sentence(cell: str) -> bool:
@@ -228,4 +225,4 @@ def _is_sentence(cell: str) -> bool:
 def _rows(text: str) -> str:
     """Those that hold data. A row of sentences is prose."""
     rows = (line for line in text.splitlines() if line.lstrip().startswith("|"))
-    return "\n".join(row for row in rows if not any(map(_is_sentence, row.split("|"))))
+    return "\n".join(own for own in rows if not any(map(_is_sentence, own.split("|"))))
