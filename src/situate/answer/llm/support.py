@@ -57,7 +57,7 @@ def other_figures(said: str, words: str, language: str) -> list[str]:
 @lru_cache(1024)
 def _odds(reader: Reader, prompt: str, said: str, rivals: tuple[str, ...]) -> float:
     memory = reader.fuse(reader.read([prompt]), [0.0])
-    own, *others = (reader.score(memory, text).logprobs[:-1].sum() for text in (said, *rivals))
+    own, *others = (reader.score(memory, text).logprobs.sum() for text in (said, *rivals))
     return clipped(own - max(others))
 
 

@@ -69,10 +69,8 @@ class Weighing:
         if not said or not (choices or (copied and (basis or not claims))):
             return Part(own, {}, "it is none of the choices") if choices else None
         _, signs, fault = self._part(basis or own._replace(text=f"{self.ranking.question} {said}"))
-        words = self._words(own, claims)
-        rivals = [other for other in choices if other != said] or support.other_figures(
-            said, words, self._language(cites)
-        )
+        words, others = self._words(own, claims), [other for other in choices if other != said]
+        rivals = others or support.other_figures(said, words, self._language(cites))
         signs = {**signs, "model: dissent": max(-self._agreement(said, rivals, words), 0)}
         # A choice such as "over 100" need not be in the text, unless another one is.
         needed = not choices or any(_has_figure(other) and not self._lacking(other, cites) for other in choices)
