@@ -4,7 +4,7 @@
 
 written/replies.jsonl is model-written. A line has a question of a `dev` split, the offsets of the sentences
 that were shown, with what search made of them, the reply to that prompt, and copies of it with a planted error.
-training/fit_claims.py fits on the first batch; the second is for scoring.
+training/fit_claims.py fits on all but the last batch, which is for scoring.
 """
 
 import argparse

@@ -235,6 +235,14 @@ def test_a_value_or_a_choice_that_its_own_words_belie_is_not_given(ask, library)
     assert ask("With which did pain fall more?", belied, choices=["swimming", "walking"]).status == "unclear"
 
 
+def test_a_figure_of_the_other_arm_is_not_given(ask, library):
+    library.add("trial", said := "Deaths were 12% in the aspirin group and 20% in the placebo group.")
+    assert (
+        ask("How many died on placebo?", pointing("Deaths were 20% with placebo.", "20%", ["Deaths"])).answer == "20%"
+    )
+    assert ask("How many died on placebo?", pointing("Deaths were 12% with placebo.", "12%", ["Deaths"])).answer == said
+
+
 def test_a_servers_password_is_not_printed(situate, llm):
     url = llm.url.replace("//", "//me:secret@")
     printed = situate("models", "use", "--llm", url, "--llm-model", "small", "--json").out + situate("models").out

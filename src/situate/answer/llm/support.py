@@ -38,7 +38,6 @@ def signs(reader: Reader, claim: str, cited: str, language: str) -> Signs:
         "model: support": COPIED if copied else _odds(reader, asked, "yes", ("no",)),
         "model: translated": detect(claim) not in (language, UNKNOWN),
         "model: figure": bool(quantities.find(claim, language)),
-        "model: other's figure": misplaced(claim, cited, language),
     }
 
 

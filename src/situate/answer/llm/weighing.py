@@ -18,6 +18,8 @@ from situate.records import Answer, Claim
 from situate.search.ranking import Ranking
 from situate.search.scoring import probability
 
+VOUCHED = 0.7  # the support that a figure needs, where the words beside another one fit the claim better
+
 
 class Part(NamedTuple):
     statement: Statement
@@ -71,7 +73,7 @@ class Weighing:
         _, signs, fault = self._part(basis or own._replace(text=f"{self.ranking.question} {said}"))
         words, others = self._words(own, claims), [other for other in choices if other != said]
         rivals = others or support.other_figures(said, words, self._language(cites))
-        signs = {**signs, "model: dissent": max(-self._agreement(said, rivals, words), 0)}
+        signs = _unless_belied(signs, self._agreement(said, rivals, words))
         # A choice such as "over 100" need not be in the text, unless another one is.
         needed = not choices or any(_has_figure(other) and not self._lacking(other, cites) for other in choices)
         return Part(own, signs, (needed and _has_figure(said) and self._lacking(said, cites)) or fault)
@@ -93,14 +95,17 @@ class Weighing:
             return Part(own, {}, "it cites a sentence that is not there")
         if (fault := self._lacking(own.text, own.cites)) or not own.is_claim:
             return Part(own, {}, fault)
-        return Part(own, support.signs(self.reader, own.text, self._text(own.cites), self._language(own.cites)))
+        claim = own.text, self._text(own.cites), self._language(own.cites)
+        signs = support.signs(self.reader, *claim)
+        swapped = signs["model: support"] < VOUCHED and support.misplaced(*claim)
+        return Part(own, signs, "its figure seems to belong to something else" if swapped else "")
 
     def _polar(self, own: Statement, claims: Sequence[Statement]) -> Part:
         """With no words to explain it, its support is that our reader finds it in the sentences."""
         said = own.text.lower()
         agreed = self._agreement(said, [other for other in POLAR if other != said], self._words(own, claims))
         _, signs, fault = self._part(claims[0]) if claims else Part(own, {"model: claim": 1, "model: support": agreed})
-        return Part(own, {**signs, "model: dissent": max(-agreed, 0)}, fault)
+        return Part(own, _unless_belied(signs, agreed), fault)
 
     def _words(self, short: Statement, claims: Sequence[Statement]) -> str:
         return " ".join(claim.text for claim in claims) or self._text(short.cites)
@@ -146,6 +151,11 @@ class Weighing:
 
     def _language(self, cites: Sequence[int]) -> str:
         return self.ranking.language(self.shown[cites[0] - 1].quote.candidate.row)
+
+
+def _unless_belied(signs: Signs, agreed: float) -> Signs:
+    """However well the words are supported, they do not support a short answer that they contradict."""
+    return {**signs, "model: support": min(signs.get("model: support", 0), agreed)} if agreed < 0 else signs
 
 
 def _has_figure(text: str) -> bool:
