@@ -13,7 +13,7 @@ from situate.text.terms import terms
 
 LEVEL = 2.0  # the merit of a passage that is as likely as not to be part of the answer
 NAMED = 0.5  # a list is asked for if its opening has this share of the question's terms
-SIDE_GAP, SIDE_SHARE = 4.0, 0.15  # the same gap for the other side of a comparison, and what it must add to the terms
+SIDE_GAP, SIDE_SHARE = 4.0, 0.15  # the merit that a comparison's other side may lack, and the terms that it must add
 ASKS, REPLY = ("?", "？"), 3  # a question in the text is answered by so many sentences after it
 LONGEST_LIST = 8  # passages on each side
 
