@@ -53,6 +53,7 @@ def chosen(sentences: Sequence[Sentence], keep: float = KEEP) -> list[Sentence]:
 def phrase(sentence: Sentence, judgement: Judgement) -> Sentence | None:
     """The run of whole words in a sentence that is likeliest to be the answer itself."""
     own = (sentence.start < judgement.offsets[:, 1]) & (judgement.offsets[:, 1] <= sentence.end)
+    own[:-1] &= np.diff(judgement.offsets[:, 0]) > 0  # a token that is only a space starts where the next one does
     if not len(judgement.phrase) or not (logits := judgement.phrase[own]).size or logits.max() <= 0:
         return None
     first, last = _best_run(logits)
