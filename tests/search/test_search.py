@@ -196,3 +196,10 @@ def test_a_documents_control_characters_never_reach_the_terminal(situate, tmp_pa
     file = write(tmp_path / "note.md", f"The alarm code is [red]4417[/red] \x1b[2J. {filler(4)}")
     out = situate("search", "What is the alarm code?", file).out.replace("»", "").replace("«", "")
     assert "[red]4417[/red]" in out and "\x1b" not in out and "note.md, line 1" in out.replace("\n", "")
+
+
+def test_a_lone_word_that_the_text_has_is_no_weak_match(situate, tmp_path):
+    file = write(
+        tmp_path / "note.md", "# Gadgets\n\nRun `resetHygrometerQueue()` after an import, or the list is stale."
+    )
+    assert (situate("search", "hygrometer", file).code, situate("search", "saxophone", file).code) == (0, 1)

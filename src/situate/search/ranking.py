@@ -19,6 +19,7 @@ from situate.search.repeats import is_repeat
 from situate.search.shelf import Shelf
 from situate.text import passages as splitting
 from situate.text.language import UNKNOWN, detect
+from situate.text.terms import locate_words
 
 # The reranker reads the first SURE passages, and those others of the first DEPTH that lie within GAP of the best.
 SURE, DEPTH, GAP = 10, 20, 1.4
@@ -235,6 +236,8 @@ class Ranking:
         for candidate, text, judgement, merit in zip(found, texts, judgements, merits, strict=True):
             candidate.judgement = judgement._replace(offsets=judgement.offsets + candidate.passage.end - len(text))
             candidate.merit, candidate.log_odds = float(merit), float(blend.log_odds(merit, self._rivals))
+            if len(list(locate_words(self.question))) == 1 and self.matches.scores[candidate.row]:
+                candidate.log_odds = float(np.logaddexp(candidate.log_odds, scoring.LOOKED_UP))
 
     def _bests(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The documents that have passages, and the best score of each."""

@@ -19,6 +19,7 @@ REPEAT = -1.0  # for a passage whose evidence a better one has given
 DECISIVE = 12.0  # outweighs any likeness: a passage is in the place that is named, or has what is to be absent
 UNMET = 3.0  # is lost by a passage that lacks a quoted phrase or a long number which others have
 WEAK = 0.1  # a best score below this means that nothing matches well
+LOOKED_UP = -2.0  # a lone word asks nothing that could be missed, so a passage that has it is no weak match
 GOOD = 0.5  # one above this is not worth waiting for more vectors
 
 
