@@ -59,7 +59,7 @@ def chosen(reader: Reader, ranking: Ranking, judged: Sequence[Judged], quoted: R
         reason = "choices are weighed only where question and passage are English: read the quotes, or use --llm"
         return quoted._replace(answer=Answer("unclear", "quote", hits=quoted.answer.hits, reason=reason))
     cited, choices = _cited(judged, quoted), sorted(asking.choices)
-    odds = np.array([reader.score(fused(reader, cited), choice).logprobs.sum() for choice in choices])
+    odds = _scores(reader, cited, choices)
     chances = dict(zip(choices, np.exp(odds - np.logaddexp.reduce(odds)).tolist(), strict=True))
     marked = {
         quote.text: quote.sentence.chance * probability(own.candidate.log_odds)
@@ -72,6 +72,11 @@ def chosen(reader: Reader, ranking: Ranking, judged: Sequence[Judged], quoted: R
     return Reading("choice", _claiming(best, quoted.answer.hits), signs)
 
 
+def _scores(reader: Reader, cited: Sequence[Judged], answers: Sequence[str]) -> np.ndarray:
+    memory = fused(reader, cited)
+    return np.array([reader.score(memory, answer).logprobs.sum() for answer in answers])
+
+
 def _is_one_of_many(value: Value, quoted: Reading) -> bool:
     return sum(not locate(value.text, claim.text) for claim in quoted.answer.claims) >= MANY
 
@@ -79,7 +84,7 @@ def _is_one_of_many(value: Value, quoted: Reading) -> bool:
 def _polar(reader: Reader, ranking: Ranking, cited: Sequence[Judged], quoted: Reading) -> Reading:
     best, replies = cited[0], _replies(cited[0])
     second = replies.get("yes", 0.0), replies.get("no", 0.0)
-    yes, no = (reader.score(fused(reader, cited), w).logprobs.sum() for w in ("yes", "no")) if best.read else second
+    yes, no = _scores(reader, cited, ("yes", "no")) if best.read else second
     signs = {
         "": 1.0,
         "'s likelihood": max(np.logaddexp(yes, no), UNLIKELY),

@@ -233,10 +233,11 @@ class Ranking:
         logits, firsts = np.array([j.logit for j in judgements]), np.array([c.log_odds for c in found]) - penalties
         merits = blend.merits(logits, firsts, adjoining(rows.astype(int), self.shelf.owners)) + penalties
         self._rivals = max(self._rivals, np.logaddexp.reduce([0, *np.sort(merits)[-SURE:]]))
+        one_word = len(list(locate_words(self.question))) == 1
         for candidate, text, judgement, merit in zip(found, texts, judgements, merits, strict=True):
             candidate.judgement = judgement._replace(offsets=judgement.offsets + candidate.passage.end - len(text))
             candidate.merit, candidate.log_odds = float(merit), float(blend.log_odds(merit, self._rivals))
-            if len(list(locate_words(self.question))) == 1 and self.matches.scores[candidate.row]:
+            if one_word and self.matches.scores[candidate.row]:
                 candidate.log_odds = float(np.logaddexp(candidate.log_odds, scoring.LOOKED_UP))
 
     def _bests(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
