@@ -6,7 +6,7 @@ from situate.library import WEAK, Library
 
 def arguments(parser: ArgumentParser) -> None:
     questions.arguments(parser)
-    parser.add_argument("-k", type=int, metavar="N", help="how many hits (10; with --each, 1)")
+    parser.add_argument("-k", type=int, metavar="N", help="how many hits (10; with --each and no --json, 1)")
     parser.add_argument("--fast", action="store_true", help="skip the reranker")
     parser.add_argument("--documents", action="store_true", help="rank whole documents, each with its best passage")
     parser.add_argument(
