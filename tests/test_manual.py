@@ -53,7 +53,7 @@ def test_the_program_takes_every_command_that_is_shown():
     assert len(commands) > 20
 
 
-@pytest.mark.parametrize("name", ["README.md", "books.md", "building.md", "indexing.md", "reviews.md"])
+@pytest.mark.parametrize("name", ["README.md", "books.md", "building.md", "figures.md", "indexing.md", "reviews.md"])
 def test_a_session_prints_what_is_shown(name, checkout, situate):
     """A page shows only some lines, and … stands for any text."""
     steps = re.findall(r"(?m)^\$ situate (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(name, "console")))
