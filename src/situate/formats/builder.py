@@ -93,6 +93,12 @@ def one_line(text: str) -> str:
     return " ".join((text if text.isprintable() else _INVISIBLE.sub("", storable(text))).split())
 
 
+def one_line_each(cells: Sequence[str]) -> Sequence[str]:
+    """Most rows need no change, and one look at the whole row shows it."""
+    row = " ".join(filter(None, cells))
+    return cells if one_line(row) == row else list(map(one_line, cells))
+
+
 class Builder:
     """Takes blocks in reading order. Empty ones are ignored, and white space inside a line is collapsed."""
 
@@ -145,7 +151,7 @@ class Builder:
 
         With no header rows the header is left blank, so that no row of data is taken for one.
         """
-        cells = [[one_line(cell) for cell in row] for row in rows]
+        cells = list(map(one_line_each, rows))
         header = [row for row in cells[:header_rows] if any(row)]
         body = [row for row in cells[header_rows:] if any(row)]
         if not header and not body:
@@ -158,8 +164,7 @@ class Builder:
 
     def rows(self, rows: Iterable[Sequence[str]]) -> None:
         """Continues the last table, as across a page break."""
-        cells = ([one_line(cell) for cell in row] for row in rows)
-        self._write("\n".join(_pipe_row(row) for row in cells if any(row)), "\n")
+        self._write("\n".join(map(_pipe_row, filter(any, map(one_line_each, rows)))), "\n")
 
     def gap(self, reason: str, page: int | None = None, partial: bool = False) -> None:
         self._gaps.append(Gap(one_line(reason), page, partial))

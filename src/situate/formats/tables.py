@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice, pairwise, repeat
 
 Row = dict[int, str]  # by column; only cells with text, and "" where a merged cell reaches
 
@@ -72,11 +72,11 @@ def tabulate(rows: Sequence[Row], header_rows: int | None = None) -> TextTable:
     """Drops the columns that are empty. Where the file does not mark its header, the cells tell."""
     columns = sorted({column for row in rows for column, text in row.items() if text})
     count = _header_rows(rows, columns) if header_rows is None else header_rows
-    cells = []
+    cells, blanks = [], repeat("")
     for row in rows:
         # A very wide table is not padded, or a few long rows would multiply its size.
-        width = bisect_right(columns, max(row, default=-1)) if len(columns) > _WIDEST_SPAN else len(columns)
-        cells.append([row.get(column, "") for column in columns[:width]])
+        kept = columns[: bisect_right(columns, max(row, default=-1))] if len(columns) > _WIDEST_SPAN else columns
+        cells.append(list(map(row.get, kept, blanks)))
     return TextTable(cells, count)
 
 

@@ -17,6 +17,7 @@ from situate.index.snapshot import VECTOR, Bookmark, FileState, Root, Snapshot
 from situate.records import Document, Passage
 
 SPARE_DAYS = 30  # a vanished file's vectors wait this long for it to come back
+_POSTING = struct.Struct("<II")
 _HAS_DOCUMENT = "EXISTS (SELECT 1 FROM documents WHERE path = {0}.path AND doc = {0}.doc)"
 
 
@@ -76,7 +77,7 @@ class Writer(Snapshot):
         if document.text:
             self._inherit_bookmark(path, document.id or path, digest(document))
 
-        postings: dict[str, list[int]] = defaultdict(list)
+        postings: dict[str, bytearray] = defaultdict(bytearray)
         line, counted = 1, 0
         for number, (passage, key, counts) in enumerate(
             zip(analysed.passages, analysed.keys, analysed.counts, strict=True)
@@ -86,10 +87,9 @@ class Writer(Snapshot):
             row += [passage.page, passage.section, passage.header, passage.text]
             self._db.execute("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
             for term, count in counts.items():
-                postings[term] += number, count
+                postings[term] += _POSTING.pack(number, count)
         terms = sorted(postings)
-        rows = ((term, id, struct.pack(f"<{len(postings[term])}I", *postings[term])) for term in terms)
-        self._db.executemany("INSERT INTO postings VALUES (?, ?, ?)", rows)
+        self._db.executemany("INSERT INTO postings VALUES (?, ?, ?)", ((term, id, postings[term]) for term in terms))
         structure = {"pages": list(map(astuple, document.pages)), "sections": list(map(astuple, document.sections))}
         self._db.execute(
             "INSERT INTO texts VALUES (?, ?, ?, ?)", [id, json.dumps(structure), json.dumps(terms), document.text]

@@ -26,11 +26,8 @@ def split(document: Document, language: str, size: int = SIZE) -> list[Passage]:
     bodies = [table.start(2) for table in tables]
     labels = list(_labels(document))
 
-    def place(at: int) -> tuple[int, int]:
-        return bisect_right(page_starts, at) - 1, bisect_right(headings, at) - 1
-
     def passage(start: int, end: int) -> Passage:
-        page, section = place(start)
+        page, section = bisect_right(page_starts, start) - 1, bisect_right(headings, start) - 1
         table = bisect_right(bodies, start) - 1
         return Passage(
             start,
@@ -43,13 +40,14 @@ def split(document: Document, language: str, size: int = SIZE) -> list[Passage]:
         )
 
     spans: list[tuple[int, int]] = []
+    borders, border = [*sorted(page_starts + headings), len(text)], 0  # where the last span's section or page ends
     for start, end in sentences(text, language, size):
-        if spans:
+        if start < border:
             first, last = spans[-1]
-            new_paragraph = text.count("\n", last, start) > 1
-            if end - first <= size and place(first) == place(start) and not (new_paragraph and last - first > size / 2):
+            if end - first <= size and not (last - first > size / 2 and text.count("\n", last, start) > 1):
                 spans[-1] = first, end
                 continue
+        border = borders[bisect_right(borders, start)]
         spans.append((start, end))
     return [passage(*span) for span in spans]
 

@@ -17,7 +17,7 @@ _INDIC = r"\u0900-\u0963\u0970-\u0dff"  # vowel signs are part of a word, though
 _WORD = re.compile(
     rf"(?P<unspaced>[{_UNSPACED}]+)|\d+(?:[.,]\d+)*|(?:[^\W\d_{_UNSPACED}]|[{_MARKS}{_INDIC}])+(?:\+\+|#)?"
 )
-_DATE = re.compile(r"(?<!\d)\d{4}-[01]\d-[0-3]\d(?!\d)")
+_DATE = re.compile(r"\d(?<!\d\d)\d{3}-[01]\d-[0-3]\d(?!\d)")  # a search is quicker that starts with a digit
 _STEMMED = frozenset("en de es fr it pt nl sv da fi tr id ru ar el hi".split())  # noqa: SIM905
 _AMERICAN = [  # for British spellings, which the stemmer keeps apart
     (re.compile(r"(?<=\w{3})(?<![aeoupvw])(?<![^i]c)([iy])s(?=e[drs]?$|ing$|ation)"), r"\1z"),  # randomised
@@ -96,7 +96,7 @@ def parts(word: str) -> list[Located]:
 @lru_cache(1 << 16)
 def term_of(word: str, language: str) -> str:
     """Empty for a word too common to search by."""
-    if (word.isascii() and word.isdigit()) or is_unspaced(word):
+    if (word.isascii() and word.replace(".", "").isdigit()) or is_unspaced(word):
         return word
     word, language = lowered(word), "en" if language == UNKNOWN else language
     return "" if word in COMMON.get(language, ()) or word == "s" else stem(folded(word), language)

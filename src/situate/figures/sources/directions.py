@@ -52,11 +52,13 @@ class Directions:
             return int(bool(rises or flow.code is not flow.amount or "trade" not in self.headings))
         if flow.out and not flow.directed:
             return rises
+        if not rises and not (flow.amount.sizes[list(rows)] < 0).any():
+            return 0
         values = flow.values(rows)
         lead = sum(1 if n < 0 else -1 for n in values if n)
         if lead > 0:
             return 1
-        if not rises and ("trade" in self.headings or not any(n and n < 0 for n in values)):
+        if not rises and "trade" in self.headings:
             return 0
         signed = [(row, n > 0) for row, n in zip(rows[:SAMPLE], values, strict=False) if n]
         said = {(role, positive) for row, positive in signed for own in self.texts for role in roles(own[row])}

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from situate.formats.builder import Builder, one_line
+from situate.formats.builder import Builder, one_line_each
 from situate.formats.source import SourceFile
 from situate.formats.tables import sheet_blocks
 from situate.records import Document
@@ -29,7 +29,7 @@ def read(source: SourceFile) -> Document:
     rows = []
     for cells in _records(text, delimiter, builder):
         source.tick()
-        rows.append({column: cell for column, cell in enumerate(map(one_line, cells)) if cell})
+        rows.append({column: cell for column, cell in enumerate(one_line_each(cells)) if cell})
     builder.add(sheet_blocks(rows))
     return builder.document()
 
