@@ -119,6 +119,7 @@ class Relation:
     """`kind` is ledger, records (a long list, or one of money), list, or matrix (a row for each figure of a table)."""
 
     table: int | None = None  # its number in programs
+    gross: str | None = None  # the column of amounts before fees, where a table has fees
     fiscal_start: Fiscal | None = None
     # The names of a statement's columns: money in (+) and out (-), the other party, and the balance after each row.
     flow: str | None = None

@@ -154,6 +154,8 @@ class Scene:
         ours = list(relation.columns)[:9] * (relation.kind == "ledger")
         ours += ["row", "column", "value", "section", "year", "period"] * (relation.kind == "matrix")
         matches = [*names_in(relation, "").find(wording, self.terms), *self._by_unit()]
+        if relation.gross and (gross := self.meant("gross")) and not any(own.mask & gross for own in matches):
+            matches.append(Match(relation.gross, gross, 1.0, "word", True))
         matches = [own for own in matches if own.name not in ours and not self._is_false_friend(own)]
         matches = [own for own in matches if not (self.strict and wording.gap(own.mask))]
         for match in sorted(matches, key=lambda own: -own.cover):

@@ -34,6 +34,9 @@ class StoredTable(Relation):
         self.reread: Callable[[Mapping[str, str]], StoredTable] = lambda _: self  # with other options for its doubts
         self._units: dict[str, Column | None] = {}
         self._made: dict[str, Column] = {}
+        headed = {role: own.name for own in reversed(columns) if own.kind == "number" for role in _role(own)}
+        if "fee" in headed:
+            self.gross = headed.get("gross", headed.get("amount") if "net" in headed else None)
 
     @property
     def doubts(self) -> list[Doubt]:
@@ -133,3 +136,8 @@ class StoredTable(Relation):
             column.kind, column.figures = "number", list(map(read_measure, column.values))
             column.money, self._made[name] = any(own.money for own in parts), column
         return self._made[name]
+
+
+def _role(column: Column) -> Sequence[str]:
+    """ "Fee amount" is a fee, and "Net amount" is net."""
+    return [own for own in ("foreign", "fee", "net", "gross", "amount") if own in roles(column.name)][:1]
