@@ -15,15 +15,16 @@ from training import made, sets
 PUBLIC = """lay clauses ndas checklist forum guidance negation stories sections trials advice-en advice-de explain
     findings nq reports rules shopping yesno"""
 # Questions in a stage: by a set's variety, and not by its size.
-COUNTS = {"lay": 1400, "on-lay": 1100, "spanish": 500, "clauses": 400, "german": 350, "french": 300, "ndas": 270}
-COUNTS |= {"checklist": 700, "stories": 250, "trials": 200, "advice-en": 150, "everyday": 250, "on-clauses": 250}
+COUNTS = {"lay": 1000, "on-lay": 1000, "spanish": 500, "german": 350, "french": 300, "everyday": 450, "tables": 250}
+COUNTS |= {"clauses": 800, "on-clauses": 450, "ndas": 700, "on-ndas": 200, "checklist": 700, "on-checklist": 200}
+COUNTS |= {"stories": 250, "trials": 200, "advice-en": 150, "on-guidance": 250, "yesno": 200, "negation": 200}
 USUAL = 70
 
 
 def mix(data: Path, rng: Random) -> Iterator[tuple[str, sets.Set]]:
     for name in PUBLIC.split():
-        yield name, sets.public(data / name / "train")
-    yield "yesno-more", sets.public(data / "yesno/more")
+        yield name, sets.public(data / name / "train", rng)
+    yield "yesno-more", sets.public(data / "yesno/more", rng)
     for file in sorted(sets.WRITTEN.glob("*.jsonl")):
         yield file.stem, sets.written(file, data)
     corpus, trials = (sets.lines(data / f"trials/train/{name}.jsonl") for name in ("corpus", "verdicts"))

@@ -2,8 +2,10 @@
 
 import json
 import zlib
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from random import Random
 from typing import Any
 
 from situate.answer.prompts import claimed
@@ -27,15 +29,37 @@ def is_kept_out(question: Mapping[str, Any]) -> bool:
     return drawn or question.get("genre") in KEPT_OUT
 
 
-def public(folder: Path) -> Set:
+def public(folder: Path, rng: Random) -> Set:
     """Sums are left to programs."""
-    wordings = json.loads((WRITTEN / "wordings.json").read_bytes())
-    questions = [
-        question | {"wordings": wordings.get(question.get("item"), [])}
-        for question in lines(folder / "queries.jsonl")
-        if not is_kept_out(question) and question.get("kind", "span") == "span"
+    asked = [
+        own for own in lines(folder / "queries.jsonl") if not is_kept_out(own) and own.get("kind", "span") == "span"
     ]
-    return lines(folder / "corpus.jsonl"), questions
+    return lines(folder / "corpus.jsonl"), list(reworded(asked, rng))
+
+
+def reworded(questions: list[Record], rng: Random) -> Iterator[Record]:
+    """A set that asks a few items many times gets other words for each, so that their meaning is learnt.
+
+    A yes or a no is asked both ways round. The `same` wordings mean what those of the set's own do that `like` counts
+    off, in alphabetical order.
+    """
+    wordings, both_ways = (json.loads((WRITTEN / f"{name}.json").read_bytes()) for name in ("wordings", "both_ways"))
+    texts = defaultdict(set)
+    for question in questions:
+        texts[question.get("item")].add(question["text"])
+    for question in questions:
+        item, answers = question.get("item"), question.get("answers", [])
+        if ways := both_ways.get(item):
+            way = rng.choice(["same", "opposite"])
+            if (way == "same") != (sorted(texts[item]).index(question["text"]) in ways["like"]):
+                answers = [{"yes": "no", "no": "yes"}[answer] for answer in answers]
+            yield question | {"text": rng.choice(ways[way]), "answers": answers}
+        else:
+            yield (
+                question | {"text": rng.choice([*sorted(texts[item]), *wordings[item]])}
+                if item in wordings
+                else question
+            )
 
 
 def written(file: Path, data: Path, kept_out: bool = False) -> Set:
