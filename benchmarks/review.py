@@ -26,7 +26,7 @@ from situate.review.columns import Column
 from situate.review.lessons import Examples
 from situate.review.records import Row
 
-CHECKS = 3
+SETS, CHECKS = ("checklist", "clauses"), 3
 
 
 class Scored(NamedTuple):
@@ -41,9 +41,12 @@ def reviewed(questions: list[Question], *arguments: object) -> dict[str, Scored]
     """The unchecked cells that the command prints, by the id of their question."""
     readings: dict[tuple[str | None, str], Sequence[Reading]] = {}
     solve, doubt, last = solving.solve, solving.doubt, threading.local()
+    labelled = {(question.scope, question.text) for question in questions}
 
     def solved(answerer: Answerer, row: Row, column: Column, examples: Examples) -> solving.Solution:
         last.key = row.doc, column.id
+        if last.key not in labelled:  # it would only take time: no cell depends on another's proposal
+            return solving.Solution(Answer("not_found"), 1.0)
         return solve(answerer, row, column, examples)
 
     def doubted(answer: Answer, found: Sequence[Reading]) -> float:
@@ -93,10 +96,10 @@ def measures(cells: list[Scored]) -> dict[str, list[bool]]:
     reported = [cell for cell in cells if cell.question.evidence]
     doubtful = {cell.question.id for cell in sorted(cells, key=lambda cell: -cell.doubt)[: len(cells) // 3]}
     return {
-        "the paper says: the first quote holds it": [cell.top1 for cell in reported],
+        "the text says: the first quote holds it": [cell.top1 for cell in reported],
         "the same, in columns that no model was trained on": [c.top1 for c in reported if c.question.fields.get("new")],
-        "the paper says: the cell is right": [cell.sound for cell in reported],
-        "the paper does not say: the cell is empty": [cell.sound for cell in cells if not cell.question.evidence],
+        "the text says: the cell is right": [cell.sound for cell in reported],
+        "the text does not say: the cell is empty": [cell.sound for cell in cells if not cell.question.evidence],
         "the cell is wrong: it is in the third with most `doubt`": [
             cell.question.id in doubtful for cell in cells if not cell.sound
         ],
@@ -104,8 +107,10 @@ def measures(cells: list[Scored]) -> dict[str, list[bool]]:
 
 
 def table(data: Path, indexes: Path) -> Iterator[list[str]]:
-    first, unchecked = states(data / "checklist/dev", indexes)
-    before, after = measures([first[id] for id in unchecked]), measures([*unchecked.values()])
-    yield ["where", "no checks", "three checks"]
-    for name in before:
-        yield [name, *(f"{percent(own[name])}% of {len(own[name])}" for own in (before, after))]
+    columns = []
+    for name in SETS:
+        first, unchecked = states(data / name / "dev", indexes)
+        columns += [measures([first[id] for id in unchecked]), measures([*unchecked.values()])]
+    yield ["where", *(heading for name in SETS for heading in (f"`{name}`", "with checks"))]
+    for name in columns[0]:
+        yield [name, *(f"{percent(own[name])}% of {len(own[name])}" for own in columns)]
