@@ -1,10 +1,14 @@
-"""Sets that are made by rule from `written/patterns.json`: comparisons, and answers that need two documents."""
+"""Sets that are made by rule: comparisons, answers that need two documents, and lookups of a word."""
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from random import Random
 
+from situate.text.language import detect
+from situate.text.sentences import statements
+from situate.text.terms import locate_terms
 from training.sets import WRITTEN, Record, Set
 
 PATTERNS = json.loads((WRITTEN / "patterns.json").read_bytes())
@@ -66,6 +70,21 @@ def spread(count: int, rng: Random) -> Set:
             yield docs, {"text": asked.format(**slots), "answers": [answer.format(**slots)]}
 
     return _as_set(cases())
+
+
+def lookups(corpus: list[Record], count: int, rng: Random) -> Set:
+    """A word alone, which one sentence of its document has. It asks nothing that the sentence could fail to answer."""
+    questions = []
+    for document in rng.choices(corpus, k=count):
+        text, language = document["text"], detect(document["text"])
+        located = list(locate_terms(text, language))
+        counts = Counter(term for term, _, _ in located)
+        rare = [(start, end) for term, start, end in located if counts[term] == 1 and term.isalpha()]
+        start, end = max(rng.choices(rare, k=3), key=lambda span: span[1] - span[0])
+        spans = [(first, last) for first, last in statements(text, language) if first <= start < last]
+        evidence = [{"doc": document["_id"], "start": first, "end": last} for first, last in spans]
+        questions += [{"text": text[start:end], "scope": document["_id"], "evidence": evidence}] * len(evidence)
+    return corpus, questions
 
 
 def arms_of(text: str) -> tuple[str, ...] | None:

@@ -18,6 +18,7 @@ PUBLIC = """lay clauses ndas checklist forum guidance negation stories sections 
 COUNTS = {"lay": 1000, "on-lay": 1000, "spanish": 500, "german": 350, "french": 300, "everyday": 450, "tables": 250}
 COUNTS |= {"clauses": 800, "on-clauses": 450, "ndas": 700, "on-ndas": 200, "checklist": 700, "on-checklist": 200}
 COUNTS |= {"stories": 250, "trials": 200, "advice-en": 150, "on-guidance": 250, "yesno": 200, "negation": 200}
+COUNTS |= {"lookups": 140}
 USUAL = 70
 
 
@@ -31,6 +32,9 @@ def mix(data: Path, rng: Random) -> Iterator[tuple[str, sets.Set]]:
     yield "verdicts", (corpus, [made.varied(question, rng) for question in trials])
     yield "comparisons", made.comparisons(trials, USUAL, rng)
     yield "spread", made.spread(USUAL, rng)
+    corpus, questions = sets.public(data / "lay/train", rng)
+    trained_on = {question["scope"] for question in questions}
+    yield "lookups", made.lookups([own for own in corpus if own["_id"] in trained_on], COUNTS["lookups"], rng)
 
 
 if __name__ == "__main__":
