@@ -1,4 +1,4 @@
-"""The reading room, in the Chromium that is on PATH."""
+"""The page, in the Chromium that is on PATH."""
 
 import csv
 

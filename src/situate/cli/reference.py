@@ -12,7 +12,7 @@ _HEAD = """\
 <!-- `make reference` writes this page from the program. -->
 
 Results go to stdout, and all else to stderr. The exit status is 0 if the work was done or something was found, 1 if
-nothing was found, 2 on an error, and 130 after Ctrl-C. Every command takes `--help`, and:
+a single question found nothing, 2 on an error, and 130 after Ctrl-C. Every command takes `--help`, and:
 """
 
 

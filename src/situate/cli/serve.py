@@ -41,7 +41,7 @@ def run(args: Namespace) -> int:
         folder = Uploads(library).folder
         page = url if given else f"{url}#token={quote(token, safe='')}"  # one that was given stays out of logs
         made = {} if given else {"token": token, "token_file": str(tokens.file())}
-        lines = [f"The reading room is at {page} (Ctrl-C stops it)", f"Uploads go to {folder}"]
+        lines = [f"The page is at {page} (Ctrl-C stops it)", f"Uploads go to {folder}"]
         lines += [] if given else [f"Programs find its token in {tokens.file()}"]
         record = {"url": url, "page": page, "index": str(library.file), "uploads": str(folder)}
         terminal.report(args.json, record | made, *lines)

@@ -1,4 +1,4 @@
-"""The HTTP API and the reading room: parse, call the facade, reply. Needs the `server` extra."""
+"""The HTTP API and the page: parse, call the facade, reply. Needs the `server` extra."""
 
 from situate.server.app import create_app
 
