@@ -15,30 +15,40 @@ from benchmarks.replay import Replayed, batches, replayed
 from situate.answer import decision
 from situate.answer.decision import Signs
 from situate.answer.judging import clipped
+from situate.answer.quoting import Quote
 from situate.evaluate.answers import unanswerable
+from situate.exchange.question_sets import Question
 from situate.models import roles
 from situate.search.scoring import probability
 from training.fitting import minimised, update
 
 ERRS = 0.1  # the share of a model's claims that is taken to be false, and of its pointers and denials
-LOST = 0.03  # the share of true claims that may fall below the line
+LOST = 0.02  # the share of true claims and pointers that may fall below the line
 DECAY = 3e-4
 
 Case = tuple[str, Signs, bool]  # a kind of reading, its signs, and whether it is sound
 
 
 def cases(own: Replayed) -> Iterator[Case]:
-    """A right reply also gives a false denial and a false pointer."""
+    """A right reply also gives a false denial, and false pointers at sentences that search might take for evidence."""
     denial = {"model: absent": 1, "model: absent: merit": clipped(own.rounds[0][0].merit)}
     yield "absent", denial, unanswerable(own.question)
     if own.is_right:
-        others = [n for n in range(1, len(own.shown) + 1) if n not in own.reply["sentences"]]
-        astray = own.weighing({"says": True, "sentences": [random.Random(own.question.id).choice(others)]}).relevance()
-        yield "quote", {"model: quote": 1, **own.weighing(own.reply).relevance()}, True
-        yield "quote", {"model: quote": 1, **astray}, False
+        chances = {n: _chance(source.quote, own.question) for n, source in enumerate(own.shown, 1)}
+        others = {n: chance for n, chance in chances.items() if n not in own.reply["sentences"]}
+        astray = random.Random(own.question.id).choices([*others], [*others.values()], k=2)
+        for reply in own.reply, *({"says": True, "sentences": [number]} for number in astray):
+            weighing = own.weighing(reply)
+            yield "quote", weighing.relevance(weighing.words), reply is own.reply
         yield from (("claim", part.signs, True) for part in own.parts(own.reply) if not part.fault)
     for planted in own.line["planted"]:
         yield from (("claim", part.signs, False) for part in own.errors(planted["reply"]) if not part.fault)
+
+
+def _chance(quote: Quote, question: Question) -> float:
+    if any(quote.sentence.start < span.end and span.start < quote.sentence.end for span in question.evidence):
+        return 1e-9
+    return probability(clipped(quote.candidate.merit)) * quote.sentence.chance + 1e-9
 
 
 def fitted(found: Sequence[Case]) -> Signs:
@@ -54,6 +64,6 @@ if __name__ == "__main__":
     data, indexes = map(Path, sys.argv[1:])
     found = [case for batch in list(batches())[:-1] for case in replayed(cases, batch, data, indexes, roles.reader())]
     weights = fitted(found)
-    true = (signs for kind, signs, sound in found if kind == "claim" and sound)
+    true = (signs for kind, signs, sound in found if kind != "absent" and sound)
     odds = [decision.weighed(signs, weights) for signs in true]
     update(decision.WEIGHTS, **{"llm": weights, "llm lines": {"claim": probability(np.quantile(odds, LOST))}})

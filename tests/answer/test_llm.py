@@ -195,13 +195,23 @@ def test_the_model_may_decline(ask, reply):
 
 def test_it_searches_once_more_in_its_own_words(ask, llm):
     again, seen = json.dumps({"says": False, "search": "passengers who were seasick"}), []
-    answer = ask(
-        "What does a ticket cost?", again, pointing("12% were seasick {seasick}."), passages=1, on_evidence=seen.append
-    )
-    assert answer.hits[0].doc == "log" and [hits[0].doc for hits in seen] == ["fares", "fares", "log", "log"]
+    found = pointing("12% were seasick {seasick}.")
+    answer = ask("What share of those with tickets threw up?", again, found, passages=1, on_evidence=seen.append)
+    assert answer.answer == "12% were seasick." and [hits[0].doc for hits in seen] == ["fares", "fares", "log", "log"]
     llm.requests.clear()
     ask("What does a ticket cost?", again, passages=1)
     assert len(llm.requests) == 2
+
+
+@pytest.mark.parametrize("short", ["", "Oban"])
+def test_words_that_are_true_but_beside_the_point_are_no_answer(ask, short):
+    said = pointing("The ferry Marigold sails from Oban at noon.", short, ["Oban"])
+    assert ask("How long does the ferry take?", said).status == "unclear"
+
+
+def test_a_value_that_does_not_answer_is_left_to_its_words(ask):
+    said = "The ferry Marigold sails from Oban at noon."
+    assert ask("When does the ferry sail?", pointing(said, "Marigold", ["Oban"])).answer == said
 
 
 def test_a_threshold_and_a_history_are_heeded(ask, llm):

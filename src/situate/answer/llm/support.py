@@ -1,4 +1,4 @@
-"""The signs that sentences support a claim: our reader's verdict, and whose figure the claim gives."""
+"""The signs that a claim answers, and that its sentences support it: our reader's verdicts, and whose figure it has."""
 
 import re
 from collections.abc import Sequence
@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from situate.answer import prompts
 from situate.answer.decision import Signs
-from situate.answer.judging import clipped
-from situate.models.reader import Reader
+from situate.answer.judging import SURE, clipped
+from situate.answer.locating import locate
+from situate.models.reader import Read, Reader
 from situate.text import quantities
 from situate.text.language import UNKNOWN, detect, may_be_english
 from situate.text.quantities import Quantity
@@ -43,19 +44,32 @@ def signs(reader: Reader, claim: str, cited: str, language: str) -> Signs:
 
 def agreement(reader: Reader, said: str, rivals: Sequence[str], words: str, asked: str) -> float:
     """The log-odds with which our reader finds this answer in these words, against its best rival. In English only."""
-    return _odds(reader, prompts.prompt(words, asked), said, tuple(rivals)) if rivals and may_be_english(words) else 0.0
+    return _odds(reader, prompts.prompt(words, asked), said, tuple(rivals)) if may_be_english(words) else 0.0
 
 
-def other_figures(said: str, words: str, language: str) -> list[str]:
-    """Those in the words that could be taken for the one that is said."""
-    stated, found = quantities.find(said, language), quantities.find(words, language)
-    alike = (own for own in found if stated and own.unit == stated[0].unit)
-    return [words[own.start : own.end] for own in alike if own.value not in (other.value for other in stated)]
+def answering(reader: Reader, words: str, asked: str) -> Signs:
+    """Words may be true to the text, and beside the point."""
+    if not may_be_english(words):
+        return {"model: unread": 1.0}
+    return {"model: answers": min(clipped(_read(reader, prompts.prompt(words, asked)).logit), SURE)}
+
+
+def is_found(reader: Reader, value: str, words: str, asked: str) -> bool:
+    """Whether our reader takes the same value from these words. It can gainsay only English ones."""
+    if not may_be_english(words):
+        return True
+    found = reader.generate(reader.fuse([_read(reader, prompts.prompt(words, asked))], [0.0])).text
+    return bool(locate(value, found) or locate(found, value))
+
+
+@lru_cache(32)
+def _read(reader: Reader, prompt: str) -> Read:
+    return reader.read([prompt])[0]
 
 
 @lru_cache(1024)
 def _odds(reader: Reader, prompt: str, said: str, rivals: tuple[str, ...]) -> float:
-    memory = reader.fuse(reader.read([prompt]), [0.0])
+    memory = reader.fuse([_read(reader, prompt)], [0.0])
     own, *others = (reader.score(memory, text).logprobs.sum() for text in (said, *rivals))
     return clipped(own - max(others))
 

@@ -16,7 +16,6 @@ from situate.answer.locating import locate
 from situate.models.reader import Reader
 from situate.records import Answer, Claim
 from situate.search.ranking import Ranking
-from situate.search.scoring import probability
 
 VOUCHED = 0.7  # the support that a figure needs, where the words beside another one fit the claim better
 
@@ -42,18 +41,16 @@ class Weighing:
         failed = [own for own in [*parts, *filter(None, [short])] if not self._stands(own)]
         reasons = dict.fromkeys(own.fault or "its sentences do not seem to support it" for own in failed)
         notes = tuple(f"a claim of the language model is left out, as {reason}" for reason in reasons)
-        quote = Reading("quote", replace(quoted, warnings=notes), {"model: quote": 1.0, **self.relevance()})
-        if quote.chance < line_for("quote", None):  # a claim may be true to its sentence, and beside the point
+        quote = Reading("claim", replace(quoted, warnings=notes), self.relevance(self._text(self.reply.cites)))
+        if chance(self.relevance(self.words)) < line_for("claim", None):
             found = []
         elif self.asking.choices:
             found = [self._stating([short], ())] if short and not short.fault else []
         elif short and short not in failed:
-            stated = self._stating(kept, notes, short) if self.reply.short in POLAR else self._stating([short], ())
-            found = [stated, quote]
-        elif any(own.signs for own in kept):
-            found = [self._stating(kept, notes), quote]
-        else:  # a model whose words all fail may point at random too
-            found = [quote] if not failed or self._is_seconded() else []
+            found = [self._stating(kept, notes, short) if self.reply.short in POLAR else self._stating([short], ())]
+        else:
+            found = [self._stating(kept, notes)] if any(own.signs for own in kept) else []
+        found += [quote] * (quote.chance >= line_for("claim", None) and not self.asking.choices)
         reason = "the language model's answer is in doubt, but it points at these sentences"
         return found, replace(quote.answer, status="unclear", answer=None, reason=reason)
 
@@ -61,34 +58,42 @@ class Weighing:
         return [self._part(own) for own in self.reply.statements]
 
     def short(self) -> Part | None:
-        """It is as likely as the claim that explains it. A value that this or the text lacks is left to the words."""
-        said, choices, cites = self.reply.short, self.asking.choices, self.reply.cites
-        own, claims = Statement("", said, cites), [claim for claim in self.reply.statements if claim.is_claim]
+        """It is as likely as the claim that explains it. A value that is in any doubt is left to the words."""
+        said, choices, cites, claims = self.reply.short, self.asking.choices, self.reply.cites, self._claims
+        own = Statement("", said, cites)
         if said.lower() in POLAR:
-            return self._polar(own, claims)
+            return self._polar(own)
         basis = next((claim for claim in claims if choices or locate(said, claim.text)), None)
-        copied = _has_figure(said) or locate(said, self._text(cites))
-        if not said or not (choices or (copied and (basis or not claims))):
+        copied = (_has_figure(said) or locate(said, self._text(cites))) and (basis or not claims)
+        if not said or not (choices or (copied and support.is_found(self.reader, said, self.words, self._asked))):
             return Part(own, {}, "it is none of the choices") if choices else None
         _, signs, fault = self._part(basis or own._replace(text=f"{self.ranking.question} {said}"))
-        words, others = self._words(own, claims), [other for other in choices if other != said]
-        rivals = others or support.other_figures(said, words, self._language(cites))
-        signs = _unless_belied(signs, self._agreement(said, rivals, words))
+        others = [other for other in choices if other != said]
+        signs = _unless_belied(signs, self._agreement(said, others)) if choices else signs
         # A choice such as "over 100" need not be in the text, unless another one is.
         needed = not choices or any(_has_figure(other) and not self._lacking(other, cites) for other in choices)
         return Part(own, signs, (needed and _has_figure(said) and self._lacking(said, cites)) or fault)
 
-    def relevance(self) -> Signs:
-        """What search made of the sentence that the model points at first."""
+    def relevance(self, words: str) -> Signs:
+        """Whether these words answer the question, and what search made of the sentence that it points at first."""
         quote = self.shown[self.reply.cites[0] - 1].quote
         candidate, sentence = quote.candidate, quote.sentence
         merit = clipped(candidate.merit) if isfinite(candidate.merit) else 0.0
-        return {"model: merit": merit, "model: sentence": log_odds(sentence.chance)}
+        searched = {"model: quote": 1.0, "model: merit": merit, "model: sentence": log_odds(sentence.chance)}
+        return {**searched, **support.answering(self.reader, words, self._asked)}
 
-    def _is_seconded(self) -> bool:
-        """Whether search finds the main sentence at least half as likely as its own best."""
-        chances = [probability(clipped(own.quote.candidate.merit)) * own.quote.sentence.chance for own in self.shown]
-        return 2 * chances[self.reply.cites[0] - 1] >= max(chances)
+    @property
+    def _claims(self) -> list[Statement]:
+        return [own for own in self.reply.statements if own.is_claim]
+
+    @property
+    def words(self) -> str:
+        """Its own, or else those that it points at."""
+        return " ".join(claim.text for claim in self._claims) or self._text(self.reply.cites)
+
+    @property
+    def _asked(self) -> str:
+        return prompts.asked(self.ranking.question, self.asking.history, self.asking.choices)
 
     def _part(self, own: Statement) -> Part:
         if not own.cites:
@@ -100,19 +105,15 @@ class Weighing:
         swapped = signs["model: support"] < VOUCHED and support.misplaced(*claim)
         return Part(own, signs, "its figure seems to belong to something else" if swapped else "")
 
-    def _polar(self, own: Statement, claims: Sequence[Statement]) -> Part:
+    def _polar(self, own: Statement) -> Part:
         """With no words to explain it, its support is that our reader finds it in the sentences."""
-        said = own.text.lower()
-        agreed = self._agreement(said, [other for other in POLAR if other != said], self._words(own, claims))
+        said, claims = own.text.lower(), self._claims
+        agreed = self._agreement(said, [other for other in POLAR if other != said])
         _, signs, fault = self._part(claims[0]) if claims else Part(own, {"model: claim": 1, "model: support": agreed})
         return Part(own, _unless_belied(signs, agreed), fault)
 
-    def _words(self, short: Statement, claims: Sequence[Statement]) -> str:
-        return " ".join(claim.text for claim in claims) or self._text(short.cites)
-
-    def _agreement(self, said: str, rivals: Sequence[str], words: str) -> float:
-        asked = prompts.asked(self.ranking.question, self.asking.history, self.asking.choices)
-        return support.agreement(self.reader, said, rivals, words, asked)
+    def _agreement(self, said: str, rivals: Sequence[str]) -> float:
+        return support.agreement(self.reader, said, rivals, self.words, self._asked)
 
     def _stands(self, part: Part) -> bool:
         return not part.fault and (not part.signs or chance(part.signs) >= line_for("claim", self.asking.threshold))
@@ -124,11 +125,12 @@ class Weighing:
         return f"its sentences do not hold {', '.join(repr(own[:60]) for own in found[:3])}" if found else ""
 
     def _stating(self, parts: Sequence[Part], notes: tuple[str, ...], lead: Part | None = None) -> Reading:
-        """An answer is as likely as the least likely of its parts."""
+        """An answer is as likely as the least likely of its parts, or as that it is to the point."""
         claims = [own.statement for own in parts if own.signs]
         cites = sorted({n for own in claims for n in own.cites}, key=self.reply.cites.index) or self.reply.cites
         answer, opening = replace(self._quoted(cites), warnings=notes), f"{self.reply.short.title()}. " * bool(lead)
-        signs = min((own.signs for own in [*parts, *filter(None, [lead])] if own.signs), key=chance)
+        weighed = [own.signs for own in [*parts, *filter(None, [lead])] if own.signs]
+        signs = min(self.relevance(self.words), *weighed, key=chance)
         if not claims:
             return Reading("claim", quoting.led_by(opening.strip(), answer), signs)
         places = list(dict.fromkeys(self.shown[n - 1].quote.candidate for n in cites))
