@@ -24,9 +24,9 @@ from situate.search.scope import Scope
 from training.fitting import minimised, update
 from training.samples import SAMPLES, opened
 
-SHORT, QUOTE = 0.9, 0.81  # the share that must be sound: of short forms, and of all answers (labels miss some evidence)
+SHORT, QUOTE = 0.9, 0.84  # the share that must be sound: of short forms, and of all answers (labels miss some evidence)
 DENIED = 0.03  # the share of questions with an answer that may be told "not found"
-LOWEST, FEWEST = 0.75, 5  # the line of a short form, and the readings that must pass it
+LOWEST, FEWEST = 0.75, 10  # the line of a short form, and the readings that must pass it
 DECAY, FOLDS = 1e-3, 5
 
 

@@ -1,6 +1,6 @@
-"""Fit what a review's checks add to the decision: `python -m training.fit_checks SET INDEXES`.
+"""Fit what a review's checks add to the decision: `python -m training.fit_checks DATA INDEXES`.
 
-SET asks the same questions of many documents. The decision's other weights stay as they are.
+It checks other cells than the benchmark does, of the same sets. The decision's other weights stay as they are.
 """
 
 import sys
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.review import states
+from benchmarks.review import SETS, states
 from situate.answer import decision
 from training.fit_answers import soundness
 from training.fitting import minimised, update
@@ -16,8 +16,8 @@ from training.fitting import minimised, update
 DECAY = 3e-3
 
 if __name__ == "__main__":
-    folder, indexes = map(Path, sys.argv[1:])
-    cells = states(folder, indexes, seed=1, any_cell=True)[1].values()
+    data, indexes = map(Path, sys.argv[1:])
+    cells = [cell for name in SETS for cell in states(data / name / "dev", indexes, seed=1, any_cell=True)[1].values()]
     marked = [(own.signs, soundness(cell.question, own, False)) for cell in cells for own in cell.readings]
     cases = [(signs, 2 * sound - 1) for signs, sound in marked if sound is not None]
     names = sorted({name for signs, _ in cases for name in signs if "checks: " in name})

@@ -4,6 +4,7 @@ It takes the replay in benchmarks/, and leaves its last batch to score on.
 """
 
 import random
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,7 @@ from benchmarks.replay import Replayed, batches, replayed
 from situate.answer import decision
 from situate.answer.decision import Signs
 from situate.answer.judging import clipped
+from situate.answer.llm.weighing import Part
 from situate.answer.quoting import Quote
 from situate.evaluate.answers import unanswerable
 from situate.exchange.question_sets import Question
@@ -23,14 +25,14 @@ from situate.search.scoring import probability
 from training.fitting import minimised, update
 
 ERRS = 0.1  # the share of a model's claims that is taken to be false, and of its pointers and denials
-LOST = 0.02  # the share of true claims and pointers that may fall below the line
+LOST = 0.03  # the share of true claims and pointers that may fall below the line
 DECAY = 3e-4
 
 Case = tuple[str, Signs, bool]  # a kind of reading, its signs, and whether it is sound
 
 
 def cases(own: Replayed) -> Iterator[Case]:
-    """A right reply also gives a false denial, and false pointers at sentences that search might take for evidence."""
+    """A right reply also gives a false denial, false pointers at likely sentences, and a claim that rests on one."""
     denial = {"model: absent": 1, "model: absent: merit": clipped(own.rounds[0][0].merit)}
     yield "absent", denial, unanswerable(own.question)
     if own.is_right:
@@ -40,9 +42,16 @@ def cases(own: Replayed) -> Iterator[Case]:
         for reply in own.reply, *({"says": True, "sentences": [number]} for number in astray):
             weighing = own.weighing(reply)
             yield "quote", weighing.relevance(weighing.words), reply is own.reply
+        elsewhere = {"says": True, "sentences": astray[:1], "words": re.sub(r" ?\[\d+\]", "", own.reply["words"])}
+        yield from (("claim", part.signs, False) for part in own.parts(elsewhere)[:1] if _rests_on(part, astray[0]))
         yield from (("claim", part.signs, True) for part in own.parts(own.reply) if not part.fault)
     for planted in own.line["planted"]:
         yield from (("claim", part.signs, False) for part in own.errors(planted["reply"]) if not part.fault)
+
+
+def _rests_on(part: Part, number: int) -> bool:
+    """A part that is plainly another sentence's is moved to that one."""
+    return not part.fault and part.statement.cites == (number,)
 
 
 def _chance(quote: Quote, question: Question) -> float:

@@ -129,7 +129,7 @@ def test_a_reason_is_a_sentence(guide):
 
 
 def test_each_side_of_a_comparison_has_its_claim(guide):
-    answer = guide.ask("what is the difference between the bunkhouse and the cottage")
+    answer = guide.ask("what is the difference between the bunkhouse and the cottage", threshold=0.3)
     assert "12 pounds" in answer.answer and "55 pounds" in answer.answer and supported(answer)
 
 

@@ -35,7 +35,7 @@ FIRST_READ, HOPE = 3, 2.0  # after so many passages, one is read only if it woul
 # Documents often follow one model text. A sentence that shares so many terms (by Dice) with a confirmed quote is
 # evidence nine times in ten, and has at least these log-odds. One that all but repeats a refuted one loses those.
 ECHO, ECHOED = 0.5, 2.0
-REPEAT, REFUTED = 0.75, -8.0
+REPEAT, REFUTED = 0.75, -12.0
 FEWEST = 8  # terms in both together: fewer agree by chance
 
 T = TypeVar("T")

@@ -40,8 +40,9 @@ def solve(answerer: Answerer, row: Row, column: Column, examples: Examples) -> S
 
 
 def doubt(answer: Answer, readings: Sequence[Reading]) -> float:
-    """By the decision's own chance that the answer is right or, of an empty cell, that the document does not say."""
+    """By the decision's own chance that the answer is right or, of an empty cell, that the best one would have been."""
     if answer.status == "unreadable":
         return 1.0
-    right = answer.confidence if answer.answer else next((r.chance for r in readings[::-1] if r.says == "absent"), None)
-    return UNKNOWN if right is None else round(1 - right, 3)
+    if answer.confidence is not None:
+        return round(1 - answer.confidence if answer.answer else answer.confidence, 3)
+    return next((round(1 - reading.chance, 3) for reading in readings if reading.says == "absent"), UNKNOWN)

@@ -37,6 +37,7 @@ def signs(reader: Reader, claim: str, cited: str, language: str) -> Signs:
     return {
         "model: claim": 1.0,
         "model: support": COPIED if copied else _odds(reader, asked, "yes", ("no",)),
+        "model: spoken of": 0.0 if copied else min(clipped(_read(reader, asked).logit) - SURE, 0),
         "model: translated": detect(claim) not in (language, UNKNOWN),
         "model: figure": bool(quantities.find(claim, language)),
     }
