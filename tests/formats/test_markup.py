@@ -20,6 +20,10 @@ def outline(document):
         ("<p>now <del>12</del><ins>34</ins>", "now ~~12~~34"),
         ("<p>a <img alt='A red fox'> b", "a b\n\nA red fox"),
         ("<html><head><title/></head><body><p>kept</p></body></html>", "kept"),
+        (
+            f"<table><tr><td>4.1<td>Rent<tr><td>(a)<td><p>{'It is due. ' * 10}<p>Pay.<tr><td><td>Or go.</table>",
+            f"4.1 Rent\n\n(a){' It is due.' * 10}\n\nPay.\n\nOr go.",
+        ),
         ("<table><tr><td>Menu<td><h1>Title</h1><p>Text</table>", "Menu\n\nTitle\n\nText"),
     ],
 )

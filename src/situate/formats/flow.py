@@ -13,6 +13,8 @@ from situate.text.struck import seamless, standing
 
 _LONGEST_CELL = 3000  # characters; past this, a table is a page's layout
 _LOWEST_LEVEL = 6
+_PROSE = 100  # characters of a cell that is no mere name
+_NUMBERING = re.compile(r"[-–—•·]|\(?(?:\d{1,3}(?:\.\d{1,2})*|[a-z]|[ivx]+)[.)]|\d{1,2}(?:\.\d{1,2})+", re.IGNORECASE)
 
 
 @dataclass
@@ -88,6 +90,9 @@ class Flow:
         """A table that only lays out a page is read as the blocks in its cells."""
         self.end()
         rows = list(_merged_down(rows))
+        if not header_rows and (clauses := _as_clauses(rows)):
+            self.put(*clauses)
+            return
         grid = Placement()
         for row in rows:
             grid.row()
@@ -108,6 +113,17 @@ class Flow:
             self.put(*texts(filled.pop(0)))
             header_rows = (header_rows - 1 or None) if header_rows else header_rows
         self.put(tabulate(filled, header_rows if header_rows != len(filled) else None))
+
+
+def _as_clauses(rows: Iterable[Sequence[TableCell]]) -> list[Block]:
+    """Laws, contracts and FAQs hang their numbers in a column beside the text. Any other table gives nothing."""
+    found: list[Block] = []
+    for row in filter(None, ([cell.blocks for cell in row if cell.blocks] for row in rows)):
+        number, (first, *rest) = " ".join(map(flatten, row[:-1])), row[-1]
+        if number and not (_NUMBERING.fullmatch(number) and isinstance(first, str)):
+            return []
+        found += [f"{number} {first}" if number else first, *rest]
+    return found if any(isinstance(own, str) and len(own) > _PROSE for own in found) else []
 
 
 def _merged_down(rows: Iterable[Sequence[TableCell]]) -> Iterator[list[TableCell]]:
