@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, takewhile
+from itertools import chain, islice, pairwise, takewhile
 
 from situate.answer.quoting import Quote, fitting
 from situate.answer.selection import beside
@@ -42,12 +42,14 @@ def only_asks(ranking: Ranking, candidate: Candidate) -> bool:
 
 
 def _reply(ranking: Ranking, asked: Quote) -> list[Quote]:
-    """What follows a question, up to one on another line."""
-
-    def replies(own: Quote) -> bool:
-        return not own.text.endswith(ASKS) or "\n" not in _gap(asked, own)
-
-    return list(islice(takewhile(replies, _onwards(ranking, asked, 1)), REPLY))
+    """What follows a question, up to another line that ends in one."""
+    lines: list[list[Quote]] = [[]]
+    for last, own in pairwise([asked, *islice(_onwards(ranking, asked, 1), 2 * REPLY)]):
+        if "\n" in _gap(last, own):
+            lines.append([])
+        lines[-1].append(own)
+    replying = takewhile(lambda line: not line[-1].text.endswith(ASKS), lines[1:])
+    return list(chain(lines[0], *replying))[:REPLY]
 
 
 def _marked(ranking: Ranking, candidates: Sequence[Candidate]) -> list[Quote]:
