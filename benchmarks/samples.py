@@ -43,7 +43,7 @@ DEV = {
     "outcomes": Sample("outcomes/dev/queries.jsonl", 0, 50, lambda fields: fields["scope"][-1] in "0123"),
     "hops": Sample("hops/dev/queries.jsonl", 40, 40),
     "advice-de": Sample("advice-de/dev/queries.jsonl", 40, 0),
-    "verdicts": Sample("trials/dev/verdicts.jsonl", 30, 40, lambda fields: fields["scope"][-1] in "012"),
+    "verdicts": Sample("trials/dev/verdicts.jsonl", 100, 80),
 }
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from situate.answer import evidence, quoting
 from situate.answer.asking import Asking
 from situate.answer.decision import Reading, Signs
-from situate.answer.judging import Judged, log_odds
+from situate.answer.judging import Judged
 from situate.records import Answer, Claim, Hit
 from situate.search import highlights
 from situate.search.forms import GATHERED
@@ -28,7 +28,7 @@ def quoted(ranking: Ranking, judged: Sequence[Judged], asking: Asking) -> Readin
         quotes = evidence.sentences(ranking, candidates)
     parts = {quote.candidate for quote in quotes} if ranking.form in GATHERED else set()  # they are no rivals
     rivals = [judged[0], *(own for own in judged[1:] if own.candidate not in parts)]
-    answer, signs = quoting.compose(ranking, quotes, asking.k), support(rivals, judged[0], quotes[0].sentence, asking)
+    answer, signs = quoting.compose(ranking, quotes, asking.k), support(rivals, judged[0])
     length = float(np.log(max(len(quotes[0].text) / USUAL, 1)))
     return Reading("quote", answer, {**signs, "quote": 1.0, "length": length})
 
@@ -50,12 +50,7 @@ def possibly(ranking: Ranking, judged: Sequence[Judged], k: int | None) -> Answe
     return Answer("unclear", "quote", None, hits, "no passage clearly answers it, but one of these may", claims=claims)
 
 
-def support(judged: Sequence[Judged], own: Judged, sentence: highlights.Sentence, asking: Asking) -> Signs:
-    """The signs that a sentence of this passage is the evidence."""
+def support(judged: Sequence[Judged], own: Judged) -> Signs:
+    """The signs that this passage holds the evidence."""
     share = own.candidate.merit - np.logaddexp.reduce([other.candidate.merit for other in judged])
-    return {
-        **own.signs,
-        "share": max(float(share), -4.0),
-        "sentence": log_odds(sentence.chance),
-        "follow-up" if own.read else "follow-up unread": bool(asking.history),
-    }
+    return {**own.signs, "share": max(float(share), -4.0)}

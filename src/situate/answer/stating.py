@@ -1,7 +1,6 @@
 """The readings that state something: a value, a yes or a no, a choice.
 
-The reader's decoder gives them, and the reranker's heads are a second opinion. Those alone are right too seldom, so
-in other languages than the reader's nothing is stated.
+The reader's decoder gives them, so in other languages than the reader's nothing is stated.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,12 +11,11 @@ import numpy as np
 from situate.answer import direction, evidence, readings, values
 from situate.answer.asking import Asking
 from situate.answer.decision import Reading
-from situate.answer.judging import Judged, clipped, fused, log_odds
+from situate.answer.judging import Judged, clipped, fused
 from situate.answer.locating import locate
 from situate.answer.quoting import led_by
 from situate.answer.values import Value
 from situate.models.reader import Decoded, Reader
-from situate.models.reranker import REPLIES
 from situate.records import Answer, Claim, Hit
 from situate.search import highlights
 from situate.search.ranking import Ranking
@@ -27,6 +25,7 @@ WORTH = -1.0  # the merit below which no short form could be sure, and none is w
 USED = 0.3  # a passage with this share of the attention was used, even if it does not hold the answer's words
 MANY = 2  # so many other sentences that answer too, and a value is only a part of the answer
 UNLIKELY = -5.0  # a log-chance below this tells no more
+DOUBT = 4.0  # brings a choice's log-chance, which is never far below 0, to the scale of the other signs
 
 
 def short_forms(
@@ -65,7 +64,7 @@ def chosen(reader: Reader, ranking: Ranking, judged: Sequence[Judged], quoted: R
     }
     chances = direction.directed(ranking.question, chances, marked)
     best = max(chances, key=chances.__getitem__)
-    signs = {**quoted.signs, "quote": 0.0, "choice": 1.0, "choice's odds": log_odds(chances[best])}
+    signs = {**quoted.signs, "quote": 0.0, "choice": 1.0, "choice's likelihood": DOUBT * np.log(chances[best])}
     return Reading("choice", _claiming(best, quoted.answer.hits), signs)
 
 
@@ -81,14 +80,13 @@ def _is_one_of_many(value: Value, quoted: Reading) -> bool:
 
 
 def _polar(reader: Reader, cited: Sequence[Judged], quoted: Reading) -> Reading:
-    (yes, no), second = _scores(reader, cited, ("yes", "no")), _replies(cited[0])
+    yes, no = _scores(reader, cited, ("yes", "no"))
     signs = {
         **quoted.signs,
         "quote": 0.0,
         "polar": 1.0,
         "polar's likelihood": max(np.logaddexp(yes, no), UNLIKELY),
         "polar's odds": clipped(abs(yes - no)),
-        "polar's second opinion": clipped(second.get("yes", 0.0) - second.get("no", 0.0)) * np.sign(yes - no),
         "polar's verdict": quoted.signs["verdict"],  # that a passage answers says less of which way it does
     }
     return Reading("polar", led_by("Yes." if yes > no else "No.", quoted.answer), signs)
@@ -99,12 +97,10 @@ def _stated(
 ) -> Reading:
     own, read = value.own, [own for own in judged if own.read]
     signs = {
-        **readings.support(judged, own, value.sentence, asking),
+        **readings.support(judged, own),
         "value": 1.0,
         "value's likelihood": max(value.likelihood, UNLIKELY),
         "value's words": min(len(value.text.split()), 12) / 4,
-        "value's marks": values.marks(own, value.start, value.end),
-        "value's form": max(_replies(own).get("value", 0.0), UNLIKELY),
     }
     cited = _hit(ranking, value)
     if rival := values.rival(reader, ranking, read, value):
@@ -113,12 +109,6 @@ def _stated(
     shares = zip(read, written.attention, strict=True)
     used = [ranking.hit(other.candidate) for other, share in shares if share >= USED and other is not own]
     return Reading("value", _claiming(value.text, (cited, *used)[: asking.k]), signs)
-
-
-def _replies(own: Judged) -> dict[str, float]:
-    """The reranker's log-chance of each kind of reply, if its adapter has that head."""
-    logits = own.candidate.judgement.replies if own.candidate.judgement else ()
-    return dict(zip(REPLIES, logits - np.logaddexp.reduce(logits), strict=True)) if len(logits) else {}
 
 
 def _cited(judged: Sequence[Judged], quoted: Reading) -> list[Judged]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from situate.answer import evidence
 from situate.answer.asking import Finder
-from situate.answer.judging import Judged, clipped, fused
+from situate.answer.judging import Judged, fused
 from situate.answer.locating import locate
 from situate.answer.plain import plain
 from situate.models.reader import Decoded, Reader
@@ -75,14 +75,6 @@ def rival(reader: Reader, ranking: Ranking, read: Sequence[Judged], value: Value
             if other and _figures(other.text):
                 return other
     return None
-
-
-def marks(own: Judged, start: int, end: int) -> float:
-    """The reranker's log-odds that these characters are the answer itself."""
-    if not (judgement := own.candidate.judgement) or not len(judgement.phrase):
-        return 0.0
-    inside = judgement.phrase[(judgement.offsets[:, 0] < end) & (start < judgement.offsets[:, 1])]
-    return clipped(inside.mean()) if len(inside) else 0.0
 
 
 def _typed(ranking: Ranking, own: Judged, sentence: Sentence, finder: Finder) -> Iterator[Value]:

@@ -15,7 +15,6 @@ from situate.models.tokenizer import Unigrams
 
 ADAPTER = adapters.SHIPPED / "reranker.safetensors"
 LONGEST, LONGEST_QUESTION = 512, 96  # tokens
-REPLIES = ("yes", "no", "value", "quote")  # what a passage that answers may give
 NO_MARKS = np.zeros(0, np.float32)
 
 
@@ -26,7 +25,6 @@ class Judgement(NamedTuple):
     offsets: np.ndarray = np.zeros((0, 2), int)  # [tokens, 2]: the characters of each of the passage's tokens
     evidence: np.ndarray = NO_MARKS  # its mean over a sentence is that sentence's logit
     phrase: np.ndarray = NO_MARKS  # of being part of the answer itself, within a sentence that is evidence
-    replies: np.ndarray = NO_MARKS  # one logit for each of REPLIES
 
 
 class Pair(NamedTuple):
@@ -82,11 +80,10 @@ class Reranker:
         return [[pair(part) for part in (passage, *passage.overflowing)] for passage in passages]
 
     def _judged(self, network: runtime.Network, pair: Pair) -> Judgement:
-        score, _, marks, replies = (own[0] for own in network(ids=np.array([pair.ids], np.int64)))
+        score, _, marks = (own[0] for own in network(ids=np.array([pair.ids], np.int64)))
         if not self._adapter:
             return Judgement(float(score))
-        evidence, phrase = marks[pair.passage].T
-        return Judgement(float(score), pair.offsets, evidence, phrase, replies if replies.any() else NO_MARKS)
+        return Judgement(float(score), pair.offsets, *marks[pair.passage].T)
 
     @cached_property
     def _tokenizer_for(self) -> Callable[[Sequence[str]], tuple[Tokenizer, Sequence[int]]]:

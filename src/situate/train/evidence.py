@@ -4,15 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 from torch import Tensor
-from torch.nn.functional import cross_entropy, scaled_dot_product_attention
+from torch.nn.functional import scaled_dot_product_attention
 
 from situate.models.catalog import RERANKER
 from situate.models.networks.attention import MASKED
 from situate.models.networks.pretrained import load_default
 from situate.models.networks.roberta import CrossEncoder
-from situate.models.reader import QUOTE
-from situate.models.reranker import REPLIES, Reranker, in_conversation
-from situate.train.batches import NONE, Batch, Encoded, taken
+from situate.models.reranker import Reranker, in_conversation
+from situate.train.batches import NONE, Batch, Encoded
 from situate.train.int8 import in_int8
 from situate.train.judging import Judging, by_sentence, known_loss
 from situate.train.lessons import Lesson
@@ -37,22 +36,15 @@ class Evidence(Judging):
         pairs = [parts[0] for parts in self._reranker.pairs(in_conversation(showing.question, showing.history), texts)]
         return [Encoded(ids, np.pad(offsets, ((len(ids) - len(offsets) - 1, 1), (0, 0)))) for ids, _, offsets in pairs]
 
-    def written(self, showing: Showing) -> list[int]:
-        if not showing.answer or showing.choices:
-            return []
-        return [REPLIES.index(showing.answer if showing.answer in ("yes", "no", QUOTE) else "value")]
-
     def verdicts(self, batch: Batch) -> Tensor:
         return self._read(batch)[0]
 
     def loss(self, batch: Batch) -> Tensor:
-        verdicts, attention, marks, replies = self._read(batch)
-        wanted = batch.written.where(taken(batch.answers, batch.texts) & (batch.texts != NONE), NONE)
-        replying = cross_entropy(taken(replies, batch.texts).mT, wanted, ignore_index=NONE, reduction="sum")
+        verdicts, attention, marks = self._read(batch)
         return (
             self.judging_loss(verdicts, batch)
             + self.marking_loss(by_sentence(marks[..., 0], batch)[1], attention, batch)
-            + (PHRASES * known_loss(marks[..., 1], batch.phrase) + replying) / len(batch.texts)
+            + PHRASES * known_loss(marks[..., 1], batch.phrase) / len(batch.texts)
         )
 
     def _read(self, batch: Batch) -> list[Tensor]:

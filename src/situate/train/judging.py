@@ -34,8 +34,9 @@ class Judging(ABC):
     @abstractmethod
     def encoded(self, showing: Showing) -> list[Encoded]: ...
 
-    @abstractmethod
-    def written(self, showing: Showing) -> Sequence[int]: ...
+    def written(self, showing: Showing) -> Sequence[int]:
+        """The tokens of the answer, for a model that writes."""
+        return ()
 
     @abstractmethod
     def verdicts(self, batch: Batch) -> Tensor:

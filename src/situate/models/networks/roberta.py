@@ -7,7 +7,6 @@ import torch
 from torch import Tensor, nn
 
 from situate.models.networks.attention import self_attend
-from situate.models.reranker import REPLIES
 
 GAIN = 2.0  # the marks start from nothing, and must learn faster than the rest
 
@@ -15,9 +14,9 @@ Attend = Callable[[Tensor, Tensor, Tensor], Tensor]  # query, key and value, eac
 
 
 class CrossEncoder(nn.Module):
-    """With no adapter the score is the published one, and the marks and replies are 0."""
+    """With no adapter the score is the published one, and the marks are 0."""
 
-    outputs = ("score", "attention", "marks", "replies")
+    outputs = ("score", "attention", "marks")
 
     def __init__(self, model: Any) -> None:
         super().__init__()
@@ -26,7 +25,6 @@ class CrossEncoder(nn.Module):
         self.first_place = model.config.pad_token_id + 1
         self.scale = (model.config.hidden_size // self.heads) ** -0.5
         self.added = nn.Parameter(torch.zeros(2 * model.config.hidden_size + 1, 2))  # the marks' weights and bias
-        self.added_replies = nn.Parameter(torch.zeros(model.config.hidden_size + 1, len(REPLIES)))
 
     def forward(self, ids: Tensor) -> tuple[Tensor, ...]:
         """ids [1, tokens]. The marks, [1, tokens, 2], are the logits of being evidence, and the answer itself."""
@@ -56,8 +54,7 @@ class CrossEncoder(nn.Module):
         attention = ((query * key).sum(-1, keepdim=True) * self.scale + padding).softmax(1)
         row = finish(layer, (attention * value).sum(1, keepdim=True).flatten(2), row)
         marks = GAIN * (torch.cat([below, hidden], 2) @ self.added[:-1] + self.added[-1])
-        replies = row[:, 0] @ self.added_replies[:-1] + self.added_replies[-1]
-        return self.classifier(row)[:, 0], attention[..., 0].mean(2), marks, replies
+        return self.classifier(row)[:, 0], attention[..., 0].mean(2), marks
 
 
 def finish(layer: Any, mixed: Tensor, hidden: Tensor) -> Tensor:
