@@ -8,13 +8,14 @@ import argparse
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 from scipy.special import expit
 
 from benchmarks.samples import POLAR, is_sound, polarity
 from situate import Library
-from situate.answer import decision
+from situate.answer import decision, judging
 from situate.answer.answering import Answerer
 from situate.answer.asking import Asking
 from situate.answer.decision import Reading, Signs
@@ -24,9 +25,9 @@ from situate.search.scope import Scope
 from training.fitting import minimised, update
 from training.samples import SAMPLES, opened
 
-SHORT, QUOTE = 0.9, 0.84  # the share that must be sound: of short forms, and of all answers (labels miss some evidence)
+SHORT, QUOTE = 0.9, 0.86  # the share that must be sound: of short forms, and of all answers (labels miss some evidence)
 DENIED = 0.03  # the share of questions with an answer that may be told "not found"
-LOWEST, FEWEST = 0.75, 10  # the line of a short form, and the readings that must pass it
+LOWEST, FEWEST = 0.8, 10  # the line of a short form, and the readings that must pass it
 DECAY, FOLDS = 1e-3, 5
 
 
@@ -47,10 +48,10 @@ def readings_of(library: Library, question: Question) -> list[Reading]:
 
 def soundness(question: Question, reading: Reading, polar: bool) -> bool | None:
     """None where the set does not tell. If it is `polar`, it says which of its questions want a yes or a no."""
+    if polarity(reading.answer) and golds(question) not in POLAR:
+        return False if polar else None
     if reading.says == "absent" or unanswerable(question):
         return reading.says == "absent" and unanswerable(question)
-    if polarity(reading.answer) and golds(question) not in POLAR:
-        return False if polar or golds(question) else None
     told = reading.answer.answer and (reading.says != "quote" or question.evidence)
     return is_sound(question, reading.answer) if told else None
 
@@ -59,9 +60,13 @@ def cases_of(name: str, data: Path, indexes: Path) -> Iterator[Case]:
     library, questions, _ = opened(name, data, indexes)
     polar = any(golds(question) in POLAR for question in questions)
     for question in questions:
-        for reading in readings_of(library, question):
-            if (sound := soundness(question, reading, polar)) is not None:
-                yield Case(name, question.line, reading.says, reading.signs, sound)
+        found = {name: readings_of(library, question)}
+        if any("foreign" in reading.signs for reading in found[name]):  # it stands in for a language that is not read
+            with patch.object(judging, "READ", {"en": ()}):
+                found[f"{name}, unread"] = readings_of(library, question)
+        for sample, readings in found.items():
+            marked = ((own, soundness(question, own, polar)) for own in readings)
+            yield from (Case(sample, question.line, own.says, own.signs, y) for own, y in marked if y is not None)
 
 
 def fitted(cases: Sequence[Case]) -> Signs:

@@ -7,6 +7,7 @@ import pytest
 from reportlab.pdfgen.canvas import Canvas
 
 from situate import Library, SituateError
+from situate.answer import decision
 from situate.models.reader import Decoded, Reader
 
 TRIAL = Path(__file__).parents[2] / "examples" / "knee-trial.md"
@@ -105,11 +106,30 @@ def test_the_answer_keeps_signs_that_the_reader_cannot_write(library):
     assert "−8.4" in library.ask("What was the mean difference in pain?", paths=TRIAL).answer
 
 
-def test_another_language_gets_its_best_sentence(library):
-    library.add("de", "Es regnet oft. Die Brücke wurde 1931 eröffnet. Der Markt ist klein.")
-    answer = library.ask("Wann wurde die Brücke eröffnet?")
-    assert (answer.kind, answer.answer) == ("quote", "Die Brücke wurde 1931 eröffnet.")
-    assert library.ask("Wie verdampfen Schwarze Löcher?").status == "not_found"
+def test_a_language_that_the_reader_lacks_gets_its_best_sentence(library):
+    library.add("it", "Piove spesso. Il ponte è stato aperto nel 1931. Il mercato della città è piccolo.")
+    answer = library.ask("Quando è stato aperto il ponte?")
+    assert (answer.kind, answer.answer) == ("quote", "Il ponte è stato aperto nel 1931.")
+    assert library.ask("Come evaporano i buchi neri?").status == "not_found"
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "wanted"),
+    [
+        ("Es regnet oft. Die Brücke wurde 1931 eröffnet.", "Wann wurde die Brücke eröffnet?", "1931"),
+        ("Hunde sind im Park nicht erlaubt.", "Sind Hunde im Park erlaubt?", "Nein. Hunde sind im Park nicht erlaubt."),
+        (
+            "Le parc est grand. Les chiens sont admis.",
+            "Est-ce que les chiens sont admis ?",
+            "Oui. Les chiens sont admis.",
+        ),
+        ("El parque es grande. El curso dura 30 días.", "¿Cuánto dura el curso?", "30 días"),
+    ],
+)
+def test_a_short_form_is_in_the_askers_language(library, monkeypatch, text, question, wanted):
+    monkeypatch.setattr(decision, "line_for", lambda *_: 0)
+    library.add("note", text)
+    assert library.ask(question).answer == wanted
 
 
 def test_a_verdict_flips_with_the_arms(library):

@@ -13,10 +13,12 @@ from situate.models.reader import Memory, Read, Reader
 from situate.search import scoring
 from situate.search.forms import GATHERED
 from situate.search.ranking import Candidate, Ranking
-from situate.text.language import both_english
+from situate.text.language import READ, languages_of
 
 # The reranker's weight and the reader's, in a passage's merit and in a sentence's log-odds. Chosen on dev splits.
 PASSAGE, SENTENCE = (0.35, 1.0), (0.35, 0.8)
+FOREIGN = (0.8, 0.4)  # in both, where the question or the passage is not English
+ENGLISH = ("en", "en")
 FIRST, NEXT = 3, 2  # passages that are read at once
 HOPE = 1.3  # after the first, a passage is read only if it would lead with this verdict
 TAUGHT = 0.5  # the share of what a review's checks add to a merit that the reader's verdict gains too
@@ -28,16 +30,23 @@ ELSEWHERE = -5.0  # for a passage of another document than the one that the ques
 class Judged(NamedTuple):
     candidate: Candidate  # with the merit, the score and the sentences that both models give it
     merit: float  # the reranker's own
-    read: Read | None  # the reader knows only English
+    read: Read | None  # the reader knows only some languages
     penalty: float
     checks: Signs  # what a review's checks in other documents say
+    languages: tuple[str, str] = ENGLISH  # of the question and of the passage
+
+    @property
+    def foreign(self) -> bool:
+        return self.languages != ENGLISH
 
     @property
     def signs(self) -> Signs:
         merit = clipped(self.merit) + self.penalty
         if self.read is None:
             return {"unread": 1.0, "merit alone": merit, **self.checks}
-        return {"merit": merit, "verdict": min(clipped(self.read.logit), SURE) + self.penalty, **self.checks}
+        verdict = min(clipped(self.read.logit), SURE) + self.penalty
+        foreign = {"foreign": 1.0, "foreign merit": merit, "foreign verdict": verdict} if self.foreign else {}
+        return {"merit": merit, "verdict": verdict, **foreign, **self.checks}
 
 
 def judge(reader: Reader, ranking: Ranking, shortlist: Sequence[Candidate], asking: Asking) -> list[Judged]:
@@ -46,10 +55,11 @@ def judge(reader: Reader, ranking: Ranking, shortlist: Sequence[Candidate], aski
     question, named = " ".join([*asking.history[-1:], ranking.question]), selection.named_documents(ranking)
     unnamed = {own for own in shortlist if named and ranking.shelf.owners[own.row] not in named}
     penalties = {own: ELSEWHERE * (own in unnamed or evidence.only_asks(ranking, own)) for own in shortlist}
-    waiting = [own for own in shortlist if both_english(question, own.passage.text, ranking.language(own.row))]
+    languages = {own: languages_of(question, own.passage.text, ranking.language(own.row)) for own in shortlist}
+    waiting = [own for own in shortlist if {*languages[own]} <= READ.keys()]
 
     def judged_as(own: Candidate, heeded: Candidate, read: Read | None) -> Judged:
-        return Judged(heeded, own.merit, read, penalties[own], ranking.checks(own))
+        return Judged(heeded, own.merit, read, penalties[own], ranking.checks(own), languages[own])
 
     judged = [judged_as(own, replace(own), None) for own in shortlist if own not in waiting]
     count = len(waiting) if ranking.form in GATHERED else FIRST
@@ -57,9 +67,11 @@ def judge(reader: Reader, ranking: Ranking, shortlist: Sequence[Candidate], aski
         texts = list(map(ranking.in_context, batch))
         for own, text, read in zip(batch, texts, reader.read([prompts.prompt(t, asked) for t in texts]), strict=True):
             read = read._replace(logit=clipped(read.logit) + TAUGHT * own.taught)
-            judged.append(judged_as(own, _heeding(ranking, own, read, len(text) - own.passage.end), read))
+            heeded = _heeding(ranking, own, read, len(text) - own.passage.end, languages[own] != ENGLISH)
+            judged.append(judged_as(own, heeded, read))
         best = max(own.candidate.merit + own.penalty for own in judged)
-        waiting = [own for own in waiting[count:] if np.dot(PASSAGE, (own.merit, HOPE)) + penalties[own] > best]
+        hopes = {own: np.dot(PASSAGE if languages[own] == ENGLISH else FOREIGN, (own.merit, HOPE)) for own in waiting}
+        waiting = [own for own in waiting[count:] if hopes[own] + penalties[own] > best]
         count = NEXT
     for each in judged:
         each.candidate.merit += each.penalty
@@ -83,11 +95,12 @@ def log_odds(chance: float) -> float:
     return clipped(np.log(max(chance, 1e-9) / max(1 - chance, 1e-9)))
 
 
-def _heeding(ranking: Ranking, candidate: Candidate, read: Read, shift: int) -> Candidate:
+def _heeding(ranking: Ranking, candidate: Candidate, read: Read, shift: int, foreign: bool) -> Candidate:
+    passage, sentence = (FOREIGN, FOREIGN) if foreign else (PASSAGE, SENTENCE)
     sentences = ranking.sentences(candidate)
     logits = read.evidence([(own.start + shift, own.end + shift) for own in sentences])
     heeded = [
-        own._replace(chance=scoring.probability(np.dot(SENTENCE, (log_odds(own.chance), clipped(logit)))))
+        own._replace(chance=scoring.probability(np.dot(sentence, (log_odds(own.chance), clipped(logit)))))
         for own, logit in zip(sentences, logits, strict=True)
     ]
-    return replace(candidate, merit=float(np.dot(PASSAGE, (candidate.merit, read.logit))), sentences=heeded)
+    return replace(candidate, merit=float(np.dot(passage, (candidate.merit, read.logit))), sentences=heeded)

@@ -1,6 +1,6 @@
 """The readings that state something: a value, a yes or a no, a choice.
 
-The reader's decoder gives them, so in other languages than the reader's nothing is stated.
+The reader's decoder gives them, so in a language that it does not read nothing is stated.
 """
 
 from collections.abc import Iterator, Sequence
@@ -20,6 +20,7 @@ from situate.records import Answer, Claim, Hit
 from situate.search import highlights
 from situate.search.ranking import Ranking
 from situate.search.scoring import probability
+from situate.text.language import READ
 
 WORTH = -1.0  # the merit below which no short form could be sure, and none is written
 USED = 0.3  # a passage with this share of the attention was used, even if it does not hold the answer's words
@@ -51,7 +52,7 @@ def short_forms(
 
 def chosen(reader: Reader, ranking: Ranking, judged: Sequence[Judged], quoted: Reading, asking: Asking) -> Reading:
     """The likeliest of the user's choices, by the passages that are quoted with it."""
-    if not judged[0].read:
+    if judged[0].foreign:
         reason = "choices are weighed only where question and passage are English: read the quotes, or use --llm"
         return quoted._replace(answer=Answer("unclear", "quote", hits=quoted.answer.hits, reason=reason))
     cited, choices = _cited(judged, quoted), sorted(asking.choices)
@@ -89,16 +90,17 @@ def _polar(reader: Reader, cited: Sequence[Judged], quoted: Reading) -> Reading:
         "polar's odds": clipped(abs(yes - no)),
         "polar's verdict": quoted.signs["verdict"],  # that a passage answers says less of which way it does
     }
-    return Reading("polar", led_by("Yes." if yes > no else "No.", quoted.answer), signs)
+    return Reading("polar", led_by(f"{READ[cited[0].languages[0]][bool(no >= yes)]}.", quoted.answer), signs)
 
 
 def _stated(
     reader: Reader, ranking: Ranking, judged: Sequence[Judged], value: Value, written: Decoded, asking: Asking
 ) -> Reading:
     own, read = value.own, [own for own in judged if own.read]
+    says = "foreign value" if own.foreign else "value"
     signs = {
         **readings.support(judged, own),
-        "value": 1.0,
+        says: 1.0,
         "value's likelihood": max(value.likelihood, UNLIKELY),
         "value's words": min(len(value.text.split()), 12) / 4,
     }
@@ -108,7 +110,7 @@ def _stated(
         return Reading("quote", Answer("unclear", hits=(cited, _hit(ranking, rival)), reason=reason), signs)
     shares = zip(read, written.attention, strict=True)
     used = [ranking.hit(other.candidate) for other, share in shares if share >= USED and other is not own]
-    return Reading("value", _claiming(value.text, (cited, *used)[: asking.k]), signs)
+    return Reading(says, _claiming(value.text, (cited, *used)[: asking.k]), signs)
 
 
 def _cited(judged: Sequence[Judged], quoted: Reading) -> list[Judged]:

@@ -41,6 +41,7 @@ _SCRIPTS = {
     "hi": r"[\u0900-\u097f]",
     "th": r"[\u0e00-\u0e7f]",
 }
+READ = {"en": ("Yes", "No"), "de": ("Ja", "Nein"), "es": ("Sí", "No"), "fr": ("Oui", "Non")}  # by the reader
 _SYLLABIC = ("ja", "zh", "ko")
 
 
@@ -67,7 +68,8 @@ def asked_in(question: str, around: str) -> str:
 
 def said_yes(answer: str) -> bool | None:
     """Whether it opens with a yes, or with a no."""
-    return {"yes": True, "no": False}.get(answer.partition(".")[0].strip().lower())
+    word = answer.partition(".")[0].strip().capitalize()
+    return next((word == yes for yes, no in READ.values() if word in (yes, no)), None)
 
 
 def may_be_english(text: str, around: str = UNKNOWN) -> bool:
@@ -81,8 +83,13 @@ def may_be_english(text: str, around: str = UNKNOWN) -> bool:
     return around in ("en", UNKNOWN) and plain >= 0.97 * len(letters)
 
 
-def both_english(question: str, text: str, language: str) -> bool:
+def languages_of(question: str, text: str, language: str) -> tuple[str, str]:
     """`language` is that of the text's document, which settles what a short text leaves open."""
-    return may_be_english(question, language) and (
-        (language == "en" and text.isascii()) or may_be_english(text, language)
-    )
+    asked = asked_in(question, language)
+    if may_be_english(question, language):
+        asked = "en"
+    elif question.isascii() and len(COMMON.get(asked, frozenset()) & {*question.lower().split()}) < 2:
+        asked = language  # one word, as in "de minimis", may be any language's
+    if (language == "en" and text.isascii()) or may_be_english(text, language):
+        return asked, "en"
+    return asked, UNKNOWN if language == "en" else language

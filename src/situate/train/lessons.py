@@ -11,7 +11,7 @@ import numpy as np
 from situate.exchange.question_sets import Question, QuestionSet
 from situate.models.reader import QUOTE
 from situate.records import Passage
-from situate.text.language import both_english
+from situate.text.language import READ, languages_of
 from situate.text.terms import terms
 from situate.train.examples import Example, Source, hold_out, sources
 from situate.train.marks import is_inside
@@ -47,7 +47,7 @@ class Lesson:
     found: list[tuple[Example, list[Place]]]  # in each document that the answer needs; any one of its places will do
     misses: list[Place]  # the hardest first
     answer: str | None  # what to write, where the set tells
-    english: bool
+    readable: bool  # it is in the reader's languages
 
 
 def lessons_of(data: QuestionSet, options: Options) -> tuple[list[Lesson], list[Lesson]]:
@@ -94,8 +94,8 @@ class _Course:
         if not misses and rng.random() < STRANGER:
             misses = _of_other_documents([rng.choice(self._places)], source, question)
         texts = [place.passage.text for _, places in found for place in places]
-        english = both_english(question.text, source.passages[0].text, source.language)
-        return Lesson(question, self._reword, source, found, misses, self._answer(question, texts), english)
+        readable = {*languages_of(question.text, source.passages[0].text, source.language)} <= READ.keys()
+        return Lesson(question, self._reword, source, found, misses, self._answer(question, texts), readable)
 
     def _near(self, source: Source, example: Example, rng: random.Random) -> list[Place]:
         """Terms stand in for vectors. A question that has no `scope` is asked of the other documents too."""

@@ -37,7 +37,8 @@ class Reading(Judging):
     name = READER.name
 
     def __init__(self, training: Sequence[Lesson], held_out: Sequence[Lesson], options: Options) -> None:
-        super().__init__([own for own in training if own.english], [own for own in held_out if own.english], options)
+        training, held_out = ([own for own in lessons if own.readable] for lessons in (training, held_out))
+        super().__init__(training, held_out, options)
         self.model, self._tokenizer = load_default(READER), load_tokenizer(READER)
         self.network = Network(self.model)
         self._declining = self._tokenizer.encode(DECLINE).ids[0]
@@ -53,7 +54,9 @@ class Reading(Judging):
         return found
 
     def written(self, showing: Showing) -> list[int]:
-        return self._tokenizer.encode(showing.answer).ids[:LONGEST_ANSWER] if showing.answer else []
+        """An answer that starts as declining does, such as "un mois", cannot be written."""
+        ids = self._tokenizer.encode(showing.answer).ids[:LONGEST_ANSWER] if showing.answer else []
+        return [] if self._declining in ids[:1] else ids
 
     def verdicts(self, batch: Batch) -> Tensor:
         return self._judged(self._states(batch), batch)[0]
