@@ -15,10 +15,16 @@ from situate.search.forms import GATHERED
 from situate.search.ranking import Candidate, Ranking
 from situate.text.language import READ, languages_of
 
-# The reranker's weight and the reader's, in a passage's merit and in a sentence's log-odds. Chosen on dev splits.
-PASSAGE, SENTENCE = (0.35, 1.0), (0.35, 0.8)
-FOREIGN = (0.8, 0.4)  # in both, where the question or the passage is not English
+
+class Blend(NamedTuple):
+    """The reranker's weight and the reader's, in a passage's merit and in a sentence's log-odds."""
+
+    passage: tuple[float, float]
+    sentence: tuple[float, float]
+
+
 ENGLISH = ("en", "en")
+NATIVE, FOREIGN = Blend((0.35, 1.0), (0.35, 0.8)), Blend((0.8, 0.4), (0.8, 0.4))  # chosen on dev splits
 FIRST, NEXT = 3, 2  # passages that are read at once
 HOPE = 1.3  # after the first, a passage is read only if it would lead with this verdict
 TAUGHT = 0.5  # the share of what a review's checks add to a merit that the reader's verdict gains too
@@ -57,6 +63,7 @@ def judge(reader: Reader, ranking: Ranking, shortlist: Sequence[Candidate], aski
     penalties = {own: ELSEWHERE * (own in unnamed or evidence.only_asks(ranking, own)) for own in shortlist}
     languages = {own: languages_of(question, own.passage.text, ranking.language(own.row)) for own in shortlist}
     waiting = [own for own in shortlist if {*languages[own]} <= READ.keys()]
+    blends = {own: NATIVE if languages[own] == ENGLISH else FOREIGN for own in waiting}
 
     def judged_as(own: Candidate, heeded: Candidate, read: Read | None) -> Judged:
         return Judged(heeded, own.merit, read, penalties[own], ranking.checks(own), languages[own])
@@ -67,11 +74,11 @@ def judge(reader: Reader, ranking: Ranking, shortlist: Sequence[Candidate], aski
         texts = list(map(ranking.in_context, batch))
         for own, text, read in zip(batch, texts, reader.read([prompts.prompt(t, asked) for t in texts]), strict=True):
             read = read._replace(logit=clipped(read.logit) + TAUGHT * own.taught)
-            heeded = _heeding(ranking, own, read, len(text) - own.passage.end, languages[own] != ENGLISH)
-            judged.append(judged_as(own, heeded, read))
+            judged.append(judged_as(own, _heeding(ranking, own, read, len(text) - own.passage.end, blends[own]), read))
         best = max(own.candidate.merit + own.penalty for own in judged)
-        hopes = {own: np.dot(PASSAGE if languages[own] == ENGLISH else FOREIGN, (own.merit, HOPE)) for own in waiting}
-        waiting = [own for own in waiting[count:] if hopes[own] + penalties[own] > best]
+        waiting = [
+            own for own in waiting[count:] if np.dot(blends[own].passage, (own.merit, HOPE)) + penalties[own] > best
+        ]
         count = NEXT
     for each in judged:
         each.candidate.merit += each.penalty
@@ -95,12 +102,11 @@ def log_odds(chance: float) -> float:
     return clipped(np.log(max(chance, 1e-9) / max(1 - chance, 1e-9)))
 
 
-def _heeding(ranking: Ranking, candidate: Candidate, read: Read, shift: int, foreign: bool) -> Candidate:
-    passage, sentence = (FOREIGN, FOREIGN) if foreign else (PASSAGE, SENTENCE)
+def _heeding(ranking: Ranking, candidate: Candidate, read: Read, shift: int, blend: Blend) -> Candidate:
     sentences = ranking.sentences(candidate)
     logits = read.evidence([(own.start + shift, own.end + shift) for own in sentences])
     heeded = [
-        own._replace(chance=scoring.probability(np.dot(sentence, (log_odds(own.chance), clipped(logit)))))
+        own._replace(chance=scoring.probability(np.dot(blend.sentence, (log_odds(own.chance), clipped(logit)))))
         for own, logit in zip(sentences, logits, strict=True)
     ]
-    return replace(candidate, merit=float(np.dot(passage, (candidate.merit, read.logit))), sentences=heeded)
+    return replace(candidate, merit=float(np.dot(blend.passage, (candidate.merit, read.logit))), sentences=heeded)
