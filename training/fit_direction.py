@@ -19,8 +19,8 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as surprise
 from torch.nn.utils.rnn import pad_sequence
 
-from situate.answer import direction
-from situate.answer.direction import Comparison, known_as, tokens
+from situate.models import direction
+from situate.models.direction import Comparison, known_as, tokens
 from training.made import DIFFERENT, PATTERNS, arms_of, comparison
 from training.sets import lines
 

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Sequence
 
+from situate.text.plain import unlinked
+
 LONGEST = 2000  # characters of a passage in its context, or of a question, that are read
 EARLIER = 2  # questions of a conversation that a language model reads. Ours would cling to the older, and reads one
-_MARKUP = re.compile(r"(?<=\])\([^()\s]*\)|\*\*|__")  # the address of a Markdown link, and the signs of bold
+_BOLD = re.compile(r"\*\*|__")
 _SPELT = str.maketrans("íúñÄÖÁÍÓÚÑ¿¡ëï", "iunAOAIOUN  ei")  # T5 has no token for these
 
 
 def prompt(text: str, asked: str) -> str:
     """The text keeps its offsets."""
-    return f"{_MARKUP.sub(lambda found: ' ' * len(found[0]), text[:LONGEST])}\n{asked}".translate(_SPELT)
+    return f"{_BOLD.sub('  ', unlinked(text[:LONGEST]))}\n{asked}".translate(_SPELT)
 
 
 def claimed(claim: str) -> str:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from situate.answer.plain import plain, row
 from situate.records import Answer, Claim
 from situate.search import highlights
 from situate.search.highlights import Sentence
 from situate.search.ranking import Candidate, Ranking
 from situate.search.repeats import is_repeat
+from situate.text.plain import plain, row
 from situate.text.sentences import ITEM
 from situate.text.struck import standing
 

@@ -8,19 +8,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from situate.answer import direction, evidence, readings, values
+from situate.answer import evidence, readings, values
 from situate.answer.asking import Asking
 from situate.answer.decision import Reading
 from situate.answer.judging import Judged, clipped, fused
-from situate.answer.locating import locate
 from situate.answer.quoting import led_by
 from situate.answer.values import Value
+from situate.models import direction
 from situate.models.reader import Decoded, Reader
 from situate.records import Answer, Claim, Hit
 from situate.search import highlights
 from situate.search.ranking import Ranking
 from situate.search.scoring import probability
 from situate.text.language import READ
+from situate.text.locating import locate
 
 WORTH = -1.0  # the merit below which no short form could be sure, and none is written
 USED = 0.3  # a passage with this share of the attention was used, even if it does not hold the answer's words

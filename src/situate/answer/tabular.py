@@ -8,7 +8,6 @@ from functools import cached_property
 from pathlib import PurePath
 
 from situate.answer.asking import Asking
-from situate.answer.plain import plain, row
 from situate.answer.quoting import led_by
 from situate.figures.assumptions import as_chosen, vouched
 from situate.figures.engine import FIGURES, Figures, run_tables
@@ -28,6 +27,7 @@ from situate.index.snapshot import Stored
 from situate.records import Answer, Claim, Document, Entry, Hit, Passage
 from situate.search.ranking import Ranking
 from situate.search.scoring import best
+from situate.text.plain import plain, row
 from situate.text.struck import standing
 
 BEST, ALL = 3, 12  # documents: of more sheets than ALL, and of other documents, the best by their terms are tried

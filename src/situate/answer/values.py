@@ -9,12 +9,12 @@ import numpy as np
 from situate.answer import evidence
 from situate.answer.asking import Finder
 from situate.answer.judging import Judged, fused
-from situate.answer.locating import locate
-from situate.answer.plain import plain
 from situate.models.reader import Decoded, Reader
 from situate.search.highlights import Sentence
 from situate.search.ranking import Ranking
 from situate.text import quantities
+from situate.text.locating import locate
+from situate.text.plain import plain, unlinked
 from situate.text.struck import blanked
 
 RIVAL_GAP, RIVAL = 2.0, 4.0  # a passage this near the best, and with this merit, may hold a rival value
@@ -84,7 +84,7 @@ def _typed(ranking: Ranking, own: Judged, sentence: Sentence, finder: Finder) ->
 
 def _standing(own: Judged, sentence: Sentence) -> str:
     passage = own.candidate.passage
-    return blanked(passage.text)[sentence.start - passage.start : sentence.end - passage.start]
+    return unlinked(blanked(passage.text))[sentence.start - passage.start : sentence.end - passage.start]
 
 
 def _figures(text: str) -> set[object]:

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 from situate import private
 from situate.answer.asking import Asking
-from situate.answer.links import unlinked
 from situate.display.notebook import Hits
 from situate.errors import SituateError
 from situate.library.collection import Collection
@@ -147,7 +146,7 @@ class Library(Collection):
         asking = replace(asking, llm=llm, on_evidence=on_evidence)
 
         def answer(own: Scope) -> Answer:
-            found = unlinked(self._answerer.answer(question, own, asking, wait))
+            found = self._answerer.answer(question, own, asking, wait)
             return replace(found, warnings=self._logged([*found.warnings, *said]))
 
         return [replace(answer(own), doc=own.doc) for _, own in self._each(scope)] if each else answer(scope)

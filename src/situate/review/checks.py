@@ -9,7 +9,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from situate.answer.locating import locate
 from situate.errors import SituateError
 from situate.exchange.question_sets import json_lines
 from situate.records import Hit, storable
@@ -20,6 +19,7 @@ from situate.review.file import ReviewFile
 from situate.review.records import Cell, Check, Key, Row, Value, name_for
 from situate.review.sources import Sources
 from situate.review.understanding import MisfitError, meaning, reading_of, understand
+from situate.text.locating import locate
 from situate.warnings import warn
 
 _FORM = 'write it as {"doc": …, "column": …, "answer": …, "quote": …}, with a null answer for "not reported"'

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from situate.answer.answering import Answerer
 from situate.answer.asking import Asking
 from situate.answer.decision import Reading
-from situate.answer.links import unlinked
 from situate.records import Answer
 from situate.review import values
 from situate.review.columns import Column
@@ -34,7 +33,7 @@ def solve(answerer: Answerer, row: Row, column: Column, examples: Examples) -> S
         values=values.FINDERS.get(column.type),
         on_readings=readings.extend,
     )
-    answer = unlinked(answerer.answer(column.text, scope, asking, wait=True))
+    answer = answerer.answer(column.text, scope, asking, wait=True)
     answer = values.typed(answer, column.type, row.about["language"])
     return Solution(answer, doubt(answer, readings))
 

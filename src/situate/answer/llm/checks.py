@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import permutations
 
-from situate.answer.locating import locate
 from situate.text import quantities
 from situate.text.language import UNKNOWN, detect
+from situate.text.locating import locate
 from situate.text.quantities import Quantity, unit_names
 from situate.text.terms import terms
 

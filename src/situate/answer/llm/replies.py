@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from situate.answer.plain import plain
 from situate.models.chat import UnusableError
 from situate.text.language import detect
+from situate.text.plain import plain
 from situate.text.sentences import ITEM, sentences
 from situate.text.terms import terms
 

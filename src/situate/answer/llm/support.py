@@ -9,10 +9,10 @@ from typing import NamedTuple
 from situate.answer import prompts
 from situate.answer.decision import Signs
 from situate.answer.judging import SURE, clipped
-from situate.answer.locating import locate
 from situate.models.reader import Read, Reader
 from situate.text import quantities
 from situate.text.language import UNKNOWN, detect, may_be_english
+from situate.text.locating import locate
 from situate.text.quantities import Quantity
 from situate.text.terms import terms
 

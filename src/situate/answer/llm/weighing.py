@@ -13,10 +13,10 @@ from situate.answer.judging import clipped, log_odds
 from situate.answer.llm import checks, support
 from situate.answer.llm.prompting import Source
 from situate.answer.llm.replies import POLAR, Reply, Statement
-from situate.answer.locating import locate
 from situate.models.reader import Reader
 from situate.records import Answer, Claim
 from situate.search.ranking import Ranking
+from situate.text.locating import locate
 
 VOUCHED = 0.7  # the support that a figure needs, where the words beside another one fit the claim better
 

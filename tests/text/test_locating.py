@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from num2words import num2words
 
-from situate.answer.locating import locate
+from situate.text.locating import locate
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,9 @@
 
 import pytest
 
-from situate.answer.plain import plain, row
 from situate.records import Passage
 from situate.text.passages import in_context
+from situate.text.plain import plain, row
 
 
 @pytest.mark.parametrize(
@@ -46,3 +46,18 @@ def test_a_row_is_read_with_the_headings_of_its_own_table():
 def test_a_passage_is_read_after_what_leads_into_it(before, text, lead):
     given = in_context("", Passage(900, 900 + len(text), text), [Passage(0, 1, own) for own in before])
     assert given == (f"{lead}: {text}" if lead else text)
+
+
+def test_a_wiki_link_gives_its_words():
+    text = r"We stay in [[Places/Harbour|the cabin]] at [[Oban]], see ![[Map]] and [[Ferry\|boats]]."
+    assert plain(f"{text} Run [[ -f x ]] on x[[a]].") == (
+        "We stay in the cabin at Oban, see Map and boats. Run [[ -f x ]] on x[[a]]."
+    )
+
+
+@pytest.mark.parametrize("link", ["[[Places/Harbour|Gull Cabin]]", "[Gull Cabin](places/harbour.md)"])
+def test_a_value_is_a_links_words_and_its_quote_stays_exact(library, tmp_path, link):
+    text = f"# Trip\n\nWe sleep in {link} on both nights. The ferry leaves at nine.\n"
+    (path := tmp_path / "trip.md").write_text(text)
+    answer = library.ask("Where do we sleep?", paths=[path])
+    assert answer.answer == "Gull Cabin" and link in answer.hits[0].text

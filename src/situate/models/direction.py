@@ -14,7 +14,6 @@ from typing import NamedTuple
 import numpy as np
 from safetensors import safe_open
 
-from situate.search.scoring import probability
 from situate.text.terms import term_of
 
 WEIGHTS = Path(__file__).with_name("direction.safetensors")
@@ -50,7 +49,7 @@ def directed(question: str, chances: dict[str, float], evidence: Mapping[str, fl
         return chances
     if not (total := sum(evidence.values())):
         return chances
-    read = np.array([list(map(probability, log_odds(comparison, sentence))) for sentence in evidence])
+    read = _sigmoid(np.array([log_odds(comparison, sentence) for sentence in evidence]))
     weights = np.array(list(evidence.values())) / total * read[:, 0]
     differs, higher = float(weights.sum()), float(weights @ read[:, 1] / weights.sum())
     others = max(1 - chances[up] - chances[down], 1e-9)
@@ -149,10 +148,14 @@ def _network(name: str, words: Sequence[str], marked: np.ndarray) -> np.ndarray:
         own = [np.zeros(len(b_hh) // 3)]
         for given in (inputs @ w_ih.T + b_ih)[::step]:
             x, h = given.reshape(3, -1), (w_hh @ own[-1] + b_hh).reshape(3, -1)
-            reset, keep = 1 / (1 + np.exp(-x[:2] - h[:2]))
+            reset, keep = _sigmoid(x[:2] + h[:2])
             own.append(keep * own[-1] + (1 - keep) * np.tanh(x[2] + reset * h[2]))
         states.append(np.array(own)[1:][::step])
     return np.concatenate(states, 1) @ weights[f"{name}.out.weight"].T + weights[f"{name}.out.bias"]
+
+
+def _sigmoid(x: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-x))
 
 
 @cache

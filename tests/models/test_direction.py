@@ -1,6 +1,6 @@
 import pytest
 
-from situate.answer.direction import directed
+from situate.models.direction import directed
 
 QUESTIONS = [
     "How did sleep differ between {} and {}?",

@@ -5,7 +5,10 @@ import re
 from situate.records import Passage
 
 _CODE = re.compile(r"`+([^`]+)`+")
-_LINK = re.compile(r"(?<![\w\]])!?\[([^\[\]]*)\](?:\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"]*\")?\)|\[[a-z][\w-]+\])")
+_LINK = re.compile(
+    r"(?<![\w\]])!?(?:\[([^\[\]]*)\](?:\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"]*\")?\)|\[[a-z][\w-]+\])"
+    r"|\[\[(?=\S)(?![\d, ]+\])(?:[^\[\]|\n]+\|)?([^\[\]|\n]+)\]\])"  # a wiki's, but not `[[1, 2]]` or `[[ -f x ]]`
+)
 _OPENING = re.compile(r"^(?:#{1,6} |(?:> )+(?!\d))")
 _EMPHASIS = re.compile(r"(?<![\w*\\/.])([*_])(?![\s*_.])(.+?)(?<![\s\\])\1(?![\w*])")
 _STRONG = re.compile(r"(?<![\w*/])\*{2,3}(?=[^\s/])|(?<=[^\s/*])\*{2,3}(?![\w*])")  # a sentence may hold only one end
@@ -16,10 +19,20 @@ _HEADER = re.compile(r"(?m)^[ \t]*(\|.*)\n[ \t]*\|[ :|]*-")
 
 def plain(text: str) -> str:
     """What stands as code is left as it is."""
-    parts = _CODE.split(_LINK.sub(r"\1", _OPENING.sub("", " ".join(text.replace("\0", " ").split()))))
+    parts = _CODE.split(_LINK.sub(r"\1\2", _OPENING.sub("", " ".join(text.replace("\0", " ").split()))))
     prose = _EMPHASIS.sub(r"\2", _STRONG.sub("", "\0".join(parts[::2])))
     parts[::2] = _ESCAPED.sub(lambda word: re.sub(r"\\([!-/:-@\[\]^_`{-~])", r"\1", word[0]), prose).split("\0")
     return "".join(parts).strip()
+
+
+def unlinked(text: str) -> str:
+    """With spaces for all of a link but its words, so that the text keeps its offsets."""
+
+    def words(link: re.Match[str]) -> str:
+        start, end = link.span(link.lastindex or 0)
+        return text[start:end].rjust(end - link.start()).ljust(len(link[0]))
+
+    return _LINK.sub(words, text)
 
 
 def row(text: str, start: int, passage: Passage) -> str:
