@@ -69,11 +69,12 @@ def written(file: Path, data: Path, kept_out: bool = False) -> Set:
     words, or as a span.
     """
     records, corpus, questions = lines(file), [], []
-    folders = {data / own["set"] / "train" for own in records if "set" in own}
-    documents = {own["_id"]: own for folder in folders for own in lines(folder / "corpus.jsonl")}
-    strange = {own["scope"] for folder in folders for own in lines(folder / "queries.jsonl") if is_kept_out(own)}
+    folders = {own["set"]: data / own["set"] / "train" for own in records if "set" in own}
+    documents = {(name, own["_id"]): own for name, folder in folders.items() for own in lines(folder / "corpus.jsonl")}
+    asked = (own for folder in folders.values() for own in lines(folder / "queries.jsonl"))
+    strange = {own["scope"] for own in asked if is_kept_out(own)}
     for number, record in enumerate(own for own in records if (own.get("doc") in strange) == kept_out):
-        source, doc = documents.get(record.get("doc"), record), f"{file.stem}-{number}"
+        source, doc = documents[record["set"], record["doc"]] if "set" in record else record, f"{file.stem}-{number}"
         text = source["text"][slice(*record.get("span", [None]))]
         corpus.append({"_id": doc, "title": source.get("title", ""), "text": text})
         questions += [_question(own, doc, text) for own in record["questions"]]
