@@ -176,3 +176,12 @@ def test_the_end_of_a_series_is_no_value(library, monkeypatch):
     library.add("puffins", "Puffins eat sand eels, herring, sprats, and small squid.")
     monkeypatch.setattr(Reader, "generate", lambda *_: Decoded("sprats, and small squid", np.zeros(2), np.ones(1)))
     assert "sand eels" in library.ask("What is the diet of a puffin?").answer
+
+
+def test_decisions_are_gathered_from_the_whole_document(library):
+    decided = ["to replace the jetty lights", "to raise the bunkhouse fee", "to close the cliff path in May"]
+    talk = " ".join(f"The warden showed {thing}." for thing in GEAR[:8])
+    items = (f"## Item {n}\n\n{talk}\n\nThe committee decided {own}.\n\n" for n, own in enumerate(decided, 1))
+    library.add("minutes", "".join(items))
+    answer = library.ask("what was decided").answer
+    assert all(own in answer for own in decided)

@@ -48,6 +48,13 @@ def test_a_passage_is_read_after_what_leads_into_it(before, text, lead):
     assert given == (f"{lead}: {text}" if lead else text)
 
 
+def test_a_quoted_block_loses_the_sign_on_each_line():
+    assert (
+        plain("> Boats must be\n>\n> > washed if they are\n> 5 m long.")
+        == "Boats must be washed if they are > 5 m long."
+    )
+
+
 def test_a_wiki_link_gives_its_words():
     text = r"We stay in [[Places/Harbour|the cabin]] at [[Oban]], see ![[Map]] and [[Ferry\|boats]]."
     assert plain(f"{text} Run [[ -f x ]] on x[[a]].") == (

@@ -53,11 +53,15 @@ def _reply(ranking: Ranking, asked: Quote) -> list[Quote]:
 
 
 def _marked(ranking: Ranking, candidates: Sequence[Candidate]) -> list[Quote]:
-    """The sentences that are nearly as likely as the best, by their own chance and their passage's."""
+    """The sentences that are nearly as likely as the best, by their own chance and their passage's.
+
+    In a list, one sure passage does not rule out the others.
+    """
     chances: dict[Quote, float] = {}
+    ceiling = min(candidates[0].merit, LEVEL) if ranking.form == "list" else candidates[0].merit
     for candidate in candidates:
         quotes = best_of(ranking, candidate)
-        scale = probability(min(candidate.merit, candidates[0].merit) - LEVEL) / (quotes[0].sentence.chance or 1)
+        scale = probability(min(candidate.merit, ceiling) - LEVEL) / (quotes[0].sentence.chance or 1)
         chances |= {quote: scale * quote.sentence.chance for quote in quotes}
     first, *others = chances
     others = [quote for quote in others if chances[quote] >= highlights.KEEP * chances[first]]

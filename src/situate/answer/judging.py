@@ -11,7 +11,6 @@ from situate.answer.asking import Asking
 from situate.answer.decision import Signs
 from situate.models.reader import Memory, Read, Reader
 from situate.search import scoring
-from situate.search.forms import GATHERED
 from situate.search.ranking import Candidate, Ranking
 from situate.text.language import READ, languages_of
 
@@ -25,8 +24,6 @@ class Blend(NamedTuple):
 
 ENGLISH = ("en", "en")
 NATIVE, FOREIGN = Blend((0.35, 1.0), (0.35, 0.8)), Blend((0.8, 0.4), (0.8, 0.4))  # chosen on dev splits
-FIRST, NEXT = 3, 2  # passages that are read at once
-HOPE = 1.3  # after the first, a passage is read only if it would lead with this verdict
 TAUGHT = 0.5  # the share of what a review's checks add to a merit that the reader's verdict gains too
 LIMIT = 8.0  # of any model's log-odds: past it they tell no more
 SURE = 4.0  # a verdict past this is no more often right
@@ -59,29 +56,20 @@ def judge(reader: Reader, ranking: Ranking, shortlist: Sequence[Candidate], aski
     """Best first."""
     asked = prompts.asked(ranking.question, asking.history, asking.choices)
     question, named = " ".join([*asking.history[-1:], ranking.question]), selection.named_documents(ranking)
-    unnamed = {own for own in shortlist if named and ranking.shelf.owners[own.row] not in named}
-    penalties = {own: ELSEWHERE * (own in unnamed or evidence.only_asks(ranking, own)) for own in shortlist}
     languages = {own: languages_of(question, own.passage.text, ranking.language(own.row)) for own in shortlist}
-    waiting = [own for own in shortlist if {*languages[own]} <= READ.keys()]
-    blends = {own: NATIVE if languages[own] == ENGLISH else FOREIGN for own in waiting}
-
-    def judged_as(own: Candidate, heeded: Candidate, read: Read | None) -> Judged:
-        return Judged(heeded, own.merit, read, penalties[own], ranking.checks(own), languages[own])
-
-    judged = [judged_as(own, replace(own), None) for own in shortlist if own not in waiting]
-    count = len(waiting) if ranking.form in GATHERED else FIRST
-    while batch := waiting[:count]:
-        texts = list(map(ranking.in_context, batch))
-        for own, text, read in zip(batch, texts, reader.read([prompts.prompt(t, asked) for t in texts]), strict=True):
+    texts = {own: ranking.in_context(own) for own in shortlist if {*languages[own]} <= READ.keys()}
+    prompted = [prompts.prompt(text, asked) for text in texts.values()]
+    reads = dict(zip(texts, reader.read(prompted), strict=True)) if texts else {}  # else it need not load
+    judged = []
+    for own in shortlist:
+        heeded, elsewhere = replace(own), bool(named) and ranking.shelf.owners[own.row] not in named
+        if read := reads.get(own):
             read = read._replace(logit=clipped(read.logit) + TAUGHT * own.taught)
-            judged.append(judged_as(own, _heeding(ranking, own, read, len(text) - own.passage.end, blends[own]), read))
-        best = max(own.candidate.merit + own.penalty for own in judged)
-        waiting = [
-            own for own in waiting[count:] if np.dot(blends[own].passage, (own.merit, HOPE)) + penalties[own] > best
-        ]
-        count = NEXT
-    for each in judged:
-        each.candidate.merit += each.penalty
+            blend = NATIVE if languages[own] == ENGLISH else FOREIGN
+            heeded = _heeding(ranking, own, read, len(texts[own]) - own.passage.end, blend)
+        penalty = ELSEWHERE * (elsewhere or evidence.only_asks(ranking, own))
+        heeded.merit += penalty
+        judged.append(Judged(heeded, own.merit, read, penalty, ranking.checks(own), languages[own]))
     rivals = np.logaddexp.reduce([0, *(own.candidate.merit for own in judged)])
     for candidate, *_ in judged:
         candidate.log_odds = float(scoring.TRAINED.log_odds(np.array(candidate.merit), rivals))

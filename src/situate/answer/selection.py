@@ -14,7 +14,7 @@ from situate.search.shelf import name_of
 from situate.text.terms import locate_terms, terms
 
 READ = 8  # passages at most, unless the user says how many
-FEWEST, PLAUSIBLE = 3, 4.5  # beyond so many, a passage is read only if its merit lies so near the best
+FEWEST, PLAUSIBLE = 3, 3.5  # beyond so many, a passage is read only if its merit lies so near the best
 SURVEYED, EACH = 20, 3  # documents, and passages of each, that are judged for a question on what they all say
 DEEPER, CONTENT = 30, 0.0  # so many passages are reranked for a list, or if none of the first has this merit
 NEIGHBOUR = -2.6  # log-odds of a passage that was not judged, against the one beside it

@@ -9,7 +9,7 @@ _LINK = re.compile(
     r"(?<![\w\]])!?(?:\[([^\[\]]*)\](?:\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"]*\")?\)|\[[a-z][\w-]+\])"
     r"|\[\[(?=\S)(?![\d, ]+\])(?:[^\[\]|\n]+\|)?([^\[\]|\n]+)\]\])"  # a wiki's, but not `[[1, 2]]` or `[[ -f x ]]`
 )
-_OPENING = re.compile(r"^(?:#{1,6} |(?:> )+(?!\d))")
+_OPENING = re.compile(r"\A#{1,6} |^(?:>(?: |$))+(?!\d)", re.MULTILINE)
 _EMPHASIS = re.compile(r"(?<![\w*\\/.])([*_])(?![\s*_.])(.+?)(?<![\s\\])\1(?![\w*])")
 _STRONG = re.compile(r"(?<![\w*/])\*{2,3}(?=[^\s/])|(?<=[^\s/*])\*{2,3}(?![\w*])")  # a sentence may hold only one end
 _ESCAPED = re.compile(r"(?<!\S)(?!\S*\\[^\W_])\S*\\\S*")  # a word with a backslash, unless it is a path or a command
@@ -19,7 +19,7 @@ _HEADER = re.compile(r"(?m)^[ \t]*(\|.*)\n[ \t]*\|[ :|]*-")
 
 def plain(text: str) -> str:
     """What stands as code is left as it is."""
-    parts = _CODE.split(_LINK.sub(r"\1\2", _OPENING.sub("", " ".join(text.replace("\0", " ").split()))))
+    parts = _CODE.split(_LINK.sub(r"\1\2", " ".join(_OPENING.sub("", text.strip()).replace("\0", " ").split())))
     prose = _EMPHASIS.sub(r"\2", _STRONG.sub("", "\0".join(parts[::2])))
     parts[::2] = _ESCAPED.sub(lambda word: re.sub(r"\\([!-/:-@\[\]^_`{-~])", r"\1", word[0]), prose).split("\0")
     return "".join(parts).strip()
