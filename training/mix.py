@@ -18,7 +18,8 @@ PUBLIC = """lay clauses ndas checklist forum guidance negation stories sections 
 COUNTS = {"lay": 1000, "on-lay": 1000, "spanish": 500, "german": 350, "french": 300, "everyday": 450, "tables": 250}
 COUNTS |= {"clauses": 800, "on-clauses": 450, "ndas": 700, "on-ndas": 200, "checklist": 700, "on-checklist": 200}
 COUNTS |= {"stories": 250, "trials": 200, "advice-en": 150, "on-guidance": 250, "yesno": 200, "negation": 200}
-COUNTS |= {"lookups": 140, "swapped": 600, "contrasts": 2000}
+COUNTS |= {"lookups": 140, "swapped": 600, "contrasts": 800}
+COUNTS |= {"explained": 1100, "explained-contracts": 400, "explained-de": 200, "explained-es": 200}
 USUAL = 70
 FIGURED = ("tables", "on-trials", "on-reports", "on-checklist", "everyday")
 

@@ -23,7 +23,7 @@ Signs = Mapping[str, float]  # one that a reading lacks counts as 0
 class Reading(NamedTuple):
     """One candidate answer: a short form, a language model's claim, the text's sentences, or that it does not say."""
 
-    says: str  # value, foreign value, polar, choice, claim, quote or absent
+    says: str  # value, polar, choice, claim, quote or absent
     answer: Answer
     signs: Signs
 

@@ -98,10 +98,9 @@ def _stated(
     reader: Reader, ranking: Ranking, judged: Sequence[Judged], value: Value, written: Decoded, asking: Asking
 ) -> Reading:
     own, read = value.own, [own for own in judged if own.read]
-    says = "foreign value" if own.foreign else "value"
     signs = {
         **readings.support(judged, own),
-        says: 1.0,
+        "foreign value" if own.foreign else "value": 1.0,
         "value's likelihood": max(value.likelihood, UNLIKELY),
         "value's words": min(len(value.text.split()), 12) / 4,
     }
@@ -111,7 +110,7 @@ def _stated(
         return Reading("quote", Answer("unclear", hits=(cited, _hit(ranking, rival)), reason=reason), signs)
     shares = zip(read, written.attention, strict=True)
     used = [ranking.hit(other.candidate) for other, share in shares if share >= USED and other is not own]
-    return Reading(says, _claiming(value.text, (cited, *used)[: asking.k]), signs)
+    return Reading("value", _claiming(value.text, (cited, *used)[: asking.k]), signs)
 
 
 def _cited(judged: Sequence[Judged], quoted: Reading) -> list[Judged]:
