@@ -27,7 +27,8 @@ from training.samples import SAMPLES, opened
 
 SHORT, QUOTE = 0.9, 0.86  # the share that must be sound: of short forms, and of all answers (labels miss some evidence)
 DENIED = 0.03  # the share of questions with an answer that may be told "not found"
-LOWEST, FEWEST = 0.8, 10  # the line of a short form, and the readings that must pass it
+LOWEST = 0.88  # the line of a short form: below it, the surer ones would only cover for the doubtful
+FEWEST = 10  # readings that must pass it
 DECAY, FOLDS = 1e-3, 5
 
 
