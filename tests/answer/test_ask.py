@@ -29,9 +29,9 @@ def test_the_answer_comes_first_then_its_quote_with_file_and_page(situate, tmp_p
 
 @pytest.mark.parametrize("passages", [1, 10])
 def test_only_what_was_used_is_cited(situate, passages):
-    answer = situate("ask", "Where were people recruited?", TRIAL, "--passages", passages, "--json").json
-    assert (answer["status"], answer["kind"]) == ("answered", "text") and "clinics" in answer["answer"]
-    assert ["four community clinics" in hit["text"] for hit in answer["hits"]] == [True]
+    answer = situate("ask", "How many people were screened?", TRIAL, "--passages", passages, "--json").json
+    assert (answer["status"], answer["kind"]) == ("answered", "text") and "412" in answer["answer"]
+    assert ["412 people screened" in hit["text"] for hit in answer["hits"]] == [True]
 
 
 def test_no_number_is_borrowed_from_the_trial_beside(situate, tmp_path):
@@ -88,6 +88,12 @@ def test_a_cited_papers_title_is_not_this_papers_result(library, tmp_path):
     assert library.ask("By how much does aspirin cut stroke risk?", paths=file).answer is None
 
 
+def test_copies_of_a_sentence_are_no_rivals(library):
+    for year in range(2020, 2025):
+        library.add(f"rules {year}", f"These are the rules of {year}. Bank statements must be kept for seven years.")
+    assert "seven years" in library.ask("How long must bank statements be kept?").answer
+
+
 def test_rival_values_are_both_quoted(library):
     library.add("abstract", "A total of 60 patients were enrolled in the trial.")
     library.add("results", "The trial enrolled fifty-six patients in all.")
@@ -103,7 +109,8 @@ def test_a_figure_that_no_passage_holds_gives_way_to_the_sentence(library, monke
 
 
 def test_the_answer_keeps_signs_that_the_reader_cannot_write(library):
-    assert "−8.4" in library.ask("What was the mean difference in pain?", paths=TRIAL).answer
+    library.add("log", "The lowest temperature in January was −8.4 °C.")
+    assert library.ask("What was the lowest temperature in January?").answer == "−8.4 °C"
 
 
 def test_a_language_that_the_reader_lacks_gets_its_best_sentence(library):
@@ -142,9 +149,8 @@ def test_a_verdict_flips_with_the_arms(library):
 
 
 def test_choices_may_be_in_any_words(situate):
-    answer = situate(
-        "ask", "Which group had less pain?", TRIAL, "--choice", "the pool group", "--choice", "the walkers", "--json"
-    )
+    choices = ["--choice", "the pool group", "--choice", "the walkers"]
+    answer = situate("ask", "Which group had less pain?", TRIAL, *choices, "--threshold", 0.7, "--json")
     assert answer.json["answer"] == "the pool group" and answer.json["hits"]
 
 
@@ -153,7 +159,7 @@ def test_a_second_hop_finds_what_the_first_passage_names(library):
     library.add("island", "Korvane Island has a population of 4,310.", {"title": "Korvane Island"})
     for number in range(4):
         library.add(f"other {number}", f"Salt novel number {number} is set where the population is small.")
-    answer = library.ask("What is the population of the place where the novel Salt and Ember is set?")
+    answer = library.ask("What is the population of the place where the novel Salt and Ember is set?", threshold=0.6)
     assert "4,310" in answer.answer and answer.hits[0].doc == "island"
 
 

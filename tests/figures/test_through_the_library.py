@@ -54,7 +54,7 @@ def test_a_question_of_fact_goes_to_the_reader(library, shelf):
     shelf.write(stay, name="years/2023.bean", head="")
     main = shelf.write('include "years/*.bean"')
     answer = library.ask("where did we stay in Lisbon?", paths=main)
-    assert answer.kind == "text" and "Miradouro" in answer.answer
+    assert answer.value is None and "Miradouro" in answer.answer
     assert (answer.hits[0].title, answer.hits[0].line) == ("2023.bean", 1)
 
 

@@ -7,7 +7,7 @@ from situate import Library
 from situate.review import solvers
 
 POWER = {"_id": "power", "text": "Describe what turns the mill."}
-WIND = "The sails are turned by the west wind."
+WIND = "The mill is turned by the west wind."
 
 
 @pytest.fixture

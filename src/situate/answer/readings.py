@@ -28,7 +28,7 @@ def quoted(ranking: Ranking, judged: Sequence[Judged], asking: Asking) -> Readin
         quotes = evidence.sentences(ranking, candidates)
     parts = {quote.candidate for quote in quotes} if ranking.form in GATHERED else set()  # they are no rivals
     rivals = [judged[0], *(own for own in judged[1:] if own.candidate not in parts)]
-    answer, signs = quoting.compose(ranking, quotes, asking.k), support(rivals, judged[0])
+    answer, signs = quoting.compose(ranking, quotes, asking.k), support(ranking, rivals, judged[0])
     length = float(np.log(max(len(quotes[0].text) / USUAL, 1)))
     return Reading("quote", answer, {**signs, "quote": 1.0, "length": length})
 
@@ -50,7 +50,9 @@ def possibly(ranking: Ranking, judged: Sequence[Judged], k: int | None) -> Answe
     return Answer("unclear", "quote", None, hits, "no passage clearly answers it, but one of these may", claims=claims)
 
 
-def support(judged: Sequence[Judged], own: Judged) -> Signs:
-    """The signs that this passage holds the evidence."""
-    share = own.candidate.merit - np.logaddexp.reduce([other.candidate.merit for other in judged])
+def support(ranking: Ranking, judged: Sequence[Judged], own: Judged) -> Signs:
+    """The signs that this passage holds the evidence. Another with the very same sentence is no rival."""
+    best, *others = (evidence.best_of(ranking, each.candidate)[0] for each in (own, *judged))
+    rivals = [other.candidate.merit for other in others if other.text != best.text]
+    share = own.candidate.merit - np.logaddexp.reduce([own.candidate.merit, *rivals])
     return {**own.signs, "share": max(float(share), -4.0)}

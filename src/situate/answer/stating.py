@@ -99,7 +99,7 @@ def _stated(
 ) -> Reading:
     own, read = value.own, [own for own in judged if own.read]
     signs = {
-        **readings.support(judged, own),
+        **readings.support(ranking, judged, own),
         "foreign value" if own.foreign else "value": 1.0,
         "value's likelihood": max(value.likelihood, UNLIKELY),
         "value's words": min(len(value.text.split()), 12) / 4,

@@ -8,7 +8,7 @@ import numpy as np
 
 from situate.answer import evidence
 from situate.answer.asking import Finder
-from situate.answer.judging import Judged, fused
+from situate.answer.judging import Judged, clipped, fused
 from situate.models.reader import Decoded, Reader
 from situate.search.highlights import Sentence
 from situate.search.ranking import Ranking
@@ -67,7 +67,7 @@ def likeliest(
 
 def rival(reader: Reader, ranking: Ranking, read: Sequence[Judged], value: Value) -> Value | None:
     """Another figure, which a passage nearly as good as the cited one gives when it is read alone."""
-    least, figures = max(value.own.candidate.merit - RIVAL_GAP, RIVAL), _figures(value.text)
+    least, figures = max(clipped(value.own.candidate.merit) - RIVAL_GAP, RIVAL), _figures(value.text)
     for own in read if figures else ():
         held = _figures(own.candidate.passage.text)
         if own is not value.own and own.candidate.merit >= least and held and not figures & held:
