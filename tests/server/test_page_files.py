@@ -156,6 +156,19 @@ def test_a_filter_that_nothing_passes_says_so(page, url, library):
     expect(page.locator(".answer")).to_contain_text("colza oil")
 
 
+def test_what_is_typed_while_the_page_loads_stays(page, url, library):
+    library.add("lamp", samples.LAMP)
+    held = []
+    page.route("**/api/shelf*", lambda route: held.append(route), times=1)
+    page.goto(url)
+    while not held:
+        page.wait_for_timeout(10)
+    page.locator("#where").fill("type=pfd")
+    held[0].continue_()
+    expect(page.locator("#results")).not_to_contain_text("Opening the library")
+    expect(page.locator("#where")).to_have_value("type=pfd")
+
+
 def test_uploads_outlast_a_reload_and_an_old_not_found_gives_way(page, url, monkeypatch):
     page.goto(url)
     upload(page, "hedge.txt", "Hedges are cut in February.")

@@ -24,8 +24,9 @@ export function showResults(again = false, assume = undefined) {
   const key = JSON.stringify([q, mode, where, doc, program, before, by]);
   if (key === shown && !again) return;
   if (key !== shown) {
-    $("question").value = q ?? "";
-    $("where").value = where ?? "";
+    // What was typed while the page loaded stays.
+    $("question").value = q ?? (shown ? "" : $("question").value);
+    $("where").value = where ?? (shown || q ? "" : $("where").value);
     listScopes(doc);
   }
   fill($("read-by"), new Option(library.model, ""), new Option("Built-in reader", "built-in", false, Boolean(by))).hidden = !library.model;
